@@ -1,0 +1,3 @@
+module continuous-refactoring
+
+go 1.25

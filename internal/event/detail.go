@@ -1,0 +1,189 @@
+package event
+
+import "time"
+
+// Detail is the data that comes with an event. Its fields are stored beside
+// the event's own.
+type Detail interface{ isDetail() }
+
+type detail struct{}
+
+func (detail) isDetail() {}
+
+// Run describes a run at its start.
+type Run struct {
+	detail
+	SchemaVersion    int    `json:"schema_version"`
+	ID               string `json:"run_id"`
+	Command          string `json:"command"`
+	Artifacts        string `json:"artifact_root"`
+	Repo             string `json:"repo_root"`
+	Agent            string `json:"agent"`
+	Model            string `json:"model"`
+	DefaultEffort    string `json:"default_effort"`
+	MaxAllowedEffort string `json:"max_allowed_effort"`
+	Validation       string `json:"test_command"`
+}
+
+// End says how a run ended.
+type End struct {
+	detail
+	// Status is summary.json's final_status.
+	Status  string `json:"final_status"`
+	Outcome string `json:"outcome"`
+	Error   string `json:"error,omitempty"`
+}
+
+// EffortBudget is the range of efforts that a run may use.
+type EffortBudget struct {
+	detail
+	Default string `json:"default_effort"`
+	Max     string `json:"max_allowed_effort"`
+}
+
+// Plan says how much work a run expects, and within which budgets. Zero is
+// unknown or unlimited.
+type Plan struct {
+	detail
+	Actions    int     `json:"actions"`
+	Workers    int     `json:"workers"`
+	Seed       uint64  `json:"seed"`
+	MaxCostUSD float64 `json:"max_cost_usd"`
+	MaxTokens  int64   `json:"max_tokens"`
+}
+
+// Effort is the tier that calls use, and why.
+type Effort struct {
+	Requested string `json:"requested_effort"`
+	Effective string `json:"effective_effort"`
+	Max       string `json:"max_allowed_effort"`
+	Source    string `json:"effort_source"`
+	Capped    bool   `json:"effort_capped"`
+	Reason    string `json:"effort_reason"`
+}
+
+// Action announces work on one target.
+type Action struct {
+	detail
+	Attempt int    `json:"attempt"`
+	Target  string `json:"target"`
+	Model   string `json:"model"`
+	Effort
+}
+
+// Call places an event: in which action and try, and at which step.
+type Call struct {
+	detail
+	Attempt int    `json:"attempt"`
+	Retry   int    `json:"retry"`
+	Target  string `json:"target"`
+	Role    string `json:"call_role"`
+	Phase   string `json:"phase_reached"`
+}
+
+// CallStart announces an agent call or, without Effort, a validation.
+type CallStart struct {
+	Call
+	*Effort
+	// MigrationAttempt repeats Attempt in the migration_call events.
+	MigrationAttempt int `json:"migration_attempt,omitempty"`
+}
+
+// CallEnd gives a call's result. Only agent calls have Usage.
+type CallEnd struct {
+	CallStart
+	Status     string  `json:"call_status"`
+	ReturnCode *int    `json:"returncode"`
+	Summary    *string `json:"summary"`
+	Usage      *Usage  `json:"usage,omitempty"`
+}
+
+// Usage is what calls spent. The cost is nil when it is unknown.
+type Usage struct {
+	Calls        int      `json:"calls"`
+	InputTokens  int64    `json:"input_tokens"`
+	OutputTokens int64    `json:"output_tokens"`
+	CostUSD      *float64 `json:"cost_usd"`
+}
+
+// Tokens is input plus output.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
+
+// Plus adds v to u. Tokens without a price make the total cost unknown.
+func (u Usage) Plus(v Usage) Usage {
+	sum := Usage{Calls: u.Calls + v.Calls, InputTokens: u.InputTokens + v.InputTokens, OutputTokens: u.OutputTokens + v.OutputTokens}
+	for _, part := range []Usage{u, v} {
+		switch {
+		case part.CostUSD != nil && sum.CostUSD == nil:
+			sum.CostUSD = part.CostUSD
+		case part.CostUSD != nil:
+			total := *sum.CostUSD + *part.CostUSD
+			sum.CostUSD = &total
+		case part.Tokens() > 0:
+			sum.CostUSD = nil
+			return sum
+		}
+	}
+	return sum
+}
+
+// Commit is a change that landed.
+type Commit struct {
+	Call
+	SHA     string `json:"sha"`
+	Subject string `json:"subject"`
+	// Work is summary.json's commit_phase.
+	Work       string   `json:"commit_phase"`
+	Rationale  string   `json:"rationale"`
+	Files      []string `json:"files"`
+	Insertions int      `json:"insertions"`
+	Deletions  int      `json:"deletions"`
+	// Evidence is the message's Validation section, line by line.
+	Evidence []string `json:"evidence,omitempty"`
+	// Bookkeeping marks a commit that only records a deferral or a review flag.
+	Bookkeeping bool `json:"bookkeeping,omitempty"`
+}
+
+// Snapshot names a failure snapshot.
+type Snapshot struct {
+	Call
+	Path         string `json:"reason_doc_path"`
+	PlanningStep string `json:"planning_step,omitempty"`
+}
+
+// Rejection is a try that did not land.
+type Rejection struct {
+	Call
+	Decision       string `json:"decision"`
+	Recommendation string `json:"retry_recommendation"`
+	Kind           string `json:"failure_kind"`
+	Summary        string `json:"summary"`
+	Snapshot       string `json:"reason_doc_path"`
+	Patch          string `json:"patch,omitempty"`
+	Output         string `json:"output,omitempty"`
+}
+
+// Saved names a patch of edits that were taken out of the checkout.
+type Saved struct {
+	detail
+	Patch string `json:"patch"`
+}
+
+// Wait says when calls resume.
+type Wait struct {
+	detail
+	Until time.Time `json:"until"`
+}
+
+// Sleep is a pause between actions.
+type Sleep struct {
+	detail
+	Attempt int     `json:"attempt"`
+	Seconds float64 `json:"sleep_seconds"`
+}
+
+// Output says which stream of a child the event's message is a line of.
+type Output struct {
+	detail
+	Stderr bool
+}
