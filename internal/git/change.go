@@ -1,0 +1,93 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"continuous-refactoring/internal/disk"
+)
+
+// Change is everything that happened to a checkout since its snapshot, as a
+// value.
+type Change struct {
+	// Base is the commit that the change applies to, and Tree the result.
+	Base, Tree string
+	// Foul says why the change cannot count as the agent's work, if it cannot.
+	Foul string
+	// Control lists the hooks and git settings that were changed and put back.
+	Control []string
+	// Notes tell what was undone, and where it is kept.
+	Notes []string
+	// Switched says that the user checked out another branch.
+	Switched bool
+
+	baseTree   string
+	checkout   *Checkout
+	submodules []Change
+}
+
+// Empty reports whether there is nothing to commit or to save.
+func (ch Change) Empty() bool { return ch.Tree == ch.baseTree && len(ch.submodules) == 0 }
+
+// Since gives the part of the change that came after earlier.
+func (ch Change) Since(earlier Change) Change {
+	ch.baseTree = earlier.Tree
+	ch.submodules = slices.DeleteFunc(slices.Clone(ch.submodules), func(sub Change) bool {
+		return slices.ContainsFunc(earlier.submodules, func(e Change) bool { return e.Tree == sub.Tree })
+	})
+	return ch
+}
+
+func (ch *Change) foul(format string, args ...any) {
+	if ch.Foul == "" {
+		ch.Foul = fmt.Sprintf(format, args...)
+	}
+}
+
+func (ch *Change) note(format string, args ...any) {
+	ch.Notes = append(ch.Notes, fmt.Sprintf(format, args...))
+}
+
+// WritePatch writes the change in the form that `git apply` takes.
+func (ch Change) WritePatch(w io.Writer) error { return ch.writePatch(w, ch.checkout.Root) }
+
+func (ch Change) writePatch(w io.Writer, top string) error {
+	prefix := ""
+	if relative, _ := disk.Within(top, ch.checkout.Root); relative != "." {
+		prefix = relative + "/"
+	}
+	_, err := ch.checkout.do(command{stdout: w, args: []string{
+		"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-renames", "--unified=3",
+		"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix, ch.baseTree, ch.Tree,
+	}})
+	for _, sub := range ch.submodules {
+		err = errors.Join(err, sub.writePatch(w, top))
+	}
+	return err
+}
+
+// WithTree gives the change with another result.
+func (ch Change) WithTree(tree string) Change {
+	ch.Tree = tree
+	return ch
+}
+
+// Onto gives the change as it applies to another commit. A conflict is
+// *ConflictError.
+func (ch Change) Onto(commit string) (Change, error) {
+	if commit == ch.Base {
+		return ch, nil
+	}
+	baseTree, err := ch.checkout.TreeOf(commit)
+	if err != nil {
+		return ch, err
+	}
+	tree, err := ch.checkout.Merge(ch.baseTree, baseTree, ch.Tree)
+	if err != nil {
+		return ch, err
+	}
+	ch.Base, ch.baseTree, ch.Tree = commit, baseTree, tree
+	return ch, nil
+}

@@ -1,0 +1,200 @@
+// Package git is the only package that runs git. It owns checkouts, the
+// snapshot taken before an attempt, and the way back to it.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/text"
+)
+
+// commandLimit bounds git's own commands, which a filter or a dead network
+// mount can hang.
+const commandLimit = 15 * time.Minute
+
+// Checkout is a working tree and its git directory.
+type Checkout struct {
+	Root string
+	// GitDir is this checkout's own; CommonDir is shared with linked worktrees.
+	GitDir, CommonDir string
+	// HooksDir is where git looks for hooks.
+	HooksDir string
+
+	env     []string
+	ownArea string
+}
+
+// ErrNoRepository means that a directory is in no working tree.
+var ErrNoRepository = errors.New("not in a git repository")
+
+// Open finds the checkout that holds dir.
+func Open(dir string, env []string) (*Checkout, error) {
+	if !disk.IsDir(dir) {
+		return nil, fmt.Errorf("%s is not a directory", dir)
+	}
+	c := &Checkout{Root: dir, env: CleanEnv(env)}
+	out, err := c.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--git-path", "hooks")
+	var failed *commandError
+	if errors.As(err, &failed) && (strings.Contains(failed.stderr, "not a git repository") || strings.Contains(failed.stderr, "must be run in a work tree")) {
+		return nil, fmt.Errorf("%s is %w; change to your project, or run `git init` and commit", dir, ErrNoRepository)
+	}
+	if err != nil {
+		return nil, err
+	}
+	paths := strings.Split(out, "\n")
+	if len(paths) != 4 {
+		return nil, fmt.Errorf("git cannot name the repository at %q; move it to a path without a newline", dir)
+	}
+	c.Root, c.GitDir, c.CommonDir, c.HooksDir = paths[0], paths[1], disk.From(dir, paths[2]), disk.From(dir, paths[3])
+	return c, nil
+}
+
+// CleanEnv drops the variables that would point git at another repository or
+// change what it prints. A hook that starts us has several of them set.
+func CleanEnv(env []string) []string {
+	if env == nil {
+		env = os.Environ()
+	}
+	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
+		switch name, _, _ := strings.Cut(pair, "="); name {
+		case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+			"GIT_OBJECT_DIRECTORY", "GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS", "GIT_REFLOG_ACTION",
+			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
+			return true
+		}
+		return false
+	})
+}
+
+// Env is the environment that children of this checkout start from.
+func (c *Checkout) Env() []string { return slices.Clip(c.env) }
+
+// Private is the driver's own directory inside the git directory.
+func (c *Checkout) Private(elem ...string) string {
+	return filepath.Join(append([]string{c.GitDir, "continuous-refactoring"}, elem...)...)
+}
+
+// Path gives the place on disk of a path in the checkout.
+func (c *Checkout) Path(path string) string { return filepath.Join(c.Root, path) }
+
+// Overlook makes dir, if it is inside the checkout, count as ignored.
+func (c *Checkout) Overlook(dir string) {
+	if relative, inside := disk.Within(c.Root, dir); inside && relative != "." {
+		c.ownArea = relative + "/"
+	}
+}
+
+// MainRoot is the root of the checkout that this one is linked to, or its own.
+func (c *Checkout) MainRoot() string {
+	if c.GitDir != c.CommonDir && filepath.Base(c.CommonDir) == ".git" {
+		return filepath.Dir(c.CommonDir)
+	}
+	return c.Root
+}
+
+// neutral overrides the settings that could hide a change, alter output, or
+// leave a process behind.
+var neutral = []string{
+	"-c", "core.fsmonitor=", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true",
+	"-c", "core.checkStat=default", "-c", "core.untrackedCache=false", "-c", "core.splitIndex=false",
+	"-c", "core.quotePath=false", "-c", "core.safecrlf=false", "-c", "color.ui=false",
+	"-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+	"-c", "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8", "-c", "diff.orderFile=/dev/null",
+	"-c", "core.hooksPath=/dev/null", "--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
+}
+
+// command is one run of git that no hook sees and no signal cuts short.
+type command struct {
+	args   []string
+	index  string
+	env    []string
+	stdin  io.Reader
+	stdout io.Writer
+}
+
+type commandError struct {
+	name, stderr string
+	cause        error
+}
+
+func (e *commandError) Unwrap() error { return e.cause }
+func (e *commandError) Error() string {
+	if e.stderr == "" {
+		return fmt.Sprintf("git %s: %v", e.name, e.cause)
+	}
+	return fmt.Sprintf("git %s: %s", e.name, text.Printable(e.stderr))
+}
+
+func exitCode(err error) int {
+	var exit *proc.ExitError
+	if errors.As(err, &exit) {
+		return exit.Code
+	}
+	return -1
+}
+
+// run gives git's output without the final newline.
+func (c *Checkout) run(args ...string) (string, error) { return c.do(command{args: args}) }
+
+func (c *Checkout) do(cmd command) (string, error) {
+	var stdout bytes.Buffer
+	stderr := text.Tail{Limit: 4096}
+	if cmd.stdout == nil {
+		cmd.stdout = &stdout
+	}
+	env := slices.Concat(c.env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0"}, cmd.env)
+	if cmd.index != "" {
+		env = append(env, "GIT_INDEX_FILE="+cmd.index)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
+	defer cancel()
+	sink := &checkedWriter{to: cmd.stdout}
+	err := proc.Run(ctx, proc.Command{
+		Args: slices.Concat([]string{"git"}, neutral, cmd.args), Dir: c.Root, Env: env,
+		Stdin: cmd.stdin, Stdout: sink, Stderr: &stderr, KeepStrays: true,
+	})
+	out := strings.TrimSuffix(stdout.String(), "\n")
+	if err != nil {
+		return out, &commandError{name: cmd.args[0], stderr: strings.TrimSpace(stderr.String()), cause: err}
+	}
+	return out, sink.err
+}
+
+// checkedWriter remembers a failed write, which must not pass for a saved patch.
+type checkedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.to.Write(p)
+	}
+	return n, w.err
+}
+
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+func lines(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' })
+}
+
+func pathList(paths []string) io.Reader {
+	return strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+}
+
+// Short abbreviates an object id for a message.
+func Short(id string) string { return text.Truncate(id, 12) }

@@ -1,0 +1,110 @@
+package git
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ConflictError reports two changes that cannot both be kept.
+type ConflictError struct{ Path string }
+
+func (e *ConflictError) Error() string { return "conflicting edits to " + e.Path }
+
+// Merge gives ours with the change from base to theirs applied. It touches no
+// working tree, and a conflict is *ConflictError.
+func (c *Checkout) Merge(base, ours, theirs string) (string, error) {
+	ourEdits, err := c.Diff(base, ours)
+	if err != nil {
+		return "", err
+	}
+	theirEdits, err := c.Diff(base, theirs)
+	if err != nil {
+		return "", err
+	}
+	changed, dirs := map[string]Entry{}, map[string]bool{}
+	for _, edit := range ourEdits {
+		changed[edit.Path] = edit.New
+		for dir := filepath.Dir(edit.Path); dir != "." && edit.New != (Entry{}); dir = filepath.Dir(dir) {
+			dirs[dir] = true
+		}
+	}
+	var merged []Edit
+	for _, edit := range theirEdits {
+		clash := dirs[edit.Path]
+		for dir := filepath.Dir(edit.Path); dir != "."; dir = filepath.Dir(dir) {
+			clash = clash || changed[dir] != Entry{}
+		}
+		if clash && edit.New != (Entry{}) {
+			return "", &ConflictError{edit.Path}
+		}
+		if our, both := changed[edit.Path]; both && our != edit.New {
+			if edit.New, err = c.mergeFile(edit, our); err != nil {
+				return "", err
+			}
+		}
+		merged = append(merged, edit)
+	}
+	tree, err := c.TreeOf(ours)
+	if err != nil {
+		return "", err
+	}
+	return c.Graft(tree, merged)
+}
+
+func (c *Checkout) mergeFile(theirs Edit, ours Entry) (Entry, error) {
+	if !ours.Regular() || !theirs.Old.Regular() || !theirs.New.Regular() {
+		return Entry{}, &ConflictError{theirs.Path}
+	}
+	dir, err := os.MkdirTemp("", "continuous-refactoring-merge-")
+	if err != nil {
+		return Entry{}, err
+	}
+	defer os.RemoveAll(dir)
+	args := []string{"merge-file", "--quiet"}
+	for _, version := range []struct{ name, id string }{{"ours", ours.ID}, {"base", theirs.Old.ID}, {"theirs", theirs.New.ID}} {
+		var content bytes.Buffer
+		if _, err := c.do(command{stdout: &content, args: []string{"cat-file", "blob", version.id}}); err != nil {
+			return Entry{}, err
+		}
+		args = append(args, filepath.Join(dir, version.name))
+		if err := os.WriteFile(args[len(args)-1], content.Bytes(), 0o600); err != nil {
+			return Entry{}, err
+		}
+	}
+	if _, err := c.run(args...); err != nil {
+		return Entry{}, &ConflictError{theirs.Path}
+	}
+	if theirs.New.Mode != theirs.Old.Mode {
+		ours.Mode = theirs.New.Mode
+	}
+	ours.ID, err = c.run("hash-object", "-w", "--no-filters", filepath.Join(dir, "ours"))
+	return ours, err
+}
+
+// replay makes a copy of commit on top of onto, with its author and message.
+func (c *Checkout) replay(commit, onto string) (string, error) {
+	out, err := c.run("log", "--max-count=1", "--format=%P%x00%an%x00%ae%x00%aI%x00%B", commit, "--")
+	if err != nil {
+		return "", err
+	}
+	fields := strings.SplitN(out, "\x00", 5)
+	parents := strings.Fields(fields[0])
+	if len(parents) == 0 || parents[0] == onto {
+		return commit, nil
+	}
+	tree, err := c.Merge(parents[0], onto, commit)
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", tree, "-p", onto}
+	for _, parent := range parents[1:] {
+		args = append(args, "-p", parent)
+	}
+	if sign, _ := c.run("config", "--bool", "commit.gpgSign"); sign == "true" {
+		args = append(args, "--gpg-sign")
+	}
+	author := []string{"GIT_AUTHOR_NAME=" + fields[1], "GIT_AUTHOR_EMAIL=" + fields[2], "GIT_AUTHOR_DATE=" + fields[3]}
+	return c.do(command{args: args, env: author, stdin: strings.NewReader(fields[4])})
+}

@@ -1,0 +1,201 @@
+package git
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"continuous-refactoring/internal/disk"
+)
+
+// Snapshot is a clean checkout as it stood before an attempt. It holds what is
+// needed to get back there, and is stored as the journal.
+type Snapshot struct {
+	Root  string `json:"root"`
+	Mark  Mark   `json:"mark"`
+	Trace string `json:"trace"`
+	// Branch is "" on a detached HEAD.
+	Branch string `json:"branch"`
+	// Base is the commit that a change applies to. It follows the user's commits.
+	Base       string        `json:"base"`
+	Refs       refs          `json:"refs"`
+	Stash      []reflogEntry `json:"stash,omitempty"`
+	Ignored    []string      `json:"ignored,omitempty"`
+	Nested     []string      `json:"nested_repositories,omitempty"`
+	Control    controlFiles  `json:"control"`
+	Layout     layout        `json:"layout"`
+	Submodules []*Snapshot   `json:"submodules,omitempty"`
+
+	checkout *Checkout
+	baseTree string
+	// tree is what the private index holds: the working tree when last seen.
+	tree string
+	// realIndex is the real index when last seen, and installed the tree in it.
+	realIndex fs.FileInfo
+	installed string
+	// crashed is when the run that took the snapshot was last alive, if it died.
+	crashed time.Time
+}
+
+func (s *Snapshot) index() string { return s.checkout.Private("index") }
+
+// Record takes a snapshot. A checkout with uncommitted work gives *DirtyError.
+func (c *Checkout) Record() (*Snapshot, error) {
+	trace := c.Private("agent-git.log")
+	if err := os.RemoveAll(trace); err != nil {
+		return nil, err
+	}
+	return c.record(Mark(strings.ToLower(rand.Text()[:12])), trace)
+}
+
+func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
+	if err := c.CheckSettled(); err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Root: c.Root, Mark: mark, Trace: trace, checkout: c}
+	var err error
+	if s.Layout, err = s.copyRealIndex(); err != nil {
+		return nil, err
+	}
+	status, err := c.status(s.index(), "none")
+	if err != nil {
+		return nil, err
+	}
+	if paths := status.uncommitted(); len(paths) > 0 {
+		return nil, &DirtyError{Paths: paths, Hidden: s.Layout.hidesFiles()}
+	}
+	s.Branch, s.Ignored, s.Nested = status.branch, slices.Sorted(slices.Values(status.ignored)), s.nestedInTrackedDirs()
+	if err := s.setBase(status.head); err != nil {
+		return nil, err
+	}
+	s.tree, s.installed = s.baseTree, s.baseTree
+	if err := s.noteRefs(); err != nil {
+		return nil, err
+	}
+	if s.Control, err = c.readControlFiles(); err != nil {
+		return nil, err
+	}
+	return s, s.recordSubmodules()
+}
+
+// copyRealIndex makes the private index, which an agent's git never touches.
+func (s *Snapshot) copyRealIndex() (layout, error) {
+	c := s.checkout
+	if err := errors.Join(os.MkdirAll(c.Private(), 0o700), os.RemoveAll(s.index()+".lock")); err != nil {
+		return layout{}, err
+	}
+	s.realIndex, _ = os.Stat(c.realIndex())
+	if err := copyIndex(c.realIndex(), s.index()); err != nil {
+		return layout{}, err
+	}
+	l, err := c.readLayout(s.index())
+	if err != nil {
+		return l, err
+	}
+	return l, c.mark(s.index(), l, "--no-")
+}
+
+func (s *Snapshot) setBase(commit string) (err error) {
+	s.Base = commit
+	s.baseTree, err = s.checkout.TreeOf(commit)
+	return err
+}
+
+func (s *Snapshot) recordSubmodules() error {
+	for _, dir := range s.Layout.submodules {
+		if !disk.Exists(s.checkout.Path(path.Join(dir, ".git"))) {
+			continue
+		}
+		sub, err := Open(s.checkout.Path(dir), s.checkout.env)
+		if err != nil {
+			return err
+		}
+		snapshot, err := sub.record(s.Mark, s.Trace)
+		if err != nil {
+			return fmt.Errorf("submodule %s: %w", dir, err)
+		}
+		s.Submodules = append(s.Submodules, snapshot)
+	}
+	return nil
+}
+
+// nestedInTrackedDirs finds the repositories that git status does not mention.
+func (s *Snapshot) nestedInTrackedDirs() []string {
+	var nested []string
+	for _, dir := range s.Layout.dirs {
+		if disk.Exists(s.checkout.Path(dir + "/.git")) {
+			nested = append(nested, dir)
+		}
+	}
+	return nested
+}
+
+// Resume readies a snapshot that a dead run left in its journal. Whatever was
+// written after lastAlive is the user's, and stays.
+func (s *Snapshot) Resume(c *Checkout, lastAlive time.Time) error {
+	s.checkout, s.crashed = c, lastAlive
+	if err := s.clearLocks(0); err != nil {
+		return err
+	}
+	now, err := s.copyRealIndex()
+	if err != nil {
+		// A power cut can leave the index half written.
+		if err := os.RemoveAll(s.index()); err != nil {
+			return err
+		}
+	}
+	s.realIndex, s.Layout.dirs = nil, now.dirs
+	if err := s.setBase(s.Base); err != nil {
+		return err
+	}
+	// The real index may hold what the agent forced into it, such as ignored files.
+	s.tree = s.baseTree
+	if _, err := c.do(command{index: s.index(), args: []string{"read-tree", "--reset", s.Base}}); err != nil {
+		return err
+	}
+	for _, sub := range s.Submodules {
+		if checkout, err := Open(sub.Root, c.env); err == nil && checkout.Root == sub.Root {
+			if err := sub.Resume(checkout, lastAlive); err != nil {
+				return err
+			}
+		}
+	}
+	s.Submodules = slices.DeleteFunc(s.Submodules, func(sub *Snapshot) bool { return sub.checkout == nil })
+	return nil
+}
+
+// usersOwn reports whether the file at path was written after a crash.
+func (s *Snapshot) usersOwn(path string) bool {
+	if s.crashed.IsZero() {
+		return false
+	}
+	info, err := os.Lstat(path)
+	return err == nil && info.ModTime().After(s.crashed)
+}
+
+// Relocate follows a checkout that was moved or copied since the snapshot, so
+// that recovery never writes to the old place.
+func (s *Snapshot) Relocate(to *Checkout) { s.relocate(s.Root, to.Root) }
+
+func (s *Snapshot) relocate(from, to string) {
+	moved := func(old string) string {
+		if relative, inside := disk.Within(from, old); inside {
+			return path.Join(to, relative)
+		}
+		return old
+	}
+	control := controlFiles{}
+	for name, file := range s.Control {
+		control[moved(name)] = file
+	}
+	s.Root, s.Trace, s.Control = moved(s.Root), moved(s.Trace), control
+	for _, sub := range s.Submodules {
+		sub.relocate(from, to)
+	}
+}
