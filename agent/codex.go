@@ -1,0 +1,166 @@
+package agent
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"continuous-refactoring/internal/text"
+)
+
+type codex struct{}
+
+func (codex) batchArgs(call Call, extra []string) []string {
+	return slices.Concat([]string{
+		"codex", "exec", "--json", "--ephemeral", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort),
+		"-c", "approval_policy=never", "--disable", "unbounded_connection_retries",
+	}, codexAccess(call.ReadOnly, extra), []string{"-"})
+}
+
+// codexAccess gives the sandbox flags, then extra. codex takes one sandbox
+// only: the user's replaces ours when editing, and ours theirs when reading.
+func codexAccess(readOnly bool, extra []string) []string {
+	chosen := slices.IndexFunc(extra, func(arg string) bool {
+		return arg == "-s" || arg == "--sandbox" || strings.HasPrefix(arg, "--sandbox=")
+	})
+	switch {
+	case readOnly:
+		return append([]string{"--sandbox", "read-only"}, withoutFlag(extra, chosen)...)
+	case chosen >= 0 || slices.ContainsFunc(extra, func(arg string) bool { return strings.Contains(arg, "sandbox_mode=") }):
+		return extra
+	}
+	return append([]string{"--dangerously-bypass-approvals-and-sandbox"}, extra...)
+}
+
+// withoutFlag drops the flag at index i, if there is one, and its value.
+func withoutFlag(args []string, i int) []string {
+	switch {
+	case i < 0:
+		return args
+	case strings.Contains(args[i], "="):
+		return slices.Concat(args[:i], args[i+1:])
+	}
+	return slices.Concat(args[:i], args[min(i+2, len(args)):])
+}
+
+func (codex) newTranscript() transcript {
+	t := &codexTranscript{running: map[string]bool{}, now: time.Now}
+	t.handle = t.read
+	return t
+}
+
+type codexTranscript struct {
+	jsonLines
+	now           func() time.Time
+	reply         Reply
+	running       map[string]bool
+	activity      string
+	completed     bool
+	failed        bool
+	failure       string
+	sandboxFailed bool
+}
+
+type codexEvent struct {
+	Type string
+	Item struct {
+		ID, Type, Text, Command, Status string
+		Output                          string `json:"aggregated_output"`
+	}
+	Usage struct {
+		Input  int64 `json:"input_tokens"`
+		Output int64 `json:"output_tokens"`
+	}
+	Error struct{ Message string }
+}
+
+func (t *codexTranscript) read(line []byte) {
+	var e codexEvent
+	json.Unmarshal(line, &e) // A field of an unexpected type leaves the others filled.
+	switch e.Type {
+	case "item.started":
+		// A to-do list stays open for the whole turn, and is no command.
+		if e.Item.Type != "todo_list" && e.Item.Type != "reasoning" && e.Item.Type != "agent_message" {
+			t.running[e.Item.ID] = true
+		}
+		t.activity = text.Truncate(e.Item.Command, 200)
+	case "item.completed":
+		delete(t.running, e.Item.ID)
+		t.activity = "thinking"
+		if e.Item.Type == "agent_message" {
+			t.reply.Text = e.Item.Text
+		}
+		t.sandboxFailed = t.sandboxFailed || e.Item.Status == "failed" && strings.HasPrefix(e.Item.Output, "bwrap:")
+	case "turn.completed":
+		t.completed = true
+		t.reply.Usage = Usage{InputTokens: max(e.Usage.Input, 0), OutputTokens: max(e.Usage.Output, 0)}
+	case "turn.failed":
+		t.failed, t.failure = true, e.Error.Message
+	}
+}
+
+func (t *codexTranscript) progress() progress {
+	return progress{finished: t.completed || t.failed, waiting: len(t.running) > 0, activity: t.activity}
+}
+
+func (t *codexTranscript) result(exit *Failure) (Reply, error) {
+	t.flush()
+	switch {
+	case t.failed:
+		return t.reply, codexFailure(exit, t.failure, t.now())
+	case exit != nil:
+		return t.reply, exit
+	case !t.completed:
+		return t.reply, &Failure{Kind: Failed, Reason: "codex exited without finishing its turn"}
+	}
+	return t.reply, nil
+}
+
+// codex's turn.failed event has only prose, so these patterns stand in for codes.
+var (
+	codexUsageLimit = text.Regexp(`(?i)hit your usage limit`)
+	codexBadKey     = text.Regexp(`(?i)unexpected status 40[13]\b|missing environment variable|(log|sign) in again`)
+	codexQuota      = text.Regexp(`(?i)quota exceeded|unexpected status 402\b|out of credits`)
+	codexTransient  = text.Regexp(`(?i)exceeded retry limit|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|5\d\d)\b`)
+	codexBadModel   = text.Regexp(`(?i)\b(no|unknown|invalid|unsupported) model\b|model_not_found|\bmodel\b.*\b(not found|does not exist|not supported)|unexpected status 404\b`)
+	codexResetTime  = text.Regexp(`(?i)try again at (?:([a-z]{3}) (\d{1,2})(?:st|nd|rd|th)?, (\d{4}) )?(\d{1,2}:\d\d)[ \x{202f}]?([ap]m)`)
+)
+
+func codexFailure(exit *Failure, message string, now time.Time) *Failure {
+	switch {
+	case codexUsageLimit().MatchString(message):
+		failure := explain(exit, UsageLimit, message)
+		failure.ResetAt = codexReset(message, now)
+		return failure
+	case codexBadKey().MatchString(message):
+		return explain(exit, Unavailable, message+" — run `codex login`, or check the API key")
+	case codexQuota().MatchString(message):
+		return explain(exit, Unavailable, message+" — add credit to the account, then run again")
+	case codexTransient().MatchString(message):
+		return explain(exit, Transient, message)
+	case codexBadModel().MatchString(message):
+		return explain(exit, Unavailable, message+modelAdvice)
+	}
+	return explain(exit, Failed, "codex failed: "+message)
+}
+
+// codexReset reads a local time that has no zone, and no date if it is today.
+func codexReset(message string, now time.Time) time.Time {
+	m := codexResetTime().FindStringSubmatch(message)
+	if m == nil {
+		return time.Time{}
+	}
+	day := now.Format("Jan 2 2006")
+	if m[1] != "" {
+		day = strings.Join(m[1:4], " ")
+	}
+	reset, err := time.ParseInLocation("Jan 2 2006 3:04PM", day+" "+m[4]+strings.ToUpper(m[5]), now.Location())
+	if err != nil {
+		return time.Time{}
+	}
+	if m[1] == "" && now.Sub(reset) > time.Hour {
+		return reset.AddDate(0, 0, 1)
+	}
+	return reset
+}
