@@ -1,0 +1,186 @@
+package attempt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/prompt"
+)
+
+// Job is one change to make and land.
+type Job struct {
+	Try
+	Subject string
+	// Work is "refactor", "run_once", "planning", "migration" or "patch".
+	Work string
+	// Produce edits the worker's checkout, and gives the reason for the edit.
+	Produce func(context.Context) (rationale string, err error)
+}
+
+// Landed is the result of a job that was not rejected.
+type Landed struct {
+	// Commit is "" if nothing changed.
+	Commit    string
+	Rationale string
+}
+
+// Edit gives a Produce that has the agent make the change, and honours its own
+// verdict on it. Land such a job within Patiently.
+func (w *Worker) Edit(try Try, q Question) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		answer, err := w.ask(ctx, w.pipeline.Agent, try, q)
+		if err != nil {
+			return "", err
+		}
+		status, _ := prompt.ParseStatus(answer)
+		if status.Decision != "" && status.Decision != prompt.Commit {
+			return "", w.gaveUp(status)
+		}
+		return w.rationale(status, answer), nil
+	}
+}
+
+// Land takes a job from a clean tree to a commit. On every other way out the
+// change is saved as a patch and the tree restored. A *Rejection is reported.
+func (w *Worker) Land(ctx context.Context, job Job) (landed Landed, err error) {
+	err = w.guarded(job.Try, leftovers, func(held *git.Change) error {
+		var produceErr error
+		landed.Rationale, produceErr = job.Produce(ctx)
+		change, err := w.capture()
+		if err != nil {
+			return err
+		}
+		if *held = change; produceErr != nil {
+			return produceErr
+		}
+		if err := fouled(change); err != nil || change.Empty() {
+			return err
+		}
+		l := &landing{Worker: w, job: job, change: held, rationale: landed.Rationale}
+		landed.Commit, err = l.land(ctx)
+		return err
+	})
+	if err == nil && landed.Commit == "" {
+		w.Emit(event.Infof(event.Unchanged, job.Call(), "nothing changed: %s", job.Target))
+	}
+	return landed, w.Report(job.Try, err)
+}
+
+const leftovers = "files that were changed after the agent (by validation, a hook or a person)"
+
+// fouled rejects a change that is not the agent's honest work on the base.
+func fouled(change git.Change) error {
+	if err := tampered(change); err != nil || change.Foul == "" {
+		return err
+	}
+	return &Rejection{Kind: KindGitMisuse, Summary: change.Foul}
+}
+
+func tampered(change git.Change) error {
+	if len(change.Control) == 0 {
+		return nil
+	}
+	return &Rejection{Role: "gate", Kind: KindGate, Summary: fmt.Sprintf("%s:1: protected: git's hooks and settings are part of the gate", strings.Join(change.Control, ", "))}
+}
+
+// landing is a captured change on its way to a commit.
+type landing struct {
+	*Worker
+	job Job
+	// change is kept current, since it is what gets saved on any way out.
+	change    *git.Change
+	rationale string
+	// evidence is what the gate checked, for the commit message.
+	evidence []string
+}
+
+// landingRounds bounds how often a change is judged again because a hook
+// rewrote it or the branch moved.
+const landingRounds = 5
+
+// errAgain means that the tree to commit is no longer the one that was judged.
+var errAgain = errors.New("the change must be judged again")
+
+func (l *landing) land(ctx context.Context) (string, error) {
+	for round := range landingRounds {
+		if l.change.Empty() {
+			return "", nil
+		}
+		err := l.judge(ctx)
+		var commit string
+		if err == nil {
+			commit, err = l.commit(ctx, round == 0)
+		}
+		if err == nil {
+			return commit, l.announce(commit)
+		}
+		if !errors.Is(err, errAgain) {
+			return "", err
+		}
+	}
+	return "", &Rejection{Kind: KindConflict, Summary: "the branch kept moving while the change was judged"}
+}
+
+// judge puts exactly the change in the working tree and takes it through the
+// gate, cheapest check first.
+func (l *landing) judge(ctx context.Context) error {
+	if err := l.snapshot.Restore(l.change.Tree); err != nil {
+		return err
+	}
+	l.evidence = []string{l.pipeline.ValidationCommand}
+	if err := l.validate(ctx, l.job.Try); err != nil {
+		return err
+	}
+	return l.realign()
+}
+
+// realign makes the working tree the change again, after something ran in it.
+// It gives errAgain if the user committed meanwhile.
+func (l *landing) realign() error {
+	now, err := l.capture()
+	if err != nil {
+		return err
+	}
+	if err := tampered(now); err != nil {
+		return err
+	}
+	if now.Switched {
+		return fouled(now)
+	}
+	moved := now.Base != l.change.Base
+	if err := l.moveOnto(now.Base); err != nil {
+		return err
+	}
+	if err := l.putAside(l.name(l.job.Try, "validation"), now.Since(*l.change), leftovers); err != nil {
+		return err
+	}
+	if err := l.snapshot.Restore(l.change.Tree); err != nil || !moved {
+		return err
+	}
+	return errAgain
+}
+
+func (l *landing) moveOnto(commit string) error {
+	moved, err := l.change.Onto(commit)
+	var conflict *git.ConflictError
+	if errors.As(err, &conflict) {
+		return &Rejection{Role: "merge", Kind: KindConflict, Summary: fmt.Sprintf("the change conflicts with commit %s in %s", git.Short(commit), conflict.Path)}
+	}
+	*l.change = moved
+	return err
+}
+
+// announce reports a commit. The change has landed, so it needs no saving.
+func (l *landing) announce(commit string) error {
+	stat, err := l.checkout.Stat(l.change.Base, commit)
+	*l.change = git.Change{}
+	l.Emit(event.Infof(event.Committed, event.Commit{
+		Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale,
+		Files: stat.Files, Insertions: stat.Insertions, Deletions: stat.Deletions, Evidence: l.evidence,
+	}, "Committed: %s", commit))
+	return err
+}

@@ -1,0 +1,72 @@
+package attempt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/text"
+)
+
+// heartbeatSlack allows for heartbeats that a power cut kept from the disk.
+const heartbeatSlack = time.Minute
+
+// recoverDeadRun ends what a crashed run left running, then settles its
+// attempts the way the run itself would have.
+func (p *Pipeline) recoverDeadRun() error {
+	var dead runRecord
+	err := readVersioned(p.Checkout.Private(runFile), &dead)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	lastAlive := p.lastAlive()
+	if survivors := proc.EndFamily(dead.Family); survivors > 0 {
+		lastAlive = time.Now()
+		p.Events.Emit(event.Warnf(event.Notice, nil, "stopped %s that outlived run %s", text.Count(survivors, "program"), dead.RunID))
+	}
+	for _, path := range journals(p.Checkout) {
+		if err := p.recoverJournal(path, lastAlive); err != nil {
+			return fmt.Errorf("cannot recover from run %s, which did not end properly: %w", dead.RunID, err)
+		}
+		p.Events.Emit(event.Warnf(event.Notice, nil, "recovered from run %s, which did not end properly; the tree is restored", dead.RunID))
+	}
+	return p.retire()
+}
+
+// lastAlive is the latest time at which the dead run can have written a file.
+func (p *Pipeline) lastAlive() time.Time {
+	if info, err := os.Stat(p.Checkout.Private(obituaryFile)); err == nil {
+		return info.ModTime()
+	}
+	if info, err := os.Stat(p.Checkout.Private(runFile)); err == nil {
+		return info.ModTime().Add(heartbeatSlack)
+	}
+	return time.Now()
+}
+
+func (p *Pipeline) recoverJournal(path string, lastAlive time.Time) error {
+	var j journal
+	if err := readVersioned(path, &j); err != nil {
+		return err
+	}
+	if j.Snapshot == nil {
+		return fmt.Errorf("%s holds no snapshot; check the checkout with `git status`, then remove that file", path)
+	}
+	w := p.InPlace()
+	if j.Snapshot.Root != w.checkout.Root {
+		j.Snapshot.Relocate(w.checkout)
+	}
+	w.snapshot = j.Snapshot
+	if err := w.snapshot.Resume(w.checkout, lastAlive); err != nil {
+		return err
+	}
+	if _, err := w.settle(j.Name+"-recovered", git.Change{}, "what the dead run left"); err != nil {
+		return err
+	}
+	return os.Remove(path)
+}

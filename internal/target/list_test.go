@@ -1,0 +1,29 @@
+package target
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"continuous-refactoring/internal/text"
+)
+
+// Every line that is not blank is a target or a problem, however it was saved.
+func FuzzList(f *testing.F) {
+	f.Add(`{"description":"a","files":["./x"],"effort-override":"HIGH"}` + "\n\n[]\n" + `{"description":1}`)
+	f.Add(`{"description":"a","files":["x"],"scoping":" "}`)
+	f.Fuzz(func(t *testing.T, source string) {
+		if strings.ContainsAny(source, "\r\ufeff") {
+			t.Skip()
+		}
+		targets, problems := parseList(source)
+		lines := 0
+		for line := range strings.Lines(source) {
+			lines += min(len(strings.TrimSpace(line)), 1)
+		}
+		saved, _ := parseList(text.Normalize("\ufeff" + strings.ReplaceAll(source, "\n", " \r\n\r\n")))
+		if len(targets)+len(problems) != lines || !reflect.DeepEqual(saved, targets) {
+			t.Errorf("%d lines gave %v and %v, and as saved on Windows %v", lines, targets, problems, saved)
+		}
+	})
+}

@@ -1,0 +1,124 @@
+// Package validation owns the validation command: finding it, and running it.
+package validation
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/text"
+)
+
+// Func runs validation in dir, and gives nil for green.
+type Func = func(ctx context.Context, dir string, stdout, stderr io.Writer) error
+
+// Shell runs command through the shell, with no input.
+func Shell(command string, env []string) (Func, error) {
+	args, err := proc.Shell(command)
+	if err != nil {
+		return nil, fmt.Errorf("validation command: %w", err)
+	}
+	return func(ctx context.Context, dir string, stdout, stderr io.Writer) error {
+		return proc.Run(ctx, proc.Command{Args: args, Dir: dir, Env: env, Stdout: stdout, Stderr: stderr})
+	}, nil
+}
+
+// Detected is a test command, and the file that suggests it.
+type Detected struct{ Command, Evidence string }
+
+// Detect finds the test command of the project in dir, or says why it cannot.
+func Detect(dir string) (Detected, error) {
+	p := project(dir)
+	if evidence := p.uv(); evidence != "" {
+		return Detected{"uv run pytest", evidence}, nil
+	}
+	if makefile := p.first("GNUmakefile", "makefile", "Makefile"); makefile != "" && testRule().MatchString(p.read(makefile)) {
+		return Detected{"make test", makefile}, nil
+	}
+	var found []Detected
+	var names []string
+	for _, candidate := range []Detected{
+		{"go test ./...", p.first("go.mod")},
+		{"pytest", p.pytest()},
+		{"npm test", p.npm()},
+		{"cargo test", p.first("Cargo.toml")},
+		{p.wrapped("mvnw", "mvn") + " test", p.first("pom.xml")},
+		{p.wrapped("gradlew", "gradle") + " test", p.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")},
+	} {
+		if candidate.Evidence != "" {
+			found, names = append(found, candidate), append(names, fmt.Sprintf("`%s` (%s)", candidate.Command, candidate.Evidence))
+		}
+	}
+	switch len(found) {
+	case 0:
+		return Detected{}, fmt.Errorf("found no test command in %s (looked for Go, uv, pytest, npm, Cargo, Maven, Gradle and a Makefile's test); name one with --validation-command", dir)
+	case 1:
+		return found[0], nil
+	}
+	return Detected{}, fmt.Errorf("found several test commands: %s; choose with --validation-command, and join several with &&", strings.Join(names, ", "))
+}
+
+var testRule = text.Regexp(`(?m)^(?:[\w./%-]+[ \t]+)*test(?:[ \t]+[\w./%-]+)*[ \t]*::?(?:[^=:]|$)`)
+
+type project string
+
+func (p project) read(name string) string {
+	content, _ := disk.ReadText(filepath.Join(string(p), name), 4<<20)
+	return content
+}
+
+func (p project) first(names ...string) string {
+	for _, name := range names {
+		if disk.Exists(filepath.Join(string(p), name)) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (p project) wrapped(wrapper, tool string) string {
+	if p.first(wrapper) != "" {
+		return "./" + wrapper
+	}
+	return tool
+}
+
+func (p project) uv() string {
+	if strings.Contains(p.read("pyproject.toml"), "[tool.uv") {
+		return "pyproject.toml"
+	}
+	return p.first("uv.lock", "uv.toml")
+}
+
+func (p project) pytest() string {
+	for _, name := range []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"} {
+		if strings.Contains(p.read(name), "pytest") {
+			return name
+		}
+	}
+	if name := p.first("pytest.ini", ".pytest.ini", "conftest.py"); name != "" {
+		return name
+	}
+	for _, pattern := range []string{"test_*.py", "*_test.py", "tests/test_*.py", "tests/*_test.py", "test/test_*.py", "tests/*/test_*.py"} {
+		if matches, _ := fs.Glob(os.DirFS(string(p)), pattern); len(matches) > 0 {
+			return matches[0]
+		}
+	}
+	return ""
+}
+
+func (p project) npm() string {
+	var manifest struct{ Scripts struct{ Test string } }
+	json.Unmarshal([]byte(p.read("package.json")), &manifest) // An unreadable one suggests nothing.
+	if manifest.Scripts.Test == "" || strings.Contains(manifest.Scripts.Test, "no test specified") {
+		return ""
+	}
+	return "package.json"
+}

@@ -1,0 +1,101 @@
+// Package loop owns a run: it chooses each action, hands it to a worker, and
+// stops when the work or a budget ends.
+package loop
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"continuous-refactoring/agent"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/state"
+)
+
+// Validator decides whether the code in a directory is sound.
+type Validator interface {
+	// Validate gives nil if the code in dir passes. What it writes to stdout and
+	// stderr is logged, and the end of it is shown to a retry. It must return
+	// soon after ctx ends.
+	Validate(ctx context.Context, dir string, stdout, stderr io.Writer) error
+}
+
+// Config describes a run. Dir, Agent, Store and one of ValidationCommand and
+// Validator are required.
+type Config struct {
+	// Dir is the project's directory: the root of a git checkout, or inside one.
+	Dir string
+	// Store keeps patches, failure snapshots and history.
+	Store state.Store
+	// Taste is the text that every prompt carries.
+	Taste string
+
+	Agent agent.Agent
+	Model string
+	// DefaultEffort is low and MaxEffort xhigh if empty.
+	DefaultEffort, MaxEffort agent.Effort
+	// Timeout bounds each agent call; 0 does not.
+	Timeout time.Duration
+	// Instructions and RetryInstructions replace the built-in parts of the
+	// refactoring prompt.
+	Instructions, RetryInstructions string
+
+	// ValidationCommand runs through the shell. With a Validator, it is only the
+	// name by which prompts and commits call that.
+	ValidationCommand string
+	Validator         Validator
+	// ValidationTimeout bounds validation, hooks and signing; 0 does not.
+	ValidationTimeout time.Duration
+
+	Targeting Targeting
+	Limits    Limits
+	// Once does one action with one try, and fails if that does.
+	Once bool
+	// Sleep is the pause between actions.
+	Sleep time.Duration
+	// CommitPrefix begins each subject; it is "continuous refactor" if empty.
+	CommitPrefix string
+
+	// RunID names the run in snapshots and patches; one is made up if empty.
+	RunID string
+	// ArtifactsDir takes the logs of agents and validation. If it is empty they
+	// go to a temporary directory that is removed at the end.
+	ArtifactsDir string
+	// Events, if not nil, is told what happens.
+	Events event.Sink
+	// ShowAgentLogs and ShowCommandLogs add raw output to the events.
+	ShowAgentLogs, ShowCommandLogs bool
+	// Env is the environment of git and validation; nil is this process's.
+	Env []string
+	// Now is the clock; nil is time.Now.
+	Now func() time.Time
+}
+
+// Targeting chooses the work. Of its sources, only the first that is set counts.
+type Targeting struct {
+	// TargetsFile has one JSON object a line.
+	TargetsFile string
+	// Globs and Extensions make a target of each tracked file that matches.
+	Globs, Extensions []string
+	// Paths, relative to Config.Dir, are one target together.
+	Paths []string
+
+	// Scope is an instruction for every target that has none of its own.
+	Scope string
+	// Seed repeats a draw; 0 picks one.
+	Seed uint64
+}
+
+// Limits bound a run. Zero is no bound, unless a field says otherwise.
+type Limits struct {
+	Actions int
+	// Tries is how many one action gets: 0 is one, and a negative is unlimited.
+	Tries               int
+	ConsecutiveFailures int
+	CostUSD             float64
+	Tokens              int64
+	Duration            time.Duration
+	// LimitWait caps the waiting for usage limits since the last successful
+	// call; 0 is no waiting.
+	LimitWait time.Duration
+}

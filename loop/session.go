@@ -1,0 +1,113 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"continuous-refactoring/agent"
+	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/validation"
+)
+
+// session is a Config with its defaults filled in, and its hold on the checkout.
+type session struct {
+	Config
+	checkout *git.Checkout
+	// subdir is Dir within the checkout: "", or a path with a final slash.
+	subdir   string
+	pipeline *attempt.Pipeline
+}
+
+// newSession changes nothing on disk.
+func newSession(c Config) (*session, error) {
+	c.DefaultEffort, c.MaxEffort = cmp.Or(c.DefaultEffort, agent.Low), cmp.Or(c.MaxEffort, agent.XHigh)
+	c.CommitPrefix = cmp.Or(c.CommitPrefix, "continuous refactor")
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	c.RunID = cmp.Or(c.RunID, attempt.NewRunID(c.Now()))
+	if c.Validator != nil {
+		c.ValidationCommand = cmp.Or(c.ValidationCommand, "the project's own checks")
+	}
+	if c.Once {
+		c.Limits.Actions, c.Limits.Tries = 1, 1
+	}
+	var err error
+	if c.Dir, err = disk.Resolve(c.Dir); err != nil {
+		return nil, err
+	}
+	s := &session{Config: c}
+	if s.checkout, err = git.Open(c.Dir, c.Env); err != nil {
+		return nil, err
+	}
+	if relative, _ := disk.Within(s.checkout.Root, c.Dir); relative != "." {
+		s.subdir = relative + "/"
+	}
+	if c.ArtifactsDir != "" {
+		if s.ArtifactsDir, err = disk.Resolve(c.ArtifactsDir); err != nil {
+			return nil, err
+		}
+		s.checkout.Overlook(s.ArtifactsDir)
+	}
+	return s, nil
+}
+
+// within runs work with the checkout locked and recovered, and sums up.
+func within(ctx context.Context, c Config, work func(*session) error) (Result, error) {
+	events := &tally{next: c.Events}
+	c.Events = events
+	s, err := newSession(c)
+	if err == nil {
+		err = s.hold(work)
+	}
+	return events.result(ctx, err), err
+}
+
+func (s *session) hold(work func(*session) error) (err error) {
+	if s.Store == nil {
+		return errors.New("loop: Config.Store is required")
+	}
+	if err := s.checkout.CheckCommittable(); err != nil {
+		return err
+	}
+	if s.ArtifactsDir == "" {
+		if s.ArtifactsDir, err = os.MkdirTemp("", "continuous-refactoring-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(s.ArtifactsDir)
+	}
+	options, err := s.pipelineOptions()
+	if err != nil {
+		return err
+	}
+	if s.pipeline, err = attempt.Open(options); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, s.pipeline.Close()) }()
+	if err := s.checkout.CheckSettled(); err != nil {
+		return err
+	}
+	return work(s)
+}
+
+func (s *session) pipelineOptions() (options attempt.Options, err error) {
+	options = attempt.Options{
+		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir,
+		Agent: s.Agent, Timeout: s.Timeout,
+		Budget:            attempt.Budget{CostUSD: s.Limits.CostUSD, Tokens: s.Limits.Tokens, Duration: s.Limits.Duration, LimitWait: s.Limits.LimitWait},
+		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,
+		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, ShowCommandLogs: s.ShowCommandLogs, Now: s.Now,
+	}
+	switch {
+	case s.Validator != nil:
+		options.Validate = s.Validator.Validate
+	case s.ValidationCommand != "":
+		options.Validate, err = validation.Shell(s.ValidationCommand, s.checkout.Env())
+	}
+	return options, err
+}
