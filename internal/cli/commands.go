@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// command is one entry of the table that feeds dispatch, help and completion.
+type command struct {
+	name string
+	// operands is their synopsis: "TARGET", "[RUN]" or "PATH...".
+	operands       string
+	summary, about string
+	flags          []string
+	// presets override the defaults of flags for this command.
+	presets  map[string]string
+	examples []string
+	run      func(*invocation) error
+}
+
+func (c *command) mostOperands() int {
+	if strings.Contains(c.operands, "...") {
+		return math.MaxInt
+	}
+	return len(strings.Fields(c.operands))
+}
+
+var (
+	agentFlags  = []string{"with", "model", "agent-command", "agent-arg"}
+	targetFlags = []string{"targets", "globs", "extensions", "paths", "scope-instruction"}
+	gateFlags   = []string{"validation-command", "validation-timeout"}
+	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
+		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
+		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root", "show-agent-logs", "show-command-logs",
+	})
+	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep"})
+	runPresets = map[string]string{"max-limit-wait": "6h"}
+)
+
+func commands() []*command {
+	return slices.Concat(workCommands(), setupCommands())
+}
+
+func workCommands() []*command {
+	return []*command{{
+		name: "run-once", summary: "Make one refactoring, and commit it if it passes the gate",
+		about: "Takes one target, has the agent make one cleanup, and commits it if it passes the gate. A change that does not is saved as a patch and rolled back, and the exit code is then 1.",
+		flags: onceFlags, presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce,
+		examples: []string{
+			"run-once --with claude --model opus",
+			"run-once --with codex --model gpt-5 --paths src/app.py",
+			"run-once --with command --agent-command 'go fix ./...'",
+		},
+	}, {
+		name: "run", summary: "Keep refactoring until the targets or a budget run out",
+		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. A targets file is both.",
+		flags: runFlags, presets: runPresets, run: runMany,
+		examples: []string{
+			"run --with claude --model opus --extensions go --max-duration 8h",
+			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
+		},
+	}}
+}
+
+func setupCommands() []*command {
+	return []*command{{
+		name: "init", summary: "Register a project, and choose where its files are kept",
+		about: "Registers the project and creates its taste file. A location that is given is remembered, and what was kept at the old one moves there. Nothing is committed.",
+		flags: []string{"path", "force", "live-migrations-dir", "in-repo-taste"}, run: initProject,
+		examples: []string{"init", "init --in-repo-taste --live-migrations-dir migrations"},
+	}, {
+		name: "taste", summary: "Show where your preferences are kept, or write them with an agent",
+		about: "Prints the path of the taste file, and creates it if need be. Every prompt carries its text.",
+		flags: []string{"global"}, run: taste,
+		examples: []string{"taste", "taste --global"},
+	}, {
+		name: "upgrade", summary: "Bring stored state up to date",
+		about: "Rewrites the project registry in the current form, and says whether your global taste needs upgrading. Nothing else needs it: older files open as they are.",
+		run:   upgrade, examples: []string{"upgrade"},
+	}, {
+		name: "help", operands: "[COMMAND|TOPIC]...", summary: "Explain a command, or show a topic of the manual",
+		about: "The whole manual is in the binary, so it needs no network.",
+		run:   help, examples: []string{"help run", "help safety"},
+	}}
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// findCommand gives the command that args begin with, and the rest of them.
+func findCommand(args []string) (*command, []string, error) {
+	for _, c := range commands() {
+		if words := strings.Fields(c.name); len(args) >= len(words) && slices.Equal(args[:len(words)], words) {
+			return c, args[len(words):], nil
+		}
+	}
+	if strings.HasPrefix(args[0], "-") {
+		return nil, nil, badUsage("%s is not a command%s\nFlags come after the command; `%s help` lists the commands.", args[0], hint("--", strings.TrimLeft(args[0], "-"), []string{"version", "help"}), program)
+	}
+	return nil, nil, badUsage("unknown command %q%s\nRun `%s help` for the commands.", args[0], hint("", args[0], commandNames()), program)
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"continuous-refactoring/agent"
+	"continuous-refactoring/loop"
+)
+
+// settings holds the value of every flag of every command.
+type settings struct {
+	run   loop.Config
+	agent agent.Options
+
+	repoRoot, refactoringPrompt, fixPrompt string
+	maxRefactors, maxAttempts              int
+
+	path, liveMigrationsDir, inRepoTaste string
+	force, global                        bool
+}
+
+// option is the one definition of a flag. It feeds parsing, the settings file,
+// the environment, help and completion.
+type option struct {
+	name string
+	// arg names the value in help; a switch has none.
+	arg   string
+	group group
+	value value
+	help  string
+	// preset is the default, as a user would type it.
+	preset string
+	// bare is the value of a flag that may be given without one.
+	bare string
+}
+
+// group is a purpose. Help shows flags by group, in this order.
+type group string
+
+const (
+	groupCommand group = "Options"
+	groupAgent   group = "Agent"
+	groupTargets group = "Targets"
+	groupGate    group = "Gate"
+	groupLimits  group = "Limits"
+	groupProject group = "Project"
+	groupOutput  group = "Output"
+)
+
+var groups = []group{groupCommand, groupAgent, groupTargets, groupGate, groupLimits, groupProject, groupOutput}
+
+const defaultRepoTaste = ".continuous-refactoring/taste.md"
+
+var efforts = []string{string(agent.Low), string(agent.Medium), string(agent.High), string(agent.XHigh)}
+
+func (s *settings) options() []option {
+	return slices.Concat(s.commandOptions(), s.agentOptions(), s.targetOptions(), s.gateOptions(), s.limitOptions(), s.projectOptions(), s.outputOptions())
+}
+
+func inGroup(g group, options ...option) []option {
+	for i := range options {
+		options[i].group = g
+	}
+	return options
+}
+
+// commandOptions say what one invocation is to do, so only a flag sets them.
+func (s *settings) commandOptions() []option {
+	return inGroup(groupCommand,
+		option{name: "path", arg: "DIR", value: textValue(&s.path), help: "The project's directory, if not the current one."},
+		option{name: "force", value: switchValue(&s.force), help: "Replace what is already there, and keep a backup of it."},
+		option{name: "global", value: switchValue(&s.global), help: "Use your taste for all projects, not this project's."},
+		option{name: "repo-root", arg: "DIR", value: textValue(&s.repoRoot), help: "Work on the project in DIR, not the one around the current directory."},
+	)
+}
+
+func (s *settings) agentOptions() []option {
+	return inGroup(groupAgent,
+		option{name: "with", arg: "AGENT", value: choice(&s.agent.Name, "codex", "claude", "command"), help: "The agent: codex, claude or command."},
+		option{name: "model", arg: "MODEL", value: textValue(&s.run.Model), help: "The model, as the agent names it. Optional with command."},
+		option{name: "agent-command", arg: "CMD", value: textValue(&s.agent.Command), help: "For --with command: a shell command that gets the prompt on stdin and answers on stdout."},
+		option{name: "agent-arg", arg: "ARG", value: repeated(&s.agent.Args), help: "Pass ARG on to codex or claude. Repeatable."},
+		option{name: "default-effort", arg: "TIER", value: choice(&s.run.DefaultEffort, efforts...), preset: "low", help: "The effort of a call: low, medium, high or xhigh."},
+		option{name: "max-allowed-effort", arg: "TIER", value: choice(&s.run.MaxEffort, efforts...), preset: "xhigh", help: "The most that a target or a phase may ask for."},
+		option{name: "refactoring-prompt", arg: "FILE", value: textValue(&s.refactoringPrompt), help: "Replace the built-in refactoring instructions."},
+		option{name: "fix-prompt", arg: "FILE", value: textValue(&s.fixPrompt), help: "Replace the instructions that a retry adds."},
+	)
+}
+
+func (s *settings) targetOptions() []option {
+	t := &s.run.Targeting
+	return inGroup(groupTargets,
+		option{name: "targets", arg: "FILE", value: optionalText(&t.TargetsFile), help: "Take each target of a JSON Lines file once."},
+		option{name: "globs", arg: "GLOB:GLOB", value: list(&t.Globs, ":"), help: "Make a target of each tracked file that matches."},
+		option{name: "extensions", arg: "EXT,EXT", value: list(&t.Extensions, ","), help: "Make a target of each tracked file with such an extension."},
+		option{name: "paths", arg: "PATH:PATH", value: list(&t.Paths, ":"), help: "Make one target of these paths together."},
+		option{name: "scope-instruction", arg: "TEXT", value: optionalText(&t.Scope), help: "Tell the agent what kind of cleanup you want."},
+	)
+}
+
+func (s *settings) gateOptions() []option {
+	return inGroup(groupGate,
+		option{name: "validation-command", arg: "CMD", value: textValue(&s.run.ValidationCommand), help: "The shell command that must pass. Detected if not given."},
+		option{name: "validation-timeout", arg: "DURATION", value: duration(&s.run.ValidationTimeout), help: "Bound validation, hooks and signing; 0 for no bound. The default is --timeout."},
+	)
+}
+
+const (
+	runTimeout     = 30 * time.Minute
+	runOnceTimeout = 15 * time.Minute
+)
+
+func (s *settings) limitOptions() []option {
+	l := &s.run.Limits
+	return inGroup(groupLimits,
+		option{name: "max-refactors", arg: "N", value: integer(&s.maxRefactors, math.MinInt32, math.MaxInt32), help: "Stop after N actions, landed or not; 0 for no limit."},
+		option{name: "max-cost", arg: "USD", value: amount(&l.CostUSD, "$", 1e6), help: "Start no attempt once this much is spent. Needs claude."},
+		option{name: "max-tokens", arg: "N", value: integer(&l.Tokens, 1, math.MaxInt64), help: "Start no attempt once N tokens, input plus output, are spent."},
+		option{name: "max-duration", arg: "DURATION", value: duration(&l.Duration), help: "Start no attempt after this long."},
+		option{name: "max-attempts", arg: "N", value: integer(&s.maxAttempts, 0, math.MaxInt32), preset: "1", help: "Tries for each action; 0 for no limit."},
+		option{name: "max-consecutive-failures", arg: "N", value: integer(&l.ConsecutiveFailures, math.MinInt32, math.MaxInt32), preset: "3", help: "Stop after N failed actions in a row."},
+		option{name: "timeout", arg: "DURATION", value: duration(&s.run.Timeout), preset: runTimeout.String(), help: "Bound each agent call. Durations are seconds (90) or like 15m."},
+		option{name: "idle-timeout", arg: "DURATION", value: duration(&s.agent.IdleTimeout), preset: "5m", help: "Stop an agent that is silent this long; 0 for never."},
+		option{name: "max-limit-wait", arg: "DURATION", value: duration(&l.LimitWait), preset: "0", help: "Wait at most this long for usage limits and outages."},
+		option{name: "sleep", arg: "DURATION", value: duration(&s.run.Sleep), preset: "0", help: "Pause between actions."},
+	)
+}
+
+func (s *settings) projectOptions() []option {
+	return inGroup(groupProject,
+		option{name: "commit-message-prefix", arg: "TEXT", value: textValue(&s.run.CommitPrefix), preset: "continuous refactor", help: "Begin each commit's subject with TEXT."},
+		option{name: "live-migrations-dir", arg: "DIR", value: textValue(&s.liveMigrationsDir), help: "Keep migrations in DIR, inside the project."},
+		option{name: "in-repo-taste", arg: "[PATH]", value: textValue(&s.inRepoTaste), bare: defaultRepoTaste, help: "Keep the taste inside the project, at PATH or " + defaultRepoTaste + "."},
+	)
+}
+
+func (s *settings) outputOptions() []option {
+	return inGroup(groupOutput,
+		option{name: "show-agent-logs", value: switchValue(&s.run.ShowAgentLogs), help: "Show the agent's raw output."},
+		option{name: "show-command-logs", value: switchValue(&s.run.ShowCommandLogs), help: "Show the output of validation and hooks."},
+	)
+}

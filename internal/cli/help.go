@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"continuous-refactoring/internal/manual"
+)
+
+const helpWidth = 80
+
+func help(in *invocation) error {
+	name := strings.Join(in.operands, " ")
+	page, found := manual.Page(name)
+	for _, c := range commands() {
+		if c.name == name && found {
+			page = c.help() + "\n" + page
+		} else if c.name == name {
+			page, found = c.help(), true
+		}
+	}
+	switch {
+	case name == "":
+		page = overview()
+	case !found:
+		known := commandNames()
+		for _, topic := range manual.Topics() {
+			known = append(known, topic.Name)
+		}
+		return badUsage("there is no command or topic %q%s\nRun `%s help` for the list.", name, hint("", name, known), program)
+	}
+	io.WriteString(in.Stdout, page)
+	return nil
+}
+
+func overview() string {
+	var out strings.Builder
+	out.WriteString(wrap(program+" drives a coding agent through small refactorings, and keeps only what your tests prove.", 0))
+	fmt.Fprintf(&out, "\nUsage: %s COMMAND [flags]\n       %[1]s --version\n\nCommands:\n", program)
+	for _, c := range commands() {
+		out.WriteString(row(c.name, c.summary, 21))
+	}
+	out.WriteString("\nManual (help TOPIC):\n")
+	for _, topic := range manual.Topics() {
+		out.WriteString(row(topic.Name, topic.Title, 21))
+	}
+	out.WriteString(examples("run-once --with claude --model opus", "help run"))
+	return out.String()
+}
+
+func (c *command) usage() string {
+	words := []string{"Usage:", program, c.name, c.operands}
+	if len(c.flags) > 0 {
+		words = append(words, "[flags]")
+	}
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+}
+
+func (c *command) help() string {
+	var out strings.Builder
+	out.WriteString(c.usage() + "\n\n" + wrap(c.about, 0))
+	options := c.optionsOf(&settings{})
+	for _, g := range groups {
+		heading := "\n" + string(g) + ":\n"
+		for _, o := range options {
+			if o.group == g {
+				out.WriteString(heading + row(strings.TrimSpace("--"+o.name+" "+o.arg), o.help+o.presetNote(), 30))
+				heading = ""
+			}
+		}
+	}
+	return out.String() + examples(c.examples...)
+}
+
+func (o option) presetNote() string {
+	preset := o.preset
+	if d, err := time.ParseDuration(preset); err == nil && d >= time.Minute {
+		preset = strings.TrimSuffix(preset, "0s")
+	}
+	if preset == "" {
+		return ""
+	}
+	return " (default " + preset + ")"
+}
+
+// examples breaks long command lines before a flag, so they can be pasted.
+func examples(lines ...string) string {
+	out := "\nExamples:\n"
+	for _, example := range lines {
+		line := "  " + program
+		for i, part := range strings.Split(example, " --") {
+			if i > 0 {
+				part = "--" + part
+			}
+			if len(line)+len(part)+3 > helpWidth {
+				out, line = out+line+" \\\n", "   "
+			}
+			line += " " + part
+		}
+		out += line + "\n"
+	}
+	return out
+}
+
+// row sets a term beside its explanation, which starts at column.
+func row(term, explanation string, column int) string {
+	term = "  " + term
+	wrapped := wrap(explanation, column)
+	if len(term)+2 > column {
+		return term + "\n" + wrapped
+	}
+	return term + wrapped[len(term):]
+}
+
+func wrap(paragraph string, indent int) string {
+	margin := strings.Repeat(" ", indent)
+	var out strings.Builder
+	line := ""
+	for word := range strings.FieldsSeq(paragraph) {
+		if line != "" && indent+len(line)+1+len(word) > helpWidth {
+			out.WriteString(margin + line + "\n")
+			line = ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	return out.String() + margin + line + "\n"
+}

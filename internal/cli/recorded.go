@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/report"
+	"continuous-refactoring/internal/text"
+	"continuous-refactoring/loop"
+)
+
+// recorded runs work with a store, artifacts and the views of its events.
+func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result, error)) error {
+	c := in.run
+	project, err := w.store()
+	if err != nil {
+		return err
+	}
+	c.Store, c.RunID = project, attempt.NewRunID(time.Now())
+	// Better to learn now than with a change in hand that cannot be saved.
+	if err := disk.CheckWritable(project.Dir()); err != nil {
+		return fmt.Errorf("cannot write to the state directory: %w", err)
+	}
+	if c.ArtifactsDir, err = report.NewArtifacts(cmp.Or(in.getenv("TMPDIR"), "/tmp"), c.RunID); err != nil {
+		return err
+	}
+	recorder, err := report.Record(event.Run{
+		ID: c.RunID, Command: in.command.name, Artifacts: c.ArtifactsDir, Repo: w.dir, Agent: in.agent.Name, Model: c.Model,
+		DefaultEffort: string(c.DefaultEffort), MaxAllowedEffort: string(c.MaxEffort), Validation: cmp.Or(c.ValidationCommand, in.command.name),
+	}, &report.Console{Out: in.Stdout, Err: in.Stderr}, in.masker)
+	if err != nil {
+		return err
+	}
+	c.Events = recorder
+	for _, notice := range in.notices {
+		recorder.Emit(notice)
+	}
+	result, err := work(c)
+	end := event.End{Status: result.Status, Outcome: string(result.Outcome)}
+	if err != nil {
+		end.Error = in.masker.Mask(text.Printable(err.Error()))
+	}
+	if result.Outcome == loop.Interrupted {
+		recorder.Emit(event.Warnf(event.Interrupted, nil, "interrupted"))
+		in.say(in.Stderr, "Artifact logs: %s", c.ArtifactsDir)
+	}
+	totals, logErr := recorder.Finish(end)
+	if len(totals.Commits) == 1 && totals.Commits[0].Work == "run_once" {
+		stat, _ := w.checkout.Summary(totals.Commits[0].SHA)
+		in.say(in.Stdout, "%s", stat)
+	}
+	return cmp.Or(err, logErr)
+}

@@ -1,0 +1,90 @@
+// Package report owns the views of a run's events: the console, the logs, the
+// summary, JSON and the reports.
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/text"
+)
+
+// Recorder is the sink of a run. It stamps and masks each event, and passes it
+// to every view.
+type Recorder struct {
+	console *Console
+	masker  text.Masker
+
+	mu          sync.Mutex
+	log, stream *os.File
+	summary     *summaryFile
+	totals      Totals
+	err         error
+}
+
+// Record begins a run's logs in run.Artifacts.
+func Record(run event.Run, console *Console, masker text.Masker) (*Recorder, error) {
+	r := &Recorder{console: console, masker: masker, summary: newSummaryFile(filepath.Join(run.Artifacts, "summary.json"))}
+	var err error
+	if r.log, err = appendTo(filepath.Join(run.Artifacts, "run.log")); err != nil {
+		return nil, err
+	}
+	if r.stream, err = appendTo(filepath.Join(run.Artifacts, "events.jsonl")); err != nil {
+		return nil, errors.Join(err, r.log.Close())
+	}
+	run.SchemaVersion = event.SchemaVersion
+	r.Emit(event.Infof(event.RunStarted, run, "run artifacts: %s", run.Artifacts))
+	return r, r.err
+}
+
+func appendTo(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+}
+
+// Emit implements event.Sink.
+func (r *Recorder) Emit(e event.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	e.Time, e.Message = time.Now(), r.masker.Mask(text.Printable(e.Message))
+	r.totals.add(e)
+	r.console.show(e)
+	if !e.Stored() {
+		return
+	}
+	line, err := json.Marshal(e)
+	if err == nil {
+		_, err = r.stream.WriteString(r.masker.Mask(string(line)) + "\n")
+	}
+	if err == nil && e.Message != "" {
+		_, err = fmt.Fprintf(r.log, "[%s] %s\n", disk.Timestamp(e.Time), logLine(e))
+	}
+	r.summary.add(e, r.masker)
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+// Finish ends the run's logs with what it did and spent.
+func (r *Recorder) Finish(end event.End) (Totals, error) {
+	r.Emit(event.Infof(event.RunFinished, end, "%s", r.totals.sentence(time.Now())))
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := errors.Join(r.err, r.summary.close(), r.log.Close(), r.stream.Close()); err != nil {
+		return r.totals, fmt.Errorf("cannot write the run's logs: %w", err)
+	}
+	return r.totals, nil
+}
+
+func logLine(e event.Event) string {
+	if e.Worker > 0 {
+		return fmt.Sprintf("[%s] [worker %d] %s", e.Level, e.Worker, text.Line(e.Message))
+	}
+	return fmt.Sprintf("[%s] %s", e.Level, text.Line(e.Message))
+}
