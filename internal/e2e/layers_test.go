@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"continuous-refactoring/internal/testenv"
+)
+
+// layers lists the packages from the top. Each imports only later ones.
+var layers = strings.Fields(`. internal/cli internal/report loop planning internal/attempt internal/validation internal/target
+	internal/coverage internal/guard migration state prompt agent internal/git internal/event internal/proc internal/disk
+	internal/glob internal/text internal/manual`)
+
+func TestPackagesImportOnlyLowerLayers(t *testing.T) {
+	t.Parallel()
+	list := exec.Command("go", "list", "-deps", "-f", `{{if not .Standard}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, ".")
+	list.Dir = testenv.Root()
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	depth := func(path string) int {
+		if path == "continuous-refactoring" {
+			return 0
+		}
+		return slices.Index(layers, strings.TrimPrefix(path, "continuous-refactoring/"))
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if depth(paths[0]) < 0 {
+			t.Errorf("%s has no layer", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, "continuous-refactoring/") && depth(imported) <= depth(paths[0]) {
+				t.Errorf("%s imports %s, which is not below it", paths[0], imported)
+			}
+		}
+	}
+}

@@ -1,0 +1,38 @@
+#!/bin/sh
+# Runs the binary given as $1 on a scratch copy of the shop module.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/continuous-refactoring-demo.XXXXXX")
+export XDG_DATA_HOME="$scratch/state" GIT_CONFIG_GLOBAL=/dev/null GIT_PAGER=cat GOWORK=off SCRIPTED_AGENT="$here/scripted-agent.sh"
+
+cp -R "$here/shop" "$scratch/shop"
+cd "$scratch/shop"
+git init -q
+git config user.name Demo
+git config user.email demo@example.invalid
+git add -A
+git commit -qm "Add the shop"
+
+cat >../targets.jsonl <<'EOF'
+{"description": "Simplify the cart's loop", "files": ["cart.go"]}
+{"description": "Tidy the shipping rule", "files": ["shipping.go"]}
+EOF
+
+cat <<'EOF'
+The agent in this demo is a SCRIPT, not a model. The driver, git and the Go
+tests are real. One edit is sound, and one breaks a test.
+
+EOF
+"$1" run --with command --agent-command 'sh "$SCRIPTED_AGENT"' --targets ../targets.jsonl
+
+printf '\n$ git log --stat   (in %s)\n' "$PWD"
+git log --stat --format='%n%h %s%n%b' -1
+git log --oneline --skip=1
+[ "$(git rev-list --count HEAD)" = 2 ] || { echo "the demo should have landed exactly one commit" >&2; exit 1; }
+
+cat <<'EOF'
+
+On your own repository:
+
+  continuous-refactoring run-once --with claude --model opus
+EOF

@@ -1,0 +1,6 @@
+package shop
+
+// Discount is a tenth, rounded to the nearest cent.
+func Discount(total int) int {
+	return (total + 5) / 10
+}
