@@ -49,6 +49,7 @@ func (w *Worker) ask(ctx context.Context, who agent.Agent, try Try, q Question) 
 	start := w.callStarted(try, try.Role, &try.Effort)
 	limited, cancel := p.limit(ctx, p.Timeout)
 	defer cancel()
+	w.snapshot.Disturb()
 	reply, err := who.Run(limited, agent.Call{
 		Role: try.Role, Prompt: q.Prompt, Dir: w.Dir(), Model: try.Model, Effort: agent.Effort(try.Effort.Effective), ReadOnly: q.ReadOnly,
 		Env: slices.Concat(w.snapshot.AgentEnv(), q.Env), Stdout: logs.stdout, Stderr: logs.stderr,

@@ -176,11 +176,14 @@ func (l *landing) moveOnto(commit string) error {
 
 // announce reports a commit. The change has landed, so it needs no saving.
 func (l *landing) announce(commit string) error {
-	stat, err := l.checkout.Stat(l.change.Base, commit)
+	edits, err := l.checkout.Diff(l.change.Base, commit)
 	*l.change = git.Change{}
-	l.Emit(event.Infof(event.Committed, event.Commit{
-		Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale,
-		Files: stat.Files, Insertions: stat.Insertions, Deletions: stat.Deletions, Evidence: l.evidence,
-	}, "Committed: %s", commit))
+	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence}
+	for _, edit := range edits {
+		landed.Files = append(landed.Files, edit.Path)
+		landed.Insertions += edit.Insertions
+		landed.Deletions += edit.Deletions
+	}
+	l.Emit(event.Infof(event.Committed, landed, "Committed: %s", commit))
 	return err
 }

@@ -60,11 +60,13 @@ func Open(options Options) (*Pipeline, error) {
 	if err := p.takeLock(); err != nil {
 		return nil, err
 	}
+	p.Checkout.KeepWarm()
 	err := p.recoverDeadRun()
 	if err == nil {
 		err = p.announce()
 	}
 	if err != nil {
+		p.Checkout.Close()
 		p.lock.Close()
 		return nil, err
 	}
@@ -76,6 +78,7 @@ func Open(options Options) (*Pipeline, error) {
 func (p *Pipeline) Close() error {
 	p.stopHeartbeat()
 	p.family.Close()
+	p.Checkout.Close()
 	return errors.Join(p.retire(), p.lock.Close())
 }
 

@@ -57,6 +57,9 @@ func (w *Worker) settle(name string, held git.Change, aside string) (patch strin
 		}
 	}
 	for range settleRounds {
+		if w.snapshot.Settled() {
+			return patch, nil
+		}
 		now, err := w.capture()
 		if err == nil {
 			now, err = w.snapshot.Leftovers(now)

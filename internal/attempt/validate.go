@@ -63,6 +63,7 @@ func (w *Worker) runValidation(ctx context.Context, dir, name string) error {
 	}
 	limited, cancel := p.limit(ctx, p.ValidationTimeout)
 	defer cancel()
+	w.snapshot.Disturb()
 	err = p.Validate(limited, w.Dir(), logs.stdout, logs.stderr)
 	if logErr := logs.close(); logErr != nil {
 		return logErr

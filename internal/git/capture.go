@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/disk"
 )
@@ -43,8 +44,12 @@ func (s *Snapshot) captureFiles(ch *Change) error {
 	if err != nil {
 		return err
 	}
-	changed := slices.Concat(now.modified, s.newFiles(ch, now.untracked))
+	changed := slices.Concat(now.modified, s.newFiles(ch, slices.Clone(now.untracked)))
+	if s.Disturb(); len(changed) == 0 && len(now.untracked) == 0 {
+		s.matched, s.ignoredNow = time.Now(), now.ignored
+	}
 	if len(changed) > 0 {
+		s.Layout.addDirs(changed)
 		// A path below what is now a file or a link can only be removed by force.
 		gone := slices.DeleteFunc(slices.Clone(now.modified), func(p string) bool { return !s.parentReplaced(p) })
 		if err := c.unstage(s.index(), gone); err != nil {
@@ -124,6 +129,7 @@ func (s *Snapshot) keepStaged(ch *Change) error {
 	if !s.realIndexChanged() {
 		return nil
 	}
+	s.installed = ""
 	if err := s.clearLocks(lockPatience); err != nil {
 		return err
 	}

@@ -33,6 +33,11 @@ type Checkout struct {
 
 	env     []string
 	ownArea string
+
+	warm            bool
+	objects, differ server
+	// last is the latest snapshot, which the next may build on.
+	last *Snapshot
 }
 
 // ErrNoRepository means that a directory is in no working tree.
@@ -111,7 +116,7 @@ var neutral = []string{
 	"-c", "core.quotePath=false", "-c", "core.safecrlf=false", "-c", "color.ui=false",
 	"-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
 	"-c", "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8", "-c", "diff.orderFile=/dev/null",
-	"-c", "core.hooksPath=/dev/null", "--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
+	"--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
 }
 
 // command is one run of git that no hook sees and no signal cuts short.
@@ -157,11 +162,15 @@ func (c *Checkout) do(cmd command) (string, error) {
 	if cmd.index != "" {
 		env = append(env, "GIT_INDEX_FILE="+cmd.index)
 	}
+	args := append([]string{"git"}, neutral...)
+	if c.HooksDir != "" { // Open has to learn it first.
+		args = append(args, "-c", "core.hooksPath=/dev/null")
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
 	defer cancel()
 	sink := &checkedWriter{to: cmd.stdout}
 	err := proc.Run(ctx, proc.Command{
-		Args: slices.Concat([]string{"git"}, neutral, cmd.args), Dir: c.Root, Env: env,
+		Args: append(args, cmd.args...), Dir: c.Root, Env: env,
 		Stdin: cmd.stdin, Stdout: sink, Stderr: &stderr, KeepStrays: true,
 	})
 	out := strings.TrimSuffix(stdout.String(), "\n")

@@ -1,10 +1,15 @@
 package git
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/proc"
 )
@@ -29,22 +34,45 @@ func (s *Snapshot) Commit(ctx context.Context, tree, message string, stdout, std
 		Dir: c.Root, Env: append(c.Env(), "GIT_REFLOG_ACTION="+s.Mark.judged(tree)),
 		Stdin: strings.NewReader(message), Stdout: stdout, Stderr: stderr, KeepStrays: true,
 	})
+	if s.hasHooks() {
+		s.Disturb()
+	} else if !s.matched.IsZero() {
+		s.matched = time.Now()
+		s.realIndex, _ = os.Stat(c.realIndex()) // The commit refreshed it.
+	}
 	// The commit exists even if a hook that runs after it failed or was stopped.
-	out, headErr := c.run("log", "--max-count=1", "--format=%H %T %P", "HEAD", "--")
+	head, headErr := c.read(0, "HEAD", "HEAD^{tree}", "HEAD^")
 	if headErr != nil {
 		return Made{}, headErr
 	}
-	head := append(strings.Fields(out), "")
-	made := Made{ID: head[0], Tree: head[1]}
-	switch {
-	case made.ID == s.Base || err != nil && made.Tree != tree:
-		return Made{}, err
-	case head[2] != s.Base:
-		return s.commitAmongOthers(tree)
-	case made.Tree == tree:
+	made, parent := Made{ID: head[0].id, Tree: head[1].id}, head[2].id
+	if made.Tree == tree && parent == s.Base {
 		s.advance(made)
+		return made, nil
 	}
-	return made, nil
+	s.Disturb()
+	if made.ID == s.Base {
+		return Made{}, cmp.Or(err, ErrBaseMoved)
+	}
+	ours, findErr := s.commitAmongOthers(tree)
+	switch {
+	case !errors.Is(findErr, ErrBaseMoved):
+		return ours, findErr
+	case err != nil:
+		return Made{}, err
+	case parent == s.Base:
+		return made, nil
+	}
+	return Made{}, findErr
+}
+
+func (s *Snapshot) hasHooks() bool {
+	for path, file := range s.Control {
+		if filepath.Dir(path) == s.checkout.HooksDir || bytes.Contains(file.Content, []byte("[hook")) {
+			return true
+		}
+	}
+	return false
 }
 
 // commitAmongOthers sorts out a commit that others came just before or after.

@@ -34,7 +34,7 @@ func (s *Snapshot) newFiles(ch *Change, untracked []string) []string {
 // checkIgnoreRules refuses a change that hides a new file behind a new rule,
 // because validation would see a file that the commit lacks.
 func (s *Snapshot) checkIgnoreRules(ch *Change, changed, ignored []string) error {
-	appeared := slices.DeleteFunc(ignored, s.wasIgnored)
+	appeared := slices.DeleteFunc(slices.Clone(ignored), s.wasIgnored)
 	if len(appeared) == 0 || !slices.ContainsFunc(changed, func(p string) bool { return path.Base(p) == ".gitignore" }) {
 		return nil
 	}

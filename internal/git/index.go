@@ -20,13 +20,12 @@ type layout struct {
 	Assumed    []string `json:"assume_unchanged,omitempty"`
 	Skipped    []string `json:"skip_worktree,omitempty"`
 	submodules []string
-	dirs       []string
+	dirs       map[string]bool
 }
 
 func (c *Checkout) readLayout(index string) (layout, error) {
 	out, err := c.do(command{index: index, args: []string{"ls-files", "-z", "-v", "--stage"}})
-	var l layout
-	seen := map[string]bool{".": true}
+	l := layout{dirs: map[string]bool{}}
 	for _, record := range records(out) {
 		meta, file, _ := strings.Cut(record, "\t")
 		if strings.HasPrefix(meta[2:], submoduleMode) {
@@ -38,12 +37,17 @@ func (c *Checkout) readLayout(index string) (layout, error) {
 		if (meta[0] == 'S' || meta[0] == 's') && disk.Exists(c.Path(file)) {
 			l.Skipped = append(l.Skipped, file)
 		}
-		for dir := path.Dir(file); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir] = true
-			l.dirs = append(l.dirs, dir)
-		}
+		l.addDirs([]string{file})
 	}
 	return l, err
+}
+
+func (l layout) addDirs(files []string) {
+	for _, file := range files {
+		for dir := path.Dir(file); dir != "." && !l.dirs[dir]; dir = path.Dir(dir) {
+			l.dirs[dir] = true
+		}
+	}
 }
 
 func (l layout) hidesFiles() bool { return len(l.Assumed)+len(l.Skipped) > 0 }

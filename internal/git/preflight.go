@@ -62,15 +62,6 @@ func (c *Checkout) Head() (string, error) {
 	return head, err
 }
 
-// Resolve gives the object that name stands for, or "" if there is none.
-func (c *Checkout) Resolve(name string) (string, error) {
-	id, err := c.run("rev-parse", "--quiet", "--verify", "--end-of-options", name)
-	if exitCode(err) == 1 {
-		return "", nil
-	}
-	return id, err
-}
-
 // Branch gives the full name of the current branch, or "" on a detached HEAD.
 func (c *Checkout) Branch() (string, error) {
 	name, err := c.run("symbolic-ref", "--quiet", "HEAD")

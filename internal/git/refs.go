@@ -56,6 +56,7 @@ func (s *Snapshot) byAttempt(e reflogEntry) bool {
 }
 
 func (s *Snapshot) noteRefs() (err error) {
+	s.refStamp = s.checkout.refStamp(s.Branch)
 	if s.Refs, err = s.checkout.readRefs(); err != nil {
 		return err
 	}
@@ -86,17 +87,17 @@ func (s *Snapshot) keep(ch *Change, id, what string) error {
 // repairRefs undoes the attempt's ref moves and moves the base past the user's.
 func (s *Snapshot) repairRefs(ch *Change, at status) error {
 	c := s.checkout
+	// A reset can take a user's commit away and leave the branch as it was.
+	quiet := !s.agentRan("reset", "branch", "checkout", "switch", "update-ref", "rebase")
+	if quiet && at.branch == s.Branch && at.head == s.Base && c.refStamp(s.Branch) == s.refStamp {
+		return nil
+	}
 	now, err := c.readRefs()
 	if err != nil {
 		return err
 	}
 	if err := s.repairStash(ch, now); err != nil {
 		return err
-	}
-	// A commit and a reset can cancel out, and take a user's commit with them.
-	quiet := !s.agentRan("reset", "branch", "checkout", "switch", "update-ref", "rebase")
-	if at.branch == s.Branch && at.head == s.Base && maps.Equal(now, s.Refs) && quiet {
-		return nil
 	}
 	if err := s.checkAncestry(ch, at.head); err != nil {
 		return err
@@ -241,7 +242,8 @@ func (s *Snapshot) withoutAttempt(ref, name, before, now string) (string, error)
 		return now, nil
 	}
 	want := before
-	if first > 0 {
+	// A renamed or copied branch brings the other's reflog along.
+	if first > 0 && (before != "" || !strings.HasPrefix(moves[first].Message, "Branch: ")) {
 		want = moves[first-1].ID
 	}
 	for i := first + 1; i < len(moves); i++ {

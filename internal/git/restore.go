@@ -36,6 +36,8 @@ func (s *Snapshot) Restore(tree string) error {
 
 func (s *Snapshot) checkOut(tree string) error {
 	c := s.checkout
+	s.Disturb()
+	c.last = nil // Its layout may not be that of tree.
 	files, err := s.withUsersEdits(tree)
 	if err != nil {
 		return err

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -37,8 +39,13 @@ type Snapshot struct {
 	// tree is what the private index holds: the working tree when last seen.
 	tree string
 	// realIndex is the real index when last seen, and installed the tree in it.
-	realIndex fs.FileInfo
-	installed string
+	realIndex  fs.FileInfo
+	installed  string
+	refStamp   string
+	ignoredNow []string
+	// matched is when the files were last known to be those of tree, and zero if
+	// anything may have run since.
+	matched time.Time
 	// crashed is when the run that took the snapshot was last alive, if it died.
 	crashed time.Time
 }
@@ -51,8 +58,30 @@ func (c *Checkout) Record() (*Snapshot, error) {
 	if err := os.RemoveAll(trace); err != nil {
 		return nil, err
 	}
-	return c.record(Mark(strings.ToLower(rand.Text()[:12])), trace)
+	mark := Mark(strings.ToLower(rand.Text()[:12]))
+	if last := c.last; last != nil && last.Settled() {
+		next := *last
+		next.Mark, next.matched, next.Ignored = mark, time.Time{}, slices.Sorted(slices.Values(last.ignoredNow))
+		c.last = &next
+		return c.last, nil
+	}
+	var err error
+	c.last, err = c.record(mark, trace)
+	return c.last, err
 }
+
+// freshFor is how long a look at the files stands in for the next. Whatever is
+// edited that soon after one attempt counts as edited during the next.
+const freshFor = 50 * time.Millisecond
+
+// Settled reports whether the checkout was found clean on its base just now.
+func (s *Snapshot) Settled() bool {
+	return s.tree == s.baseTree && s.installed == s.tree && len(s.Submodules) == 0 &&
+		time.Since(s.matched) < freshFor && !s.realIndexChanged() && s.crashed.IsZero()
+}
+
+// Disturb says that something is about to run in the checkout.
+func (s *Snapshot) Disturb() { s.matched = time.Time{} }
 
 func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
 	if err := c.CheckSettled(); err != nil {
@@ -69,6 +98,10 @@ func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
 	}
 	if paths := status.uncommitted(); len(paths) > 0 {
 		return nil, &DirtyError{Paths: paths, Hidden: s.Layout.hidesFiles()}
+	}
+	if status.head == "" {
+		_, err := c.Head()
+		return nil, err
 	}
 	s.Branch, s.Ignored, s.Nested = status.branch, slices.Sorted(slices.Values(status.ignored)), s.nestedInTrackedDirs()
 	if err := s.setBase(status.head); err != nil {
@@ -128,12 +161,19 @@ func (s *Snapshot) recordSubmodules() error {
 // nestedInTrackedDirs finds the repositories that git status does not mention.
 func (s *Snapshot) nestedInTrackedDirs() []string {
 	var nested []string
-	for _, dir := range s.Layout.dirs {
-		if disk.Exists(s.checkout.Path(dir + "/.git")) {
+	for dir := range s.Layout.dirs {
+		if disk.Exists(s.checkout.Path(dir+"/.git")) && !s.checkout.isLink(dir) {
 			nested = append(nested, dir)
 		}
 	}
 	return nested
+}
+
+// isLink reports whether dir is reached through a symbolic link, and so is not
+// part of the tree.
+func (c *Checkout) isLink(dir string) bool {
+	real, err := filepath.EvalSymlinks(c.Path(dir))
+	return err != nil || real != c.Path(dir)
 }
 
 // Resume readies a snapshot that a dead run left in its journal. Whatever was
@@ -150,7 +190,8 @@ func (s *Snapshot) Resume(c *Checkout, lastAlive time.Time) error {
 			return err
 		}
 	}
-	s.realIndex, s.Layout.dirs = nil, now.dirs
+	s.realIndex, s.Layout.dirs = nil, map[string]bool{}
+	maps.Copy(s.Layout.dirs, now.dirs)
 	if err := s.setBase(s.Base); err != nil {
 		return err
 	}

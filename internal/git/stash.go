@@ -45,10 +45,5 @@ func (s *Snapshot) repairStash(ch *Change, at refs) error {
 			return err
 		}
 	}
-	if len(now)+len(s.Stash) > 0 {
-		if at, err = c.readRefs(); err == nil {
-			s.Stash, err = c.stash(at)
-		}
-	}
-	return err
+	return nil
 }
