@@ -139,3 +139,11 @@ func ParseTimestamp(s string) (time.Time, error) {
 	}
 	return time.Time{}, fmt.Errorf("%q is not a timestamp with an offset, such as 2026-03-04T05:06:07+01:00", s)
 }
+
+// Value is the inverse of Nullable.
+func Value[T any](nullable *T) (value T) {
+	if nullable != nil {
+		value = *nullable
+	}
+	return value
+}

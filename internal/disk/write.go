@@ -88,3 +88,18 @@ func FreeName(path string) string {
 	}
 	return free
 }
+
+// RemoveTree is os.RemoveAll, also for directories without write permission,
+// such as a module cache.
+func RemoveTree(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if entry != nil && entry.IsDir() {
+			os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

@@ -9,13 +9,13 @@ import (
 // livedIn gives the repository what a real one has: history, another branch, a
 // tag, a stash entry and ignored files.
 func livedIn(r *testenv.Repo) {
-	r.Commit(`printf '.env\ncache/\n' >.gitignore; mkdir lib cache; echo lib >lib/c.txt; echo secret >.env; echo warm >cache/x`)
+	r.Commit(`printf '/.env\n/lib/key\ncache/\n' >.gitignore; mkdir lib cache far; echo far >far/x; echo secret >lib/key; git remote add origin ../nowhere; echo lib >lib/c.txt; echo secret >.env; echo warm >cache/x`)
 	r.Sh(`git tag v1; git checkout -qb other; echo theirs >other.txt; echo theirs >>b.txt; git add -A; git commit -qm "on other"; git checkout -q main
 		echo stashed >>b.txt; git stash -q`)
 }
 
 const usersThings = `git for-each-ref refs/heads/other refs/tags; git for-each-ref --format='%(refname)' refs/heads; git stash list --format='%H %gs'
-	cat .env cache/x .git/config; git ls-files -v .env cache; ls .git/hooks; find . -name .git`
+	cat .env lib/key cache/x .git/config; git ls-files -v .env cache; ls .git/hooks; find . -name .git`
 
 func TestWhateverTheAgentDoesToGit(t *testing.T) {
 	type want struct {
@@ -36,9 +36,13 @@ func TestWhateverTheAgentDoesToGit(t *testing.T) {
 		"skip-worktree":      {"git update-index --skip-worktree a.txt; " + edit, true},
 		"force-add ignored":  {edit + "git add -f .env; git commit -qam one", true},
 		"stale index lock":   {edit + ": >.git/index.lock", true},
-		"directory to link":  {edit + "rm -r lib; ln -s cache lib", true},
+		"directory to link":  {edit + "rm -r far; ln -s cache far", true},
 		"file to directory":  {edit + "rm b.txt; mkdir b.txt; echo x >b.txt/x", true},
 		"odd names":          {edit + `echo x >':(glob)*'; echo x >"$(printf 'new\nline')"; echo x >./-n; echo x >"$(printf '\377')" || true`, true},
+		"stash everything":   {"git stash -aq; " + edit, true},
+		"move ignored files": {edit + "git mv lib src", true},
+		"bury ignored files": {edit + "rm far/x; mv lib far/x; echo broken >>a.txt", false},
+		"remove the remote":  {edit + "git remote remove origin", false},
 		"amend":              {edit + "git commit -qa --amend -m rewritten", false},
 		"reset":              {"git reset -q --hard HEAD^; " + edit, false},
 		"switch":             {"git checkout -q other; " + edit + "git commit -qam one", false},
@@ -111,7 +115,7 @@ func TestTheUsersCommitsStay(t *testing.T) {
 
 func TestASwitchByTheUserStopsTheRun(t *testing.T) {
 	r := testenv.New(t)
-	r.Agent("echo two >>a.txt; reach in; await out")
+	r.Agent("git branch; git checkout b.txt; echo two >>a.txt; reach in; await out")
 	run := r.Start("run " + testenv.Stubbed + "--paths a.txt --max-refactors 2")
 	r.Await("in")
 	r.Sh("git checkout -qb mine")
@@ -258,4 +262,17 @@ func TestAChangeThatCannotBeSavedIsNotReset(t *testing.T) {
 	r.Sh("for project in " + r.State("projects") + "/*; do rm -r $project; touch $project; done")
 	r.Once("").Exits(1).Has("cannot write to the state directory")
 	r.WantCalls(2)
+}
+
+func TestWhatTheUserTakesOutOfACommitStays(t *testing.T) {
+	r := testenv.New(t)
+	r.Commit("echo mine >c.txt; git branch side; echo x >>b.txt; git stash -q")
+	r.Agent("git stash list; git log -1 rel; echo two >>a.txt; reach in; await out")
+	run := r.Start("run-once " + testenv.Stubbed)
+	r.Await("in")
+	r.Sh("git reset -q HEAD^; git stash drop -q; git tag rel")
+	r.Release("out")
+	run.Wait().Exits(1).Has("reset or amended")
+	r.Out("git status --porcelain; git stash list; git tag; cat c.txt").Is("?? c.txt\nrel\nmine")
+	r.Patches().Has("+two")
 }

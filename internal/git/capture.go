@@ -27,6 +27,9 @@ func (s *Snapshot) Capture() (Change, error) {
 	if s.Base == oldBase || s.tree == s.baseTree {
 		return ch, nil
 	}
+	if !ch.Switched && oldTree != s.baseTree && !s.checkout.IsAncestor(oldBase, s.Base) {
+		return ch, s.noteRewind(&ch, oldBase)
+	}
 	// The user committed meanwhile, and the change must not take that back.
 	merged, err := s.checkout.Merge(oldTree, s.baseTree, s.tree)
 	var conflict *ConflictError
@@ -38,11 +41,38 @@ func (s *Snapshot) Capture() (Change, error) {
 	return ch, err
 }
 
+// noteRewind deals with a user who reset or amended the branch: what that left
+// uncommitted in the files is theirs.
+func (s *Snapshot) noteRewind(ch *Change, oldBase string) error {
+	ch.foul("the branch was reset or amended during the attempt")
+	differing, err := s.checkout.Diff(s.Base, oldBase)
+	if err != nil {
+		return err
+	}
+	edited, err := s.checkout.Diff(oldBase, s.tree)
+	if err != nil {
+		return err
+	}
+	s.uncommitted = map[string]bool{}
+	for _, edit := range differing {
+		s.uncommitted[edit.Path] = true
+	}
+	for _, edit := range edited {
+		delete(s.uncommitted, edit.Path)
+	}
+	return s.keep(ch, oldBase, "the commit that the attempt started from")
+}
+
 func (s *Snapshot) captureFiles(ch *Change) error {
 	c := s.checkout
 	now, err := s.statusWithoutNested(ch)
 	if err != nil {
 		return err
+	}
+	if moved, err := s.bringBackIgnored(ch, now); err != nil {
+		return err
+	} else if moved {
+		return s.captureFiles(ch)
 	}
 	changed := slices.Concat(now.modified, s.newFiles(ch, slices.Clone(now.untracked)))
 	if s.Disturb(); len(changed) == 0 && len(now.untracked) == 0 {

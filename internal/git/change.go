@@ -91,3 +91,12 @@ func (ch Change) Onto(commit string) (Change, error) {
 	ch.Base, ch.baseTree, ch.Tree = commit, baseTree, tree
 	return ch, nil
 }
+
+// ChangeOf gives what a commit did to its first parent.
+func (c *Checkout) ChangeOf(commit string) (Change, error) {
+	ids, err := c.read(0, commit+"^", commit+"^^{tree}", commit+"^{tree}")
+	if err != nil || ids[0].id == "" {
+		return Change{}, err
+	}
+	return Change{Base: ids[0].id, baseTree: ids[1].id, Tree: ids[2].id, checkout: c}, nil
+}

@@ -33,6 +33,9 @@ type Checkout struct {
 
 	env     []string
 	ownArea string
+	// isolated marks a worker's worktree, and follows is the branch that it lands on.
+	isolated bool
+	follows  string
 
 	warm            bool
 	objects, differ server
@@ -141,6 +144,10 @@ func (e *commandError) Error() string {
 	return fmt.Sprintf("git %s: %s", e.name, text.Printable(e.stderr))
 }
 
+func subcommand(args []string) string {
+	return args[slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' && !strings.Contains(arg, "=") })]
+}
+
 func exitCode(err error) int {
 	var exit *proc.ExitError
 	if errors.As(err, &exit) {
@@ -175,7 +182,7 @@ func (c *Checkout) do(cmd command) (string, error) {
 	})
 	out := strings.TrimSuffix(stdout.String(), "\n")
 	if err != nil {
-		return out, &commandError{name: cmd.args[0], stderr: strings.TrimSpace(stderr.String()), cause: err}
+		return out, &commandError{name: subcommand(cmd.args), stderr: strings.TrimSpace(stderr.String()), cause: err}
 	}
 	return out, sink.err
 }

@@ -1,9 +1,14 @@
 package git
 
 import (
+	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
+
+	"continuous-refactoring/internal/disk"
 )
 
 // wasIgnored reports whether file, or a directory above it, was there and
@@ -57,4 +62,82 @@ func (s *Snapshot) checkIgnoreRules(ch *Change, changed, ignored []string) error
 		}
 	}
 	return nil
+}
+
+func (s *Snapshot) noteIgnored(paths []string) {
+	s.Ignored, s.IgnoredIDs = slices.Sorted(slices.Values(paths)), map[string]string{}
+	for _, file := range paths {
+		if id := s.identify(file); id != "" {
+			s.IgnoredIDs[file] = id
+		}
+	}
+}
+
+// identify gives what stays the same when a file's directory is moved, or "".
+func (s *Snapshot) identify(file string) string {
+	info, err := os.Lstat(s.checkout.Path(file))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Name(), " ", info.Sys().(*syscall.Stat_t).Ino, " ", info.ModTime().UnixNano())
+}
+
+// bringBackIgnored returns ignored files that were moved along with their
+// directory. Under a new path they could be committed, or lost in a restore.
+func (s *Snapshot) bringBackIgnored(ch *Change, now status) (moved bool, err error) {
+	c := s.checkout
+	away := map[string]string{}
+	for file, id := range s.IgnoredIDs {
+		if !disk.Exists(c.Path(file)) {
+			away[id] = file
+		}
+	}
+	if len(away) == 0 {
+		return false, nil
+	}
+	for _, found := range slices.Concat(now.untracked, now.ignored) {
+		for ; found != "."; found = path.Dir(path.Clean(found)) {
+			home, ours := away[s.identify(found)]
+			if !ours {
+				continue
+			}
+			to := c.Path(home)
+			if os.MkdirAll(path.Dir(to), 0o777) != nil {
+				if to, err = s.keepDir(); err != nil {
+					return false, err
+				}
+				to = path.Join(to, path.Base(home))
+			}
+			if err := os.Rename(c.Path(found), to); err != nil {
+				return false, err
+			}
+			moved = true
+			ch.note("moved the ignored %s, which the attempt had put at %s, to %s", home, found, to)
+		}
+	}
+	return moved, nil
+}
+
+// unstashIgnored puts back the ignored files that `git stash --all` took.
+func (s *Snapshot) unstashIgnored(stash string) error {
+	c := s.checkout
+	listing, _ := c.run("ls-tree", "-r", "-z", "--name-only", stash+"^3") // Most entries have no such parent.
+	taken := slices.DeleteFunc(records(listing), func(file string) bool { return !s.wasIgnored(file) || disk.Exists(c.Path(file)) })
+	if len(taken) == 0 {
+		return nil
+	}
+	_, err := withScratchIndex(func(index string) (string, error) {
+		if _, err := c.do(command{index: index, args: []string{"read-tree", stash + "^3"}}); err != nil {
+			return "", err
+		}
+		return c.do(command{index: index, stdin: pathList(taken), args: []string{"checkout-index", "-z", "--stdin"}})
+	})
+	s.Disturb()
+	return err
+}
+
+// Ignores reports whether git would ignore a new file at path.
+func (c *Checkout) Ignores(path string) bool {
+	_, err := c.run("--no-literal-pathspecs", "check-ignore", "--quiet", "--no-index", "./"+path)
+	return err == nil
 }

@@ -24,21 +24,23 @@ func (s *Snapshot) AgentEnv() []string {
 	return []string{"GIT_REFLOG_ACTION=" + s.Mark.action(), "GIT_COMMITTER_EMAIL=" + s.Mark.email(), "GIT_TRACE=" + s.Trace}
 }
 
-// agentRan reports whether the agent ran a git command with one of words in it.
-func (s *Snapshot) agentRan(words ...string) bool {
+// agentRan reports whether the agent ran one of the git commands, which are
+// separated by spaces, with one of words among its arguments if any are given.
+func (s *Snapshot) agentRan(commands string, words ...string) bool {
 	f, err := os.Open(s.Trace)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
-	for reader := bufio.NewReader(f); ; {
-		line, err := reader.ReadString('\n')
+	for reader := bufio.NewReader(f); err == nil; {
+		var line string
+		line, err = reader.ReadString('\n')
 		_, command, _ := strings.Cut(line, "built-in: git ")
-		if slices.ContainsFunc(strings.Fields(command), func(w string) bool { return slices.Contains(words, strings.Trim(w, "'")) }) {
+		args := strings.Fields(strings.ReplaceAll(command, "'", ""))
+		if len(args) > 0 && slices.Contains(strings.Fields(commands), args[0]) &&
+			(len(words) == 0 || slices.ContainsFunc(args[1:], func(arg string) bool { return slices.Contains(words, arg) })) {
 			return true
 		}
-		if err != nil {
-			return false
-		}
 	}
+	return false
 }

@@ -56,7 +56,7 @@ func (s *Snapshot) byAttempt(e reflogEntry) bool {
 }
 
 func (s *Snapshot) noteRefs() (err error) {
-	s.refStamp = s.checkout.refStamp(s.Branch)
+	s.refStamp = s.stampRefs()
 	if s.Refs, err = s.checkout.readRefs(); err != nil {
 		return err
 	}
@@ -88,8 +88,8 @@ func (s *Snapshot) keep(ch *Change, id, what string) error {
 func (s *Snapshot) repairRefs(ch *Change, at status) error {
 	c := s.checkout
 	// A reset can take a user's commit away and leave the branch as it was.
-	quiet := !s.agentRan("reset", "branch", "checkout", "switch", "update-ref", "rebase")
-	if quiet && at.branch == s.Branch && at.head == s.Base && c.refStamp(s.Branch) == s.refStamp {
+	quiet := !s.agentRan("reset branch checkout switch update-ref rebase fetch push")
+	if quiet && at.branch == s.Branch && at.head == s.Base && s.stampRefs() == s.refStamp {
 		return nil
 	}
 	now, err := c.readRefs()
@@ -132,7 +132,7 @@ func (s *Snapshot) checkAncestry(ch *Change, head string) error {
 		return nil
 	}
 	moves, _ := c.reflog("HEAD")
-	if !slices.ContainsFunc(moves, s.byAttempt) && !s.agentRan("commit", "reset", "merge") {
+	if !slices.ContainsFunc(moves, s.byAttempt) && !s.agentRan("commit reset merge") {
 		return nil
 	}
 	trusted := []string{s.Base}
@@ -167,12 +167,7 @@ func (s *Snapshot) repairHead(ch *Change, at status) error {
 		}
 		return nil
 	}
-	moves, _ := c.reflog("HEAD")
-	userSwitched := !s.agentRan("checkout", "switch", "symbolic-ref", "branch", "rebase", "bisect", "update-ref")
-	if i := slices.IndexFunc(moves, s.byAttempt); i >= 0 {
-		userSwitched = slices.ContainsFunc(moves[:i], func(e reflogEntry) bool { return strings.HasPrefix(e.Message, "checkout:") })
-	}
-	if userSwitched {
+	if s.userSwitched(at) {
 		ch.Switched, s.Branch = true, at.branch
 		ch.foul("another branch was checked out during the attempt")
 		return nil
@@ -190,6 +185,17 @@ func (s *Snapshot) repairHead(ch *Change, at status) error {
 	return err
 }
 
+func (s *Snapshot) userSwitched(at status) bool {
+	moves, _ := s.checkout.reflog("HEAD")
+	// The mark replaces this message in the agent's own checkouts.
+	if i := slices.IndexFunc(moves, func(e reflogEntry) bool { return strings.HasPrefix(e.Message, "checkout:") }); i >= 0 && !s.byAttempt(moves[i]) {
+		if strings.HasSuffix(moves[i].Message, " to "+strings.TrimPrefix(at.branch, "refs/heads/")) {
+			return true
+		}
+	}
+	return !slices.ContainsFunc(moves, s.byAttempt) && !s.agentRan("checkout switch symbolic-ref")
+}
+
 // keepUnlessCaptured skips a commit whose content the change or the base holds.
 func (s *Snapshot) keepUnlessCaptured(ch *Change, id, what string) error {
 	if tree, _ := s.checkout.Resolve(id + "^{tree}"); tree == s.tree && s.checkout.IsAncestor(s.Base, id) || id == s.Base {
@@ -202,7 +208,7 @@ func (s *Snapshot) repairRef(ch *Change, ref, before, now string) error {
 	c := s.checkout
 	name := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
 	if now == "" {
-		if ref != s.Branch && !s.agentRan(ref, name, "--stdin") {
+		if ref != s.Branch && !s.agentRan("branch tag update-ref", ref, name, "--stdin") {
 			return s.keep(ch, before, "the deleted "+name)
 		}
 		ch.note("put back %s, which the agent deleted", name)
@@ -211,6 +217,10 @@ func (s *Snapshot) repairRef(ch *Change, ref, before, now string) error {
 	want, err := s.withoutAttempt(ref, name, before, now)
 	if err != nil || want == now {
 		return err
+	}
+	if worktrees, _ := c.run("worktree", "list", "--porcelain"); want == "" && slices.Contains(lines(worktrees), "branch "+ref) {
+		ch.note("left the agent's branch %s, which another worktree has checked out", name)
+		return nil
 	}
 	if err := s.keepUnlessCaptured(ch, now, "the attempt's "+name); err != nil {
 		return err
@@ -236,7 +246,7 @@ func (s *Snapshot) withoutAttempt(ref, name, before, now string) (string, error)
 		if email == s.Mark.email() && len(moves) == 0 {
 			return s.replayUsers(ref, before, before, now)
 		}
-		if len(moves) == 0 && s.agentRan(ref, name) {
+		if len(moves) == 0 && s.agentRan("branch tag update-ref checkout switch", ref, name) {
 			return before, nil
 		}
 		return now, nil

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,9 +9,11 @@ import (
 	"strings"
 )
 
-// refStamp changes whenever a ref other than except does. It spares a run of
-// git for the usual attempt, which moves none.
-func (c *Checkout) refStamp(except string) string {
+// stampRefs changes whenever a ref other than the run's branch does. It spares a
+// run of git for the usual attempt, which moves none.
+func (s *Snapshot) stampRefs() string {
+	c := s.checkout
+	except := cmp.Or(s.Branch, c.follows)
 	var stamp strings.Builder
 	for _, name := range []string{"packed-refs", "logs/" + stashRef} {
 		if info, err := os.Stat(filepath.Join(c.CommonDir, name)); err == nil {

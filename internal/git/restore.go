@@ -54,27 +54,34 @@ func (s *Snapshot) checkOut(tree string) error {
 	return nil
 }
 
-// withUsersEdits adds to tree the files that were written after a crash.
+func (s *Snapshot) sparesEdits() bool { return !s.crashed.IsZero() || len(s.uncommitted) > 0 }
+
+// spared reports whether an edit can be told to be the user's.
+func (s *Snapshot) spared(e Edit) bool {
+	return s.uncommitted[e.Path] || s.usersOwn(s.checkout.Path(e.Path))
+}
+
+// withUsersEdits adds to tree the edits that are spared.
 func (s *Snapshot) withUsersEdits(tree string) (string, error) {
-	if s.crashed.IsZero() {
+	if !s.sparesEdits() {
 		return tree, nil
 	}
 	edits, err := s.checkout.Diff(tree, s.tree)
 	if err != nil {
 		return "", err
 	}
-	return s.checkout.Graft(tree, slices.DeleteFunc(edits, func(e Edit) bool { return !s.usersOwn(s.checkout.Path(e.Path)) }))
+	return s.checkout.Graft(tree, slices.DeleteFunc(edits, func(e Edit) bool { return !s.spared(e) }))
 }
 
-// Leftovers gives the part of ch that Restore would remove after a crash: all
-// but the user's later edits.
+// Leftovers gives the part of ch that Restore would remove: all but the edits
+// that can be told to be the user's.
 func (s *Snapshot) Leftovers(ch Change) (Change, error) {
-	if s.crashed.IsZero() {
+	if !s.sparesEdits() {
 		return ch, nil
 	}
 	edits, err := s.checkout.Diff(ch.baseTree, ch.Tree)
 	if err == nil {
-		ch.Tree, err = s.checkout.Graft(ch.baseTree, slices.DeleteFunc(edits, func(e Edit) bool { return s.usersOwn(s.checkout.Path(e.Path)) }))
+		ch.Tree, err = s.checkout.Graft(ch.baseTree, slices.DeleteFunc(edits, s.spared))
 	}
 	return ch, err
 }
@@ -128,7 +135,7 @@ func (s *Snapshot) endOperations(ch *Change) error {
 	for _, operation := range operations {
 		files = append(files, operation.files...)
 	}
-	began := s.agentRan("merge", "rebase", "cherry-pick", "revert", "bisect", "pull", "am")
+	began := s.agentRan("merge rebase cherry-pick revert bisect bisect--helper pull am")
 	if !began || slices.ContainsFunc(files, func(f string) bool { return s.usersOwn(filepath.Join(c.GitDir, f)) }) {
 		return unsettled
 	}

@@ -25,14 +25,16 @@ type Snapshot struct {
 	// Branch is "" on a detached HEAD.
 	Branch string `json:"branch"`
 	// Base is the commit that a change applies to. It follows the user's commits.
-	Base       string        `json:"base"`
-	Refs       refs          `json:"refs"`
-	Stash      []reflogEntry `json:"stash,omitempty"`
-	Ignored    []string      `json:"ignored,omitempty"`
-	Nested     []string      `json:"nested_repositories,omitempty"`
-	Control    controlFiles  `json:"control"`
-	Layout     layout        `json:"layout"`
-	Submodules []*Snapshot   `json:"submodules,omitempty"`
+	Base    string        `json:"base"`
+	Refs    refs          `json:"refs"`
+	Stash   []reflogEntry `json:"stash,omitempty"`
+	Ignored []string      `json:"ignored,omitempty"`
+	// IgnoredIDs tells each of Ignored if it turns up under another path.
+	IgnoredIDs map[string]string `json:"ignored_ids,omitempty"`
+	Nested     []string          `json:"nested_repositories,omitempty"`
+	Control    controlFiles      `json:"control"`
+	Layout     layout            `json:"layout"`
+	Submodules []*Snapshot       `json:"submodules,omitempty"`
 
 	checkout *Checkout
 	baseTree string
@@ -43,6 +45,8 @@ type Snapshot struct {
 	installed  string
 	refStamp   string
 	ignoredNow []string
+	// uncommitted are paths that the user took out of a commit meanwhile.
+	uncommitted map[string]bool
 	// matched is when the files were last known to be those of tree, and zero if
 	// anything may have run since.
 	matched time.Time
@@ -61,7 +65,8 @@ func (c *Checkout) Record() (*Snapshot, error) {
 	mark := Mark(strings.ToLower(rand.Text()[:12]))
 	if last := c.last; last != nil && last.Settled() {
 		next := *last
-		next.Mark, next.matched, next.Ignored = mark, time.Time{}, slices.Sorted(slices.Values(last.ignoredNow))
+		next.Mark, next.matched = mark, time.Time{}
+		next.noteIgnored(last.ignoredNow)
 		c.last = &next
 		return c.last, nil
 	}
@@ -103,7 +108,8 @@ func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
 		_, err := c.Head()
 		return nil, err
 	}
-	s.Branch, s.Ignored, s.Nested = status.branch, slices.Sorted(slices.Values(status.ignored)), s.nestedInTrackedDirs()
+	s.Branch, s.Nested = status.branch, s.nestedInTrackedDirs()
+	s.noteIgnored(status.ignored)
 	if err := s.setBase(status.head); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,9 @@ func (s *Snapshot) repairStash(ch *Change, at refs) error {
 		if err := s.keep(ch, entry.ID, "the agent's stash entry"); err != nil {
 			return err
 		}
+		if err := s.unstashIgnored(entry.ID); err != nil {
+			return err
+		}
 		if _, err := c.run("stash", "drop", "--quiet", fmt.Sprintf("stash@{%d}", i)); err != nil {
 			return err
 		}
@@ -34,7 +37,7 @@ func (s *Snapshot) repairStash(ch *Change, at refs) error {
 		if slices.ContainsFunc(now, func(e reflogEntry) bool { return e.ID == entry.ID }) {
 			continue
 		}
-		if !s.agentRan("stash", stashRef) {
+		if !s.agentRan("stash", "pop", "drop", "clear", "branch") && !s.agentRan("update-ref reflog", stashRef) {
 			err = s.keep(ch, entry.ID, "a stash entry that was dropped meanwhile")
 		} else {
 			ch.foul("the attempt took your stash entry %q", entry.Message)
