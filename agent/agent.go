@@ -26,9 +26,11 @@ type Call struct {
 	Role   string
 	Prompt string
 	// Dir is the working directory.
-	Dir    string
-	Model  string
-	Effort Effort
+	Dir string
+	// ExtraDir, if not empty, is a second directory that the call must reach.
+	ExtraDir string
+	Model    string
+	Effort   Effort
 	// ReadOnly says that the call must change no file.
 	ReadOnly bool
 	// Env holds NAME=value pairs to add to the environment of the agent's

@@ -13,10 +13,19 @@ import (
 type claude struct{ root bool }
 
 func (c claude) batchArgs(call Call, extra []string) []string {
-	return append([]string{
-		"claude", "-p", "--verbose", "--output-format", "stream-json", "--no-session-persistence",
-		"--model", call.Model, "--effort", string(call.Effort),
-	}, c.access(call.ReadOnly, extra)...)
+	return append([]string{"claude", "-p", "--verbose", "--output-format", "stream-json", "--no-session-persistence"}, c.commonArgs(call, extra)...)
+}
+
+func (c claude) interactiveArgs(call Call, extra []string) []string {
+	return append([]string{"claude"}, c.commonArgs(call, extra)...)
+}
+
+func (c claude) commonArgs(call Call, extra []string) []string {
+	args := append([]string{"--model", call.Model, "--effort", string(call.Effort)}, c.access(call.ReadOnly, extra)...)
+	if call.ExtraDir != "" && !slices.Contains(args, "bypassPermissions") {
+		args = append(args, "--add-dir", call.ExtraDir)
+	}
+	return args
 }
 
 // access gives the permission flags, then extra. The user's own permission mode

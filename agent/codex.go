@@ -15,19 +15,27 @@ func (codex) batchArgs(call Call, extra []string) []string {
 	return slices.Concat([]string{
 		"codex", "exec", "--json", "--ephemeral", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort),
 		"-c", "approval_policy=never", "--disable", "unbounded_connection_retries",
-	}, codexAccess(call.ReadOnly, extra), []string{"-"})
+	}, codexAccess(call, extra), []string{"-"})
+}
+
+// Without --no-daemon, codex leaves a server running.
+func (codex) interactiveArgs(call Call, extra []string) []string {
+	return append([]string{"codex", "--no-daemon", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort)}, codexAccess(call, extra)...)
 }
 
 // codexAccess gives the sandbox flags, then extra. codex takes one sandbox
 // only: the user's replaces ours when editing, and ours theirs when reading.
-func codexAccess(readOnly bool, extra []string) []string {
+func codexAccess(call Call, extra []string) []string {
 	chosen := slices.IndexFunc(extra, func(arg string) bool {
 		return arg == "-s" || arg == "--sandbox" || strings.HasPrefix(arg, "--sandbox=")
 	})
 	switch {
-	case readOnly:
+	case call.ReadOnly:
 		return append([]string{"--sandbox", "read-only"}, withoutFlag(extra, chosen)...)
 	case chosen >= 0 || slices.ContainsFunc(extra, func(arg string) bool { return strings.Contains(arg, "sandbox_mode=") }):
+		if call.ExtraDir != "" {
+			return append([]string{"--add-dir", call.ExtraDir}, extra...)
+		}
 		return extra
 	}
 	return append([]string{"--dangerously-bypass-approvals-and-sandbox"}, extra...)

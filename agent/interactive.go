@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"continuous-refactoring/internal/proc"
+)
+
+// argumentLimit is safely below the 128 KiB that Linux allows one argument.
+const argumentLimit = 100 << 10
+
+// codexModes undoes what codex switches on and, when it is stopped, leaves on:
+// keyboard enhancements, bracketed paste, focus reports, modifyOtherKeys and
+// the hidden cursor.
+const codexModes = "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h"
+
+// conversational is a dialect with a form that talks to a person.
+type conversational interface {
+	interactiveArgs(call Call, extra []string) []string
+}
+
+// Interactive gives an Agent that talks to the person at these streams, and
+// whose replies are empty. A call lasts until they quit or its context ends.
+// A plain command has no such form, and is given back as it is.
+func (c *CLI) Interactive(stdin, stdout, stderr *os.File) Agent {
+	if form, ok := c.dialect.(conversational); ok {
+		return interactive{c, form, proc.Terminal{Stdin: stdin, Stdout: stdout, Stderr: stderr}}
+	}
+	return c
+}
+
+type interactive struct {
+	cli      *CLI
+	form     conversational
+	terminal proc.Terminal
+}
+
+func (i interactive) Run(ctx context.Context, call Call) (Reply, error) {
+	prompt := call.Prompt
+	if len(prompt) > argumentLimit {
+		file, err := os.CreateTemp("", "continuous-refactoring-prompt-*.md")
+		if err != nil {
+			return Reply{}, err
+		}
+		defer os.Remove(file.Name())
+		_, err = file.WriteString(prompt)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return Reply{}, err
+		}
+		prompt = "Read all of " + file.Name() + " and follow the instructions in it."
+	}
+	name := i.cli.options.Name
+	if name == "codex" {
+		i.terminal.ResetAfterStop = codexModes
+	}
+	args := append(i.form.interactiveArgs(call, i.cli.options.Args), "--", prompt)
+	err := i.terminal.Run(ctx, args, call.Dir, i.cli.env(call))
+	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
+		err = &Failure{Kind: Failed, ExitCode: exit.Code, Reason: fmt.Sprintf("%s exited with status %d", name, exit.Code)}
+	}
+	return Reply{}, err
+}

@@ -1,0 +1,9 @@
+package proc
+
+import "syscall"
+
+const (
+	getModes             = syscall.TIOCGETA
+	setModes             = syscall.TIOCSETA
+	setModesAndDropInput = syscall.TIOCSETAF
+)

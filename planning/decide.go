@@ -1,0 +1,107 @@
+package planning
+
+import (
+	"context"
+	"fmt"
+
+	"continuous-refactoring/migration"
+	"continuous-refactoring/prompt"
+)
+
+// decide drafts a change that needs no agent, to a migration that has not ended.
+func decide(r Request, operation, reason string, change func(*Draft, *migration.Manifest) error) (*Draft, error) {
+	return draft(r, operation, func(d *Draft) error {
+		m, err := d.manifest()
+		switch {
+		case err != nil:
+			return err
+		case m.Status == migration.Done, m.Status == migration.Skipped:
+			return notAllowed("%s is already %s", r.Slug, m.Status)
+		}
+		d.Reason = reason
+		return change(d, m)
+	})
+}
+
+// Defer holds a migration back for six hours. With needsPerson, it then still
+// waits for a review.
+func Defer(r Request, reason string, needsPerson bool) (*Draft, error) {
+	return decide(r, "migration.defer", reason, func(_ *Draft, m *migration.Manifest) error {
+		if m.Defer(r.now()); needsPerson {
+			m.AwaitingReview, m.ReviewReason = true, reason
+		}
+		return nil
+	})
+}
+
+// Wake clears both timers.
+func Wake(r Request) (*Draft, error) {
+	return decide(r, "migration.wake", "A person ended the wait.", func(_ *Draft, m *migration.Manifest) error {
+		m.Wake(r.now())
+		return nil
+	})
+}
+
+// Skip ends a migration as skipped.
+func Skip(r Request, reason string) (*Draft, error) {
+	return decide(r, "migration.skip", reason, func(d *Draft, m *migration.Manifest) error {
+		m.Release(r.now())
+		return d.skip(reason)
+	})
+}
+
+// Approve is a person's approval of a migration that waits for review.
+func Approve(r Request) (*Draft, error) {
+	return decide(r, "migration.review", "A person approved the plan.", func(d *Draft, m *migration.Manifest) error {
+		if err := awaiting(m); err != nil {
+			return err
+		}
+		return d.release()
+	})
+}
+
+// Review has the agent review a waiting migration, with the person at the
+// terminal if attended. The agent approves by clearing the review fields.
+func Review(ctx context.Context, r Request, attended bool) (*Draft, error) {
+	return decide(r, "migration.review", "The review approved the plan.", func(d *Draft, m *migration.Manifest) error {
+		if err := awaiting(m); err != nil {
+			return err
+		}
+		question := prompt.MigrationReview{Migration: d.describe(), Repo: r.Repo, Reason: m.ReviewReason, Attended: attended}
+		call := d.call("migration.review", question.String(), d.workspace.Dir, false)
+		call.ExtraDir = r.Repo
+		if _, err := r.Agent.Run(ctx, call); err != nil {
+			return err
+		}
+		d.workspace = d.workspace.Reload()
+		if after := d.workspace.Manifest; after != nil && (after.AwaitingReview || after.ReviewReason != "") {
+			return fmt.Errorf("the review of %s ended without approval, so nothing changed; review it again, or use --approve", r.Slug)
+		}
+		if err := d.workspace.ResetPlanning(d.live); err != nil {
+			return err
+		}
+		return d.release()
+	})
+}
+
+func awaiting(m *migration.Manifest) error {
+	if !m.AwaitingReview {
+		return notAllowed("%s is not waiting for a review; `migration show` says what it is waiting for", m.Name)
+	}
+	return nil
+}
+
+// release ends a review, and moves on a plan that was parked at review-2.
+func (d *Draft) release() error {
+	if m := d.workspace.Manifest; m != nil {
+		m.Release(d.request.now())
+	}
+	if found := d.workspace.Check(migration.ReadyPublish); len(found) > 0 {
+		return fmt.Errorf("the plan is not sound, so nothing changed: %s (%s); mend it, or use `migration refine`", found[0].Message, found[0].Code)
+	}
+	progress, err := d.workspace.Progress()
+	if err != nil || d.workspace.Manifest.Status != migration.Planning || progress.Next() != migration.Review2 {
+		return nil // Only a migration in planning needs the state.
+	}
+	return progress.Complete(migration.StepResult{Outcome: migration.Clear, Output: "no findings: a review approved the plan as it stands\n"}, d.request.now())
+}
