@@ -31,7 +31,8 @@ type Config struct {
 	Taste string
 
 	Agent agent.Agent
-	Model string
+	// AgentName is recorded with planning steps.
+	AgentName, Model string
 	// DefaultEffort is low and MaxEffort xhigh if empty.
 	DefaultEffort, MaxEffort agent.Effort
 	// Timeout bounds each agent call; 0 does not.
@@ -49,6 +50,12 @@ type Config struct {
 
 	Targeting Targeting
 	Limits    Limits
+	// MigrationsDir, relative to Dir, is the live migrations directory. If it is
+	// empty, targets are not routed and no migration is worked on.
+	MigrationsDir string
+	// OnlyMigrations takes no targets. NoMigrations takes only targets, unrouted,
+	// and still keeps agents out of MigrationsDir.
+	OnlyMigrations, NoMigrations bool
 	// Once does one action with one try, and fails if that does.
 	Once bool
 	// Sleep is the pause between actions.
@@ -56,6 +63,9 @@ type Config struct {
 	// CommitPrefix begins each subject; it is "continuous refactor" if empty.
 	CommitPrefix string
 
+	// ScratchDir, outside the checkout, takes workspaces and worktrees for the
+	// length of the run; it is the temporary directory if empty.
+	ScratchDir string
 	// RunID names the run in snapshots and patches; one is made up if empty.
 	RunID string
 	// ArtifactsDir takes the logs of agents and validation. If it is empty they

@@ -16,13 +16,23 @@ import (
 
 func (s *session) perform(ctx context.Context, w *attempt.Worker, a *action) error {
 	if a.rested && s.Sleep > 0 {
-		w.Emit(event.Infof(event.SleepBetweenActions, event.Sleep{Attempt: a.number - 1, Seconds: s.Sleep.Seconds()}, "sleeping %s", s.Sleep))
+		name := event.SleepBetweenActions
+		if s.OnlyMigrations {
+			name = event.SleepBetweenTicks
+		}
+		w.Emit(event.Infof(name, event.Sleep{Attempt: a.number - 1, Seconds: s.Sleep.Seconds()}, "sleeping %s", s.Sleep))
 		if err := proc.Sleep(ctx, s.Sleep); err != nil {
 			return err
 		}
 	}
 	defer w.Emit(event.Infof(event.ActionFinished, event.Call{Attempt: a.number}, ""))
+	if a.slug != "" {
+		return s.tick(ctx, w, a)
+	}
 	try := s.begin(w, a.number, a.target.Description, a.target.Model, s.effort(a.target.Effort, "target-override", "target effort override"))
+	if s.migrates() {
+		return s.route(ctx, w, try, a)
+	}
 	return s.refactor(ctx, w, try, a.target)
 }
 
@@ -61,18 +71,18 @@ func at(try attempt.Try, role, dir string) attempt.Try {
 
 // persist lands the job that next gives, and tries again while the rejection
 // allows it and tries are left.
-func (s *session) persist(ctx context.Context, w *attempt.Worker, try attempt.Try, next func(attempt.Try, *prompt.Retry) attempt.Job) (landed attempt.Landed, err error) {
+func (s *session) persist(ctx context.Context, w *attempt.Worker, try attempt.Try, next func(attempt.Try, *prompt.Retry) attempt.Job) error {
 	var previous *prompt.Retry
 	for ; ; try.Retry++ {
 		try.Last = s.Limits.Tries >= 0 && try.Retry >= s.Limits.Tries
 		job := next(try, previous)
-		err = w.Patiently(ctx, func() (err error) {
-			landed, err = w.Land(ctx, job)
+		err := w.Patiently(ctx, func() error {
+			_, err := w.Land(ctx, job)
 			return err
 		})
 		rejection := attempt.Rejected(err)
 		if rejection == nil || rejection.Decision != prompt.TryAgain {
-			return landed, err
+			return err
 		}
 		previous = rejection.Retry()
 	}
@@ -93,7 +103,7 @@ func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt
 	if t.Provenance == target.Fallback {
 		w.Emit(event.Infof(event.TargetingFallback, nil, "found no file to target, so the agent chooses"))
 	}
-	_, err := s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
+	return s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
 		try = at(try, "refactor", "refactor")
 		job := attempt.Job{Try: try, Subject: s.CommitPrefix + ": " + t.Description, Work: "refactor"}
 		if s.Once {
@@ -102,5 +112,4 @@ func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt
 		job.Produce = w.Edit(try, attempt.Question{Prompt: s.refactorPrompt(t, try.Retry, previous)})
 		return job
 	})
-	return err
 }

@@ -34,9 +34,13 @@ const (
 
 // workFailed ends a run because its work did not land, while the tool and its
 // surroundings are in order.
-type workFailed struct{ status, message string }
+type workFailed struct {
+	status, message string
+	cause           error
+}
 
 func (f *workFailed) Error() string { return f.message }
+func (f *workFailed) Unwrap() error { return f.cause }
 
 // result sums up a run that ended with err.
 func (t *tally) result(ctx context.Context, err error) Result {

@@ -37,6 +37,10 @@ func (s *session) run(ctx context.Context) error {
 	if s.Limits.Tries < 0 {
 		s.Events.Emit(event.Warnf(event.AttemptsUnlimited, nil, "tries are unlimited, so one target can take the whole budget"))
 	}
+	if err := s.recoverMigrations(ctx); err != nil {
+		return err
+	}
+	defer s.reportStandings()
 	schedule, err := s.newSchedule()
 	if err != nil {
 		return err
@@ -50,6 +54,9 @@ func (s *session) run(ctx context.Context) error {
 }
 
 func (s *session) openTargets() (*target.Queue, error) {
+	if s.OnlyMigrations {
+		return &target.Queue{}, nil
+	}
 	t := &s.Targeting
 	for t.Seed == 0 {
 		t.Seed = uint64(rand.Uint32())

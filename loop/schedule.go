@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,13 @@ import (
 // action is one pass of the loop.
 type action struct {
 	number int
+	// slug names the migration to work on; without one, the work is target.
+	slug   string
 	target target.Target
+	// idle is set by an action that came to nothing, and so spends no budget.
+	idle bool
+	// broken is set by one that found its migration unsound.
+	broken bool
 	// rested says that the pause between actions is due before this one.
 	rested bool
 }
@@ -31,7 +38,10 @@ type schedule struct {
 	// numbered counts the actions handed out, and spent those that used budget.
 	numbered, spent int
 	failures        int
+	restDue         bool
 	stopped         error
+	// aside holds the migrations that this run passes over, and why.
+	aside map[string]setAside
 }
 
 func (s *session) newSchedule() (*schedule, error) {
@@ -39,9 +49,12 @@ func (s *session) newSchedule() (*schedule, error) {
 	if err != nil {
 		return nil, err
 	}
-	sch := &schedule{session: s, targets: targets}
+	sch := &schedule{session: s, targets: targets, aside: map[string]setAside{}}
 	sch.changed = sync.NewCond(&sch.mu)
 	plan := event.Plan{Actions: s.Limits.Actions, Workers: 1, Seed: s.Targeting.Seed, MaxCostUSD: s.Limits.CostUSD, MaxTokens: s.Limits.Tokens}
+	if s.OnlyMigrations {
+		s.Events.Emit(event.Infof(event.Focused, nil, "working on live migrations only"))
+	}
 	if targets.Listed && (plan.Actions == 0 || plan.Actions > targets.Len()) {
 		plan.Actions = targets.Len()
 	}
@@ -63,7 +76,7 @@ func (sch *schedule) next() *action {
 			sch.stopLocked(err)
 		case a != nil:
 			sch.numbered++
-			a.number, a.rested = sch.numbered, sch.spent > 0
+			a.number, a.rested, sch.restDue = sch.numbered, sch.restDue, false
 			sch.running = append(sch.running, a)
 			return a
 		case len(sch.running) == 0:
@@ -80,9 +93,17 @@ func (sch *schedule) choose() (*action, error) {
 	if limit := sch.session.Limits.Actions; limit != 0 && sch.spent+len(sch.running) >= limit {
 		return nil, nil
 	}
+	if sch.targets.Unmatched != "" || sch.targets.Listed && sch.targets.Len() == 0 {
+		return nil, nil
+	}
+	if a, err := sch.chooseMigration(); a != nil || err != nil || sch.session.OnlyMigrations {
+		return a, err
+	}
 	var busy []target.Target
 	for _, a := range sch.running {
-		busy = append(busy, a.target)
+		if a.slug == "" {
+			busy = append(busy, a.target)
+		}
 	}
 	t, ok, err := sch.targets.Next(busy)
 	if !ok {
@@ -97,8 +118,11 @@ func (sch *schedule) finish(a *action, err error) {
 	defer sch.mu.Unlock()
 	defer sch.changed.Broadcast()
 	sch.running = slices.DeleteFunc(sch.running, func(other *action) bool { return other == a })
-	sch.spent++
 	rejection := attempt.Rejected(err)
+	if sch.noteMigration(a, rejection); a.idle && (err == nil || rejection != nil) {
+		return
+	}
+	sch.spent, sch.restDue = sch.spent+1, true
 	switch limit := sch.session.Limits.ConsecutiveFailures; {
 	case err == nil:
 		sch.failures = 0
@@ -108,14 +132,14 @@ func (sch *schedule) finish(a *action, err error) {
 		sch.stopLocked(failedOnce(rejection))
 	default:
 		if sch.failures++; limit > 0 && sch.failures >= limit {
-			sch.stopLocked(&workFailed{"max_consecutive_failures", fmt.Sprintf(
+			sch.stopLocked(&workFailed{status: "max_consecutive_failures", message: fmt.Sprintf(
 				"stopped after %s in a row, the last with: %s. --max-consecutive-failures sets that limit", text.Count(sch.failures, "failed action"), rejection.Summary)})
 		}
 	}
 }
 
 func failedOnce(r *attempt.Rejection) error {
-	failed := &workFailed{status: "migration_failed", message: r.Summary}
+	failed := &workFailed{status: "migration_failed", message: r.Summary, cause: r}
 	switch r.Role {
 	case "refactor":
 		failed.status = "agent_failed"
@@ -146,5 +170,5 @@ func (sch *schedule) stopLocked(err error) {
 func (sch *schedule) end() error {
 	sch.mu.Lock()
 	defer sch.mu.Unlock()
-	return sch.stopped
+	return cmp.Or(sch.stopped, sch.leftBroken())
 }

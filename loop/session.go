@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
 )
 
@@ -21,6 +23,11 @@ type session struct {
 	// subdir is Dir within the checkout: "", or a path with a final slash.
 	subdir   string
 	pipeline *attempt.Pipeline
+	started  time.Time
+	// slugs are the names given to new migrations.
+	slugs sync.Map
+	// repository is what the run knows of the tracked files.
+	repository *target.Repository
 }
 
 // newSession changes nothing on disk.
@@ -34,6 +41,7 @@ func newSession(c Config) (*session, error) {
 	if c.Validator != nil {
 		c.ValidationCommand = cmp.Or(c.ValidationCommand, "the project's own checks")
 	}
+	c.ScratchDir = cmp.Or(c.ScratchDir, os.TempDir())
 	if c.Once {
 		c.Limits.Actions, c.Limits.Tries = 1, 1
 	}
@@ -41,13 +49,14 @@ func newSession(c Config) (*session, error) {
 	if c.Dir, err = disk.Resolve(c.Dir); err != nil {
 		return nil, err
 	}
-	s := &session{Config: c}
+	s := &session{Config: c, started: c.Now()}
 	if s.checkout, err = git.Open(c.Dir, c.Env); err != nil {
 		return nil, err
 	}
 	if relative, _ := disk.Within(s.checkout.Root, c.Dir); relative != "." {
 		s.subdir = relative + "/"
 	}
+	s.repository = target.NewRepository(s.checkout, s.subdir, s.MigrationsDir)
 	if c.ArtifactsDir != "" {
 		if s.ArtifactsDir, err = disk.Resolve(c.ArtifactsDir); err != nil {
 			return nil, err
@@ -97,7 +106,7 @@ func (s *session) hold(work func(*session) error) (err error) {
 
 func (s *session) pipelineOptions() (options attempt.Options, err error) {
 	options = attempt.Options{
-		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir,
+		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir,
 		Agent: s.Agent, Timeout: s.Timeout,
 		Budget:            attempt.Budget{CostUSD: s.Limits.CostUSD, Tokens: s.Limits.Tokens, Duration: s.Limits.Duration, LimitWait: s.Limits.LimitWait},
 		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,

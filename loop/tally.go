@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"slices"
 	"sync"
 
 	"continuous-refactoring/internal/event"
@@ -22,7 +23,9 @@ func (t *tally) Emit(e event.Event) {
 		t.commits = append(t.commits, detail.SHA)
 		t.progressed = t.progressed || !detail.Bookkeeping
 	case event.Rejection:
-		t.rejected = true
+		t.rejected = t.rejected || !slices.Contains(personsKinds, detail.Kind)
+	case event.Standing:
+		t.needsYou = t.needsYou || detail.NeedsPerson()
 	}
 	t.mu.Unlock()
 	if t.next != nil {

@@ -131,7 +131,7 @@ func (f Failure) advice() string {
 		advice += " Focus: " + f.Focus
 	}
 	if f.Patch != "" {
-		advice += "\nTo get the change back: `git apply " + text.ShellQuote(f.Patch) + "`"
+		advice += "\nTo get the change back, in the repository's root: `git apply " + text.ShellQuote(f.Patch) + "`"
 	}
 	return advice
 }

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,10 @@ type Question struct {
 	Prompt   string
 	ReadOnly bool
 	Env      []string
+	// Dir is the project's if empty. ExtraDir is as in agent.Call.
+	Dir, ExtraDir string
+	// Attended says that a person is at the call, so that it has no time limit.
+	Attended bool
 }
 
 // Consult asks an agent something that must leave the repository as it is. Any
@@ -47,11 +52,16 @@ func (w *Worker) ask(ctx context.Context, who agent.Agent, try Try, q Question) 
 		return "", err
 	}
 	start := w.callStarted(try, try.Role, &try.Effort)
-	limited, cancel := p.limit(ctx, p.Timeout)
+	timeout := p.Timeout
+	if q.Attended {
+		timeout = 0
+	}
+	limited, cancel := p.limit(ctx, timeout)
 	defer cancel()
 	w.snapshot.Disturb()
 	reply, err := who.Run(limited, agent.Call{
-		Role: try.Role, Prompt: q.Prompt, Dir: w.Dir(), Model: try.Model, Effort: agent.Effort(try.Effort.Effective), ReadOnly: q.ReadOnly,
+		Role: try.Role, Prompt: q.Prompt, Dir: cmp.Or(q.Dir, w.Dir()), ExtraDir: q.ExtraDir,
+		Model: try.Model, Effort: agent.Effort(try.Effort.Effective), ReadOnly: q.ReadOnly,
 		Env: slices.Concat(w.snapshot.AgentEnv(), q.Env), Stdout: logs.stdout, Stderr: logs.stderr,
 		Activity: func(doing string) { w.Emit(event.Infof(event.Activity, nil, "%s", doing)) },
 	})
@@ -85,7 +95,7 @@ func (w *Worker) blame(ctx, limited context.Context, err error) error {
 	case failure.Kind == agent.Silent:
 		return &Rejection{Kind: KindStuck, Summary: failure.Reason}
 	}
-	return &Rejection{Kind: KindAgentExited, Summary: failure.Reason}
+	return &Rejection{Kind: KindAgentExited, Summary: failure.Reason, cause: failure}
 }
 
 // limit gives the context for a child: in the run's family, and bounded unless

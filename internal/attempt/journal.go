@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"continuous-refactoring/internal/disk"
@@ -33,12 +35,16 @@ type runRecord struct {
 	PID     int    `json:"pid"`
 	Started string `json:"started_at"`
 	Family  string `json:"family"`
+	Branch  string `json:"branch"`
+	// Worktrees is the directory that holds those of isolated workers.
+	Worktrees string `json:"worktrees"`
 }
 
 // journal is written before an attempt begins and removed when it has settled.
 type journal struct {
 	Version  int           `json:"version"`
 	Name     string        `json:"name"`
+	Worker   int           `json:"worker"`
 	Snapshot *git.Snapshot `json:"snapshot"`
 }
 
@@ -100,7 +106,7 @@ func (p *Pipeline) announce() (err error) {
 		return err
 	}
 	path := p.Checkout.Private(runFile)
-	record := runRecord{Version: journalVersion, RunID: p.RunID, PID: os.Getpid(), Started: disk.Timestamp(p.Now()), Family: p.family.ID}
+	record := runRecord{Version: journalVersion, RunID: p.RunID, PID: os.Getpid(), Started: disk.Timestamp(p.Now()), Family: p.family.ID, Branch: p.branch, Worktrees: p.worktrees}
 	if err := disk.WriteJSON(path, record); err != nil {
 		p.family.Close()
 		return err
@@ -120,9 +126,15 @@ func (p *Pipeline) announce() (err error) {
 	return nil
 }
 
-func (p *Pipeline) retire() error {
+// retire removes the traces of a run, unless an attempt of it is still unsettled.
+func (p *Pipeline) retire(worktrees string) error {
 	if len(journals(p.Checkout)) > 0 {
 		return os.WriteFile(p.Checkout.Private(obituaryFile), nil, 0o600)
+	}
+	if strings.HasPrefix(filepath.Base(worktrees), "worktrees-") {
+		if err := p.Checkout.RemoveWorktrees(worktrees); err != nil {
+			return err
+		}
 	}
 	return errors.Join(os.RemoveAll(p.Checkout.Private(runFile)), os.RemoveAll(p.Checkout.Private(obituaryFile)))
 }
@@ -136,10 +148,13 @@ func (w *Worker) begin(name string) (err error) {
 	if w.switched {
 		return fmt.Errorf("another branch was checked out in %s during the run; run again to work on it", w.checkout.Root)
 	}
+	if err := w.Sync(); err != nil {
+		return err
+	}
 	if w.snapshot, err = w.checkout.Record(); err != nil {
 		return err
 	}
-	return disk.WriteJSON(w.journalPath(), journal{Version: journalVersion, Name: name, Snapshot: w.snapshot})
+	return disk.WriteJSON(w.journalPath(), journal{Version: journalVersion, Name: name, Worker: w.number, Snapshot: w.snapshot})
 }
 
 // clearJournal needs no sync: recovering a settled attempt changes nothing.

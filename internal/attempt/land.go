@@ -19,6 +19,11 @@ type Job struct {
 	Work string
 	// Produce edits the worker's checkout, and gives the reason for the edit.
 	Produce func(context.Context) (rationale string, err error)
+	// Records, if not empty, makes this the driver's own record of a migration.
+	// It may touch only that directory of the project, and is not validated.
+	Records string
+	// Bookkeeping marks a record that is no progress, such as a deferral.
+	Bookkeeping bool
 }
 
 // Landed is the result of a job that was not rejected.
@@ -106,7 +111,16 @@ const landingRounds = 5
 var errAgain = errors.New("the change must be judged again")
 
 func (l *landing) land(ctx context.Context) (string, error) {
+	if l.isolated() {
+		l.pipeline.queue.Lock()
+		defer l.pipeline.queue.Unlock()
+	}
 	for round := range landingRounds {
+		if l.isolated() {
+			if err := l.followTip(); err != nil {
+				return "", err
+			}
+		}
 		if l.change.Empty() {
 			return "", nil
 		}
@@ -114,6 +128,9 @@ func (l *landing) land(ctx context.Context) (string, error) {
 		var commit string
 		if err == nil {
 			commit, err = l.commit(ctx, round == 0)
+		}
+		if err == nil && l.isolated() {
+			err = l.deliver(commit)
 		}
 		if err == nil {
 			return commit, l.announce(commit)
@@ -131,11 +148,24 @@ func (l *landing) judge(ctx context.Context) error {
 	if err := l.snapshot.Restore(l.change.Tree); err != nil {
 		return err
 	}
+	if l.job.Records != "" {
+		return l.checkConfined()
+	}
 	l.evidence = []string{l.pipeline.ValidationCommand}
 	if err := l.validate(ctx, l.job.Try); err != nil {
 		return err
 	}
 	return l.realign()
+}
+
+func (l *landing) checkConfined() error {
+	edits, err := l.checkout.Diff(l.change.Base, l.change.Tree)
+	for _, edit := range edits {
+		if !strings.HasPrefix(edit.Path, l.pipeline.Subdir+l.job.Records+"/") {
+			return &Rejection{Role: "commit", Kind: KindGate, Summary: fmt.Sprintf("%s was changed too, which a migration's record cannot hold", edit.Path)}
+		}
+	}
+	return err
 }
 
 // realign makes the working tree the change again, after something ran in it.
@@ -178,7 +208,7 @@ func (l *landing) moveOnto(commit string) error {
 func (l *landing) announce(commit string) error {
 	edits, err := l.checkout.Diff(l.change.Base, commit)
 	*l.change = git.Change{}
-	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence}
+	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence, Bookkeeping: l.job.Bookkeeping}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)
 		landed.Insertions += edit.Insertions

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
+	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/proc"
@@ -25,6 +28,8 @@ type Options struct {
 	// Subdir is where in a checkout the project is: "", or a path with a final slash.
 	Subdir           string
 	RunID, Artifacts string
+	// Scratch is a directory outside the checkout to make worktrees in.
+	Scratch string
 
 	Agent   agent.Agent
 	Timeout time.Duration
@@ -49,6 +54,13 @@ type Pipeline struct {
 	family *proc.Family
 	meter  *meter
 	masker text.Masker
+	// branch is the user's, or "" for a detached HEAD.
+	branch string
+	// worktrees holds those of isolated workers, and opened lists them.
+	worktrees string
+	opened    []*git.Checkout
+	// queue is the merge queue: its holder alone may move the user's branch.
+	queue sync.Mutex
 	// stopHeartbeat ends the signs of life, and waits for that.
 	stopHeartbeat func()
 }
@@ -62,6 +74,12 @@ func Open(options Options) (*Pipeline, error) {
 	}
 	p.Checkout.KeepWarm()
 	err := p.recoverDeadRun()
+	if err == nil {
+		p.branch, err = p.Checkout.Branch()
+	}
+	if err == nil {
+		p.worktrees, err = disk.Resolve(filepath.Join(p.Scratch, "worktrees-"+p.RunID))
+	}
 	if err == nil {
 		err = p.announce()
 	}
@@ -78,8 +96,10 @@ func Open(options Options) (*Pipeline, error) {
 func (p *Pipeline) Close() error {
 	p.stopHeartbeat()
 	p.family.Close()
-	p.Checkout.Close()
-	return errors.Join(p.retire(), p.lock.Close())
+	for _, checkout := range append(p.opened, p.Checkout) {
+		checkout.Close()
+	}
+	return errors.Join(p.retire(p.worktrees), p.lock.Close())
 }
 
 // InPlace gives the worker that uses the user's own checkout.

@@ -1,12 +1,14 @@
 package attempt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"time"
 
+	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/proc"
@@ -30,12 +32,12 @@ func (p *Pipeline) recoverDeadRun() error {
 		p.Events.Emit(event.Warnf(event.Notice, nil, "stopped %s that outlived run %s", text.Count(survivors, "program"), dead.RunID))
 	}
 	for _, path := range journals(p.Checkout) {
-		if err := p.recoverJournal(path, lastAlive); err != nil {
+		if err := p.recoverJournal(path, dead, lastAlive); err != nil {
 			return fmt.Errorf("cannot recover from run %s, which did not end properly: %w", dead.RunID, err)
 		}
 		p.Events.Emit(event.Warnf(event.Notice, nil, "recovered from run %s, which did not end properly; the tree is restored", dead.RunID))
 	}
-	return p.retire()
+	return p.retire(dead.Worktrees)
 }
 
 // lastAlive is the latest time at which the dead run can have written a file.
@@ -49,7 +51,7 @@ func (p *Pipeline) lastAlive() time.Time {
 	return time.Now()
 }
 
-func (p *Pipeline) recoverJournal(path string, lastAlive time.Time) error {
+func (p *Pipeline) recoverJournal(path string, dead runRecord, lastAlive time.Time) error {
 	var j journal
 	if err := readVersioned(path, &j); err != nil {
 		return err
@@ -57,16 +59,38 @@ func (p *Pipeline) recoverJournal(path string, lastAlive time.Time) error {
 	if j.Snapshot == nil {
 		return fmt.Errorf("%s holds no snapshot; check the checkout with `git status`, then remove that file", path)
 	}
-	w := p.InPlace()
-	if j.Snapshot.Root != w.checkout.Root {
-		j.Snapshot.Relocate(w.checkout)
+	w := &Worker{pipeline: p, number: j.Worker, checkout: p.Checkout, snapshot: j.Snapshot}
+	var err error
+	switch {
+	case !w.isolated():
+		j.Snapshot.Relocate(p.Checkout)
+	case !disk.IsDir(j.Snapshot.Root):
+		return os.Remove(path) // Someone removed the worktree, and all that was in it.
+	default:
+		// Nothing in a worktree is the user's, however late it was written.
+		lastAlive = time.Now()
+		if w.checkout, err = p.Checkout.OpenWorktree(j.Snapshot.Root, dead.Branch); err != nil {
+			return err
+		}
 	}
-	w.snapshot = j.Snapshot
-	if err := w.snapshot.Resume(w.checkout, lastAlive); err != nil {
-		return err
-	}
-	if _, err := w.settle(j.Name+"-recovered", git.Change{}, "what the dead run left"); err != nil {
+	if err := w.recoverAttempt(j.Name+"-recovered", dead.Branch, lastAlive); err != nil {
 		return err
 	}
 	return os.Remove(path)
+}
+
+func (w *Worker) recoverAttempt(name, branch string, lastAlive time.Time) error {
+	const what = "what the dead run left"
+	if err := w.snapshot.Resume(w.checkout, lastAlive); err != nil {
+		return err
+	}
+	if _, err := w.settle(name, git.Change{}, what); err != nil || !w.isolated() {
+		return err
+	}
+	// The worker may have made its commit, and died before delivering it.
+	if head := w.snapshot.Base; !w.pipeline.Checkout.IsAncestor(head, cmp.Or(branch, "HEAD")) {
+		undelivered, err := w.checkout.ChangeOf(head)
+		return cmp.Or(err, w.putAside(name, undelivered, what))
+	}
+	return nil
 }

@@ -25,6 +25,7 @@ const (
 	KindGitMisuse     = "git-state-changed"
 	KindGate          = "gate-refused"
 	KindHook          = "commit-hook-failed"
+	KindOverwrite     = "would-overwrite"
 	KindConflict      = "conflict"
 )
 

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/text"
 )
 
@@ -44,6 +45,9 @@ type invocation struct {
 	found *workplace
 	// notices wait for the run's first line, which names its artifacts.
 	notices []event.Event
+	// totals is what the run did, once it has ended.
+	totals      report.Totals
+	warnedStale bool
 }
 
 // exitError gives an error its exit code. Without a cause, nothing is printed.

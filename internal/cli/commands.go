@@ -33,13 +33,14 @@ var (
 	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
 		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root", "show-agent-logs", "show-command-logs",
+		"live-migrations-dir", "no-migrations",
 	})
-	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep"})
+	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "focus-on-live-migrations"})
 	runPresets = map[string]string{"max-limit-wait": "6h"}
 )
 
 func commands() []*command {
-	return slices.Concat(workCommands(), setupCommands())
+	return slices.Concat(workCommands(), migrationCommands(), setupCommands())
 }
 
 func workCommands() []*command {
@@ -99,6 +100,11 @@ func findCommand(args []string) (*command, []string, error) {
 		if words := strings.Fields(c.name); len(args) >= len(words) && slices.Equal(args[:len(words)], words) {
 			return c, args[len(words):], nil
 		}
+	}
+	if args[0] == "migration" && len(args) == 1 {
+		return nil, nil, badUsage("migration needs a subcommand.\n%s", strings.TrimSpace(migrationOverview()))
+	} else if args[0] == "migration" {
+		args = []string{"migration " + args[1]}
 	}
 	if strings.HasPrefix(args[0], "-") {
 		return nil, nil, badUsage("%s is not a command%s\nFlags come after the command; `%s help` lists the commands.", args[0], hint("--", strings.TrimLeft(args[0], "-"), []string{"version", "help"}), program)

@@ -17,8 +17,10 @@ type settings struct {
 	repoRoot, refactoringPrompt, fixPrompt string
 	maxRefactors, maxAttempts              int
 
-	path, liveMigrationsDir, inRepoTaste string
-	force, global                        bool
+	path, liveMigrationsDir, inRepoTaste          string
+	status, message, file, reason                 string
+	all, approve, awaitingReview, noHeaders, json bool
+	force, global                                 bool
 }
 
 // option is the one definition of a flag. It feeds parsing, the settings file,
@@ -72,6 +74,15 @@ func (s *settings) commandOptions() []option {
 		option{name: "path", arg: "DIR", value: textValue(&s.path), help: "The project's directory, if not the current one."},
 		option{name: "force", value: switchValue(&s.force), help: "Replace what is already there, and keep a backup of it."},
 		option{name: "global", value: switchValue(&s.global), help: "Use your taste for all projects, not this project's."},
+		option{name: "status", arg: "STATUS", value: choice(&s.status, "planning", "ready", "in-progress", "skipped", "done"), help: "Only migrations that are planning, ready, in-progress, skipped or done."},
+		option{name: "awaiting-review", value: switchValue(&s.awaitingReview), help: "Only migrations that wait for a review."},
+		option{name: "no-headers", value: switchValue(&s.noHeaders), help: "Leave out the line that names the columns."},
+		option{name: "all", value: switchValue(&s.all), help: "Check every migration, and unfinished publishes."},
+		option{name: "approve", value: switchValue(&s.approve), help: "Approve the plan as it stands, with no agent."},
+		option{name: "message", arg: "TEXT", value: textValue(&s.message), help: "Your feedback."},
+		option{name: "file", arg: "FILE", value: textValue(&s.file), help: "Read your feedback from FILE."},
+		option{name: "reason", arg: "TEXT", value: textValue(&s.reason), help: "Why the migration ends here."},
+		option{name: "json", value: switchValue(&s.json), help: "Print the result as JSON."},
 		option{name: "repo-root", arg: "DIR", value: textValue(&s.repoRoot), help: "Work on the project in DIR, not the one around the current directory."},
 	)
 }
@@ -96,6 +107,8 @@ func (s *settings) targetOptions() []option {
 		option{name: "globs", arg: "GLOB:GLOB", value: list(&t.Globs, ":"), help: "Make a target of each tracked file that matches."},
 		option{name: "extensions", arg: "EXT,EXT", value: list(&t.Extensions, ","), help: "Make a target of each tracked file with such an extension."},
 		option{name: "paths", arg: "PATH:PATH", value: list(&t.Paths, ":"), help: "Make one target of these paths together."},
+		option{name: "focus-on-live-migrations", value: switchValue(&s.run.OnlyMigrations), help: "Take no targets, and work on migrations until none can go on."},
+		option{name: "no-migrations", value: switchValue(&s.run.NoMigrations), help: "Only do the targets: no routing, and no work on migrations."},
 		option{name: "scope-instruction", arg: "TEXT", value: optionalText(&t.Scope), help: "Tell the agent what kind of cleanup you want."},
 	)
 }

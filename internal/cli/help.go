@@ -24,6 +24,8 @@ func help(in *invocation) error {
 	switch {
 	case name == "":
 		page = overview()
+	case name == "migration":
+		page = migrationOverview()
 	case !found:
 		known := commandNames()
 		for _, topic := range manual.Topics() {
@@ -48,6 +50,14 @@ func overview() string {
 	}
 	out.WriteString(examples("run-once --with claude --model opus", "help run"))
 	return out.String()
+}
+
+func migrationOverview() string {
+	out := "Usage: " + program + " migration SUBCOMMAND [flags]\n\n"
+	for _, c := range migrationCommands() {
+		out += row(strings.TrimPrefix(c.name, "migration "), c.summary, 11)
+	}
+	return out + examples("migration list", "help migrations")
 }
 
 func (c *command) usage() string {

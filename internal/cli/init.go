@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/migration"
 	"continuous-refactoring/state"
 )
 
@@ -166,7 +167,9 @@ func (in *invocation) moveMigrations(w *workplace, from, to string) error {
 	if backup != "" {
 		in.say(in.Stderr, "Kept what was in %s as %s", to, backup)
 	}
-	return nil
+	oldDir, _ := disk.Within(w.dir, from)
+	newDir, _ := disk.Within(w.dir, to)
+	return migration.Live{Root: w.dir, Dir: newDir}.Rehome(oldDir)
 }
 
 func upgrade(in *invocation) error {

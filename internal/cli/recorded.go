@@ -13,18 +13,28 @@ import (
 	"continuous-refactoring/loop"
 )
 
-// recorded runs work with a store, artifacts and the views of its events.
-func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result, error)) error {
-	c := in.run
+// attachStore gives the run its place in the state directory.
+func (in *invocation) attachStore(w *workplace) error {
 	project, err := w.store()
 	if err != nil {
 		return err
 	}
-	c.Store, c.RunID = project, attempt.NewRunID(time.Now())
+	in.run.Store, in.run.ScratchDir = project, project.Dir()
 	// Better to learn now than with a change in hand that cannot be saved.
 	if err := disk.CheckWritable(project.Dir()); err != nil {
 		return fmt.Errorf("cannot write to the state directory: %w", err)
 	}
+	return nil
+}
+
+// recorded runs work with a store, artifacts and the views of its events.
+func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result, error)) error {
+	err := in.attachStore(w)
+	if err != nil {
+		return err
+	}
+	c := in.run
+	c.RunID = attempt.NewRunID(time.Now())
 	if c.ArtifactsDir, err = report.NewArtifacts(cmp.Or(in.getenv("TMPDIR"), "/tmp"), c.RunID); err != nil {
 		return err
 	}
@@ -49,6 +59,7 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 		in.say(in.Stderr, "Artifact logs: %s", c.ArtifactsDir)
 	}
 	totals, logErr := recorder.Finish(end)
+	in.totals = totals
 	if len(totals.Commits) == 1 && totals.Commits[0].Work == "run_once" {
 		stat, _ := w.checkout.Summary(totals.Commits[0].SHA)
 		in.say(in.Stdout, "%s", stat)

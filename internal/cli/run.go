@@ -30,6 +30,10 @@ func runMany(in *invocation) error {
 	limits := in.run.Limits
 	listed := t.TargetsFile != ""
 	switch {
+	case in.run.OnlyMigrations && in.run.NoMigrations:
+		return badUsage("--focus-on-live-migrations and --no-migrations leave nothing to do; drop one of them")
+	case in.run.OnlyMigrations:
+		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{}, "", "", 0
 	case !listed && len(t.Globs)+len(t.Extensions)+len(t.Paths) == 0 && t.Scope == "":
 		return badUsage("run needs to know what to work on; give --extensions, --globs, --paths, --targets or --scope-instruction")
 	case !listed && !in.given("max-refactors") && limits.CostUSD == 0 && limits.Tokens == 0 && limits.Duration == 0:
@@ -51,14 +55,14 @@ func (in *invocation) runLoop(defaultTimeout time.Duration) error {
 
 // prepareRun completes in.run from the flags and the project. It changes nothing.
 func (in *invocation) prepareRun() (*workplace, error) {
-	if err := cmp.Or(in.checkAgentFlags(), in.checkLimits()); err != nil {
+	if err := cmp.Or(in.checkAgentFlags(), in.checkEfforts(), in.checkLimits()); err != nil {
 		return nil, err
 	}
 	w, err := in.checkoutWorkplace()
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*workplace) error{in.readPrompts, in.resolvePaths, in.chooseValidation, in.chooseAgent} {
+	for _, step := range []func(*workplace) error{in.chooseMigrations, in.readPrompts, in.resolvePaths, in.chooseValidation, in.chooseAgent} {
 		if err := step(w); err != nil {
 			return nil, err
 		}
@@ -93,11 +97,23 @@ func (in *invocation) checkAgentFlags() error {
 	return nil
 }
 
+func (in *invocation) checkEfforts() error {
+	if c := in.run; c.MaxEffort != "" && c.DefaultEffort.Above(c.MaxEffort) {
+		return badUsage("--default-effort %s is above --max-allowed-effort %s; lower the one or raise the other", c.DefaultEffort, c.MaxEffort)
+	}
+	return nil
+}
+
+func (in *invocation) chooseMigrations(w *workplace) (err error) {
+	if in.run.MigrationsDir, err = in.liveDir(w); err == nil && in.run.MigrationsDir == "" && in.run.OnlyMigrations {
+		return noLiveDir(w)
+	}
+	return err
+}
+
 func (in *invocation) checkLimits() error {
 	c := in.run
 	switch {
-	case c.DefaultEffort.Above(c.MaxEffort):
-		return badUsage("--default-effort %s is above --max-allowed-effort %s; lower the one or raise the other", c.DefaultEffort, c.MaxEffort)
 	case in.agent.Name == "codex" && c.Limits.CostUSD > 0:
 		return badUsage("codex reports no cost, so --max-cost cannot be kept; use --max-tokens")
 	case in.agent.Name == "command" && (c.Limits.CostUSD > 0 || c.Limits.Tokens > 0):
@@ -182,7 +198,7 @@ func (in *invocation) chooseAgent(*workplace) error {
 	if err != nil {
 		return err
 	}
-	in.run.Agent = cli
+	in.run.Agent, in.run.AgentName = cli, in.agent.Name
 	if i := slices.IndexFunc(billedKeys[in.agent.Name], func(key string) bool { return in.getenv(key) != "" }); i >= 0 {
 		in.notices = append(in.notices, event.Warnf(event.Notice, nil, "%s is set, so calls that use it are billed by use", billedKeys[in.agent.Name][i]))
 	}

@@ -127,6 +127,10 @@ func (in *invocation) loadTaste(w *workplace) (state.Taste, error) {
 }
 
 func (in *invocation) warnStale(path string, home state.Home) {
+	if in.warnedStale {
+		return
+	}
+	in.warnedStale = true
 	scope := ""
 	if path == home.GlobalTaste() {
 		scope = " --global"

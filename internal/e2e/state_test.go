@@ -17,7 +17,7 @@ func TestStateOfThePythonToolOpensUnchanged(t *testing.T) {
 	stagePythonState(r)
 	before := r.Read(r.State("manifest.json"))
 	r.Run("taste").Exits(0).Stdout.Is(r.State("projects/fc8bc751-b7ef-4d60-b4cc-d4f9e9d4a718/taste.md"))
-	r.Once("")
+	r.Once("--no-migrations").Exits(0)
 	r.Call(1, "prompt").Has("Delete code before abstracting it.")
 	r.Run("upgrade").Exits(0).Is("")
 	if after := r.Read(r.State("manifest.json")); after != before {

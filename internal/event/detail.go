@@ -187,3 +187,41 @@ type Output struct {
 	detail
 	Stderr bool
 }
+
+// Retried lists the failed migrations that get another try.
+type Retried struct {
+	detail
+	Slugs []string `json:"skipped_planning_targets"`
+}
+
+// Deferral is a phase that needs more effort than the run allows.
+type Deferral struct {
+	detail
+	Target   string `json:"target"`
+	Required string `json:"required_effort"`
+	Max      string `json:"max_allowed_effort"`
+	Reason   string `json:"effort_reason"`
+	Summary  string `json:"summary"`
+}
+
+// Standing is where a migration stands at the end of a run.
+type Standing struct {
+	detail
+	Slug       string `json:"slug"`
+	Status     string `json:"status"`
+	PhasesDone int    `json:"phases_done"`
+	Phases     int    `json:"phases"`
+	Hold
+}
+
+// Hold is what a migration is waiting for.
+type Hold struct {
+	// For is "nothing", "run", "review", "timer", "effort" or "repair".
+	For    string `json:"waiting_for"`
+	Reason string `json:"reason"`
+	// Command, without the program's name, lets it go on.
+	Command string `json:"command"`
+}
+
+// NeedsPerson reports whether no run can end the wait.
+func (h Hold) NeedsPerson() bool { return h.For == "review" || h.For == "repair" }

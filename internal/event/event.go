@@ -63,8 +63,14 @@ const (
 	BudgetReached       Name = "budget_reached"
 	SleepBetweenActions Name = "sleep_between_actions" // Sleep
 	SleepBetweenTicks   Name = "sleep_between_ticks"   // Sleep
-	Activity            Name = "activity"              // not stored
-	OutputLine          Name = "output"                // Output, not stored
+	Focused             Name = "focus_on_live_migrations"
+	FocusEmpty          Name = "focus_eligible_empty"
+	FocusDeferred       Name = "focus_tick_deferred"
+	FocusRetry          Name = "focus_retry_skipped_planning" // Retried
+	EffortDeferred      Name = "phase_effort_deferred"        // Deferral
+	MigrationStanding   Name = "migration_standing"           // Standing
+	Activity            Name = "activity"                     // not stored
+	OutputLine          Name = "output"                       // Output, not stored
 )
 
 // Infof makes an event of the ordinary level.

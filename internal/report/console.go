@@ -26,7 +26,7 @@ func (c *Console) show(e event.Event) {
 			c.print(c.Out, text.Indent(text.LastLines(detail.Output, 20), "  | "))
 		}
 		if detail.Patch != "" {
-			c.print(c.Out, "  to get the change back: git apply "+text.ShellQuote(detail.Patch))
+			c.print(c.Out, "  to get it back, in the repository's root: git apply "+text.ShellQuote(detail.Patch))
 		}
 	default:
 		c.showPlain(e)

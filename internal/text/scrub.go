@@ -72,3 +72,6 @@ func ForLog(s string) string {
 	}
 	return s
 }
+
+// JSONForLog is ForLog for a JSON document, whose values it leaves the same.
+func JSONForLog(s string) string { return inlineCommand().ReplaceAllString(s, `#\u0023$1[`) }

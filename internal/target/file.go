@@ -1,0 +1,69 @@
+package target
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/text"
+)
+
+// largestSource is the size above which a file is taken for data.
+const largestSource = 1 << 20
+
+// file is what one reading of a tracked file told.
+type file struct {
+	git.File
+	// leftOut marks a file that nobody should refactor, such as a generated one.
+	leftOut bool
+	// aliases are its own names, and mentions those in its text; both sorted.
+	aliases, mentions []aliasID
+}
+
+func (f *file) read(path string, buffer []byte, aliases *aliasIndex) {
+	opened, err := os.Open(path)
+	if f.leftOut = err != nil; f.leftOut {
+		return
+	}
+	n, _ := io.ReadFull(opened, buffer)
+	opened.Close()
+	content := buffer[:n]
+	if f.leftOut = n > largestSource || machineWritten(content); f.leftOut {
+		return
+	}
+	if aliases != nil {
+		f.mentions = aliases.find(content)
+	}
+}
+
+var (
+	foreignDirs = []string{"vendor", "node_modules", "third_party", "third-party", "bower_components", "Pods", ".yarn"}
+	lockFiles   = []string{"go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json"}
+	madeEndings = []string{".lock", ".lockb", ".lockfile", ".min.js", ".min.css", ".map", ".pb.go", "_pb2.py", "_pb2_grpc.py", ".Designer.cs", ".snap"}
+)
+
+// notHandwritten tells vendored, generated and lock files by their path.
+func notHandwritten(file string) bool {
+	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(foreignDirs, dir) {
+			return true
+		}
+	}
+	return slices.Contains(lockFiles, path.Base(file)) || slices.ContainsFunc(madeEndings, func(end string) bool { return strings.HasSuffix(file, end) })
+}
+
+var generatedHeader = text.Regexp(`(?im)^\W*(code generated\b|@generated\b|auto-?generated\b|(this (file|code) (is|was) )?(auto|automatically|machine)[ -]?generated|(this (file|code) (is|was) )?generated (by|from|with)\b.*do not (edit|modify))`)
+
+// machineWritten tells binary, generated and minified content.
+func machineWritten(content []byte) bool {
+	const minifiedLineLength = 300
+	head := content[:min(len(content), 2048)]
+	mayBeGenerated := bytes.Contains(head, []byte("enerated")) || bytes.Contains(head, []byte("GENERATED"))
+	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 ||
+		mayBeGenerated && generatedHeader().Match(head) ||
+		len(content) > len(head) && len(content)/(bytes.Count(content, []byte("\n"))+1) > minifiedLineLength
+}

@@ -1,0 +1,99 @@
+package target
+
+import (
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"continuous-refactoring/internal/git"
+)
+
+// Repository is what a run knows about the project's tracked files and their
+// history. It reads each version of a file at most once.
+type Repository struct {
+	checkout *git.Checkout
+	// subdir is the project's place in the checkout: "", or a path with a final slash.
+	subdir        string
+	migrationsDir string
+
+	mu    sync.Mutex
+	files []*file
+	named map[string]*file
+	// aliases is set once mentions are wanted.
+	aliases *aliasIndex
+	past    *history
+}
+
+// NewRepository reads nothing until it is asked something. With a live
+// migrations directory, targets will be widened, so mentions are collected.
+func NewRepository(checkout *git.Checkout, subdir, migrationsDir string) *Repository {
+	return &Repository{checkout: checkout, subdir: subdir, migrationsDir: migrationsDir}
+}
+
+// refresh follows the index, and reads the files that are new or changed.
+func (r *Repository) refresh() error {
+	tracked, err := r.checkout.Files(r.subdir)
+	if err != nil {
+		return err
+	}
+	known := r.named
+	r.files, r.named = make([]*file, len(tracked)), make(map[string]*file, len(tracked))
+	var unread []*file
+	for i, t := range tracked {
+		f := known[t.Path]
+		if f == nil || f.ID != t.ID {
+			f = &file{File: t}
+			unread = append(unread, f)
+		}
+		r.files[i], r.named[t.Path] = f, f
+	}
+	if r.migrationsDir != "" {
+		if r.aliases == nil {
+			r.aliases = newAliasIndex(len(tracked))
+		}
+		for _, f := range unread {
+			f.aliases = r.aliases.add(aliasesOf(f.Path))
+		}
+	}
+	if err := r.leaveOutByName(unread); err != nil {
+		return err
+	}
+	r.readAll(unread)
+	return nil
+}
+
+func (r *Repository) leaveOutByName(files []*file) error {
+	var paths []string
+	for _, f := range files {
+		f.leftOut = notHandwritten(f.Path) || r.migrationsDir != "" && strings.HasPrefix(f.Path, r.migrationsDir+"/")
+		paths = append(paths, f.Path)
+	}
+	hasAttributes := r.subdir != "" || slices.ContainsFunc(r.files, func(f *file) bool { return path.Base(f.Path) == ".gitattributes" })
+	if len(paths) == 0 || !hasAttributes {
+		return nil
+	}
+	marked, err := r.checkout.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored", "linguist-documentation")
+	for _, f := range files {
+		f.leftOut = f.leftOut || marked[f.Path]
+	}
+	return err
+}
+
+func (r *Repository) readAll(files []*file) {
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), 8, len(files)) {
+		readers.Go(func() {
+			buffer := make([]byte, largestSource+1)
+			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
+				if f := files[i]; !f.leftOut {
+					f.read(r.checkout.Path(r.subdir+f.Path), buffer, r.aliases)
+				}
+			}
+		})
+	}
+	readers.Wait()
+}
