@@ -81,7 +81,8 @@ func (s *session) hold(work func(*session) error) (err error) {
 	if s.Store == nil {
 		return errors.New("loop: Config.Store is required")
 	}
-	if err := s.checkout.CheckCommittable(); err != nil {
+	_, tooOld := s.checkout.CheckVersion()
+	if err := cmp.Or(tooOld, s.checkout.CheckCommittable()); err != nil {
 		return err
 	}
 	if s.ArtifactsDir == "" {

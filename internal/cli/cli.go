@@ -46,7 +46,9 @@ type invocation struct {
 	// notices wait for the run's first line, which names its artifacts.
 	notices []event.Event
 	// totals is what the run did, once it has ended.
-	totals      report.Totals
+	totals report.Totals
+	// badSettings is why the settings could not be read, which doctor reports.
+	badSettings error
 	warnedStale bool
 }
 

@@ -14,9 +14,11 @@ type command struct {
 	summary, about string
 	flags          []string
 	// presets override the defaults of flags for this command.
-	presets  map[string]string
-	examples []string
-	run      func(*invocation) error
+	presets map[string]string
+	// standalone marks a command that reads no settings.
+	standalone bool
+	examples   []string
+	run        func(*invocation) error
 }
 
 func (c *command) mostOperands() int {
@@ -66,23 +68,32 @@ func workCommands() []*command {
 
 func setupCommands() []*command {
 	return []*command{{
-		name: "init", summary: "Register a project, and choose where its files are kept",
-		about: "Registers the project and creates its taste file. A location that is given is remembered, and what was kept at the old one moves there. Nothing is committed.",
-		flags: []string{"path", "force", "live-migrations-dir", "in-repo-taste"}, run: initProject,
-		examples: []string{"init", "init --in-repo-taste --live-migrations-dir migrations"},
+		name: "init", summary: "Set a project up, for you or for your team",
+		about: "Registers the project and creates its taste file. A location that is given is remembered, and what was kept at the old one moves there. With --with and --model, it also writes the settings file. Nothing is committed.",
+		flags: slices.Concat(teamFlags, []string{"path", "force", "live-migrations-dir", "in-repo-taste"}), run: initProject,
+		examples: []string{"init --with claude --model opus", "init --in-repo-taste --live-migrations-dir migrations"},
 	}, {
-		name: "taste", summary: "Show where your preferences are kept, or write them with an agent",
+		name: "taste", summary: "Find your preferences, or write them with an agent",
 		about: "Prints the path of the taste file, and creates it if need be. Every prompt carries its text.",
-		flags: []string{"global"}, run: taste,
-		examples: []string{"taste", "taste --global"},
+		flags: slices.Concat(agentFlags, []string{"global", "interview", "refine", "upgrade", "force"}), run: taste,
+		examples: []string{"taste", "taste --global --interview --with claude --model opus"},
+	}, {
+		name: "doctor", summary: "Check that a run could start, and show the settings",
+		about: "Checks git, the tree, the agent, validation, taste, state and migrations, and gives the fix for each problem. It calls no model and changes nothing, and exits 1 if a run with the same flags would not start.",
+		flags: slices.Concat(runFlags, []string{"validate", "json"}), presets: runPresets, run: doctor,
+		examples: []string{"doctor", "doctor --with claude --model opus --validate"},
+	}, {
+		name: "completion", operands: "SHELL [WORD]...", summary: "Print a completion script for bash, zsh or fish",
+		about: "The script completes commands, flags, their fixed values and migrations. It asks `completion words -- WORD...` for the candidates.",
+		run:   completion, standalone: true, examples: []string{"completion bash >>~/.bashrc", "completion fish | source"},
 	}, {
 		name: "upgrade", summary: "Bring stored state up to date",
 		about: "Rewrites the project registry in the current form, and says whether your global taste needs upgrading. Nothing else needs it: older files open as they are.",
-		run:   upgrade, examples: []string{"upgrade"},
+		run:   upgrade, standalone: true, examples: []string{"upgrade"},
 	}, {
 		name: "help", operands: "[COMMAND|TOPIC]...", summary: "Explain a command, or show a topic of the manual",
 		about: "The whole manual is in the binary, so it needs no network.",
-		run:   help, examples: []string{"help run", "help safety"},
+		run:   help, standalone: true, examples: []string{"help run", "help safety"},
 	}}
 }
 

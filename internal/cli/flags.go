@@ -20,6 +20,7 @@ type settings struct {
 	path, liveMigrationsDir, inRepoTaste          string
 	status, message, file, reason                 string
 	all, approve, awaitingReview, noHeaders, json bool
+	interview, refine, upgrade, validate          bool
 	force, global                                 bool
 }
 
@@ -71,6 +72,10 @@ func inGroup(g group, options ...option) []option {
 // commandOptions say what one invocation is to do, so only a flag sets them.
 func (s *settings) commandOptions() []option {
 	return inGroup(groupCommand,
+		option{name: "interview", value: switchValue(&s.interview), help: "Write a new taste by answering an agent's questions."},
+		option{name: "refine", value: switchValue(&s.refine), help: "Edit the taste with an agent."},
+		option{name: "upgrade", value: switchValue(&s.upgrade), help: "Bring an out-of-date taste up to date with an agent."},
+		option{name: "validate", value: switchValue(&s.validate), help: "Run the validation command too, and time it."},
 		option{name: "path", arg: "DIR", value: textValue(&s.path), help: "The project's directory, if not the current one."},
 		option{name: "force", value: switchValue(&s.force), help: "Replace what is already there, and keep a backup of it."},
 		option{name: "global", value: switchValue(&s.global), help: "Use your taste for all projects, not this project's."},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,39 +14,38 @@ import (
 )
 
 func initProject(in *invocation) error {
-	found, err := in.workplace()
+	w, err := in.workplace()
+	if err == nil && (in.typed("with") || in.typed("model") || in.typed("agent-command")) {
+		err = in.checkAgentFlags()
+	}
 	if err != nil {
 		return err
 	}
-	w := *found
-	if w.dir, err = disk.Resolve(filepath.Clean(in.path)); err != nil {
-		return err
-	}
-	tastePath, err := in.location(&w, "in-repo-taste", in.inRepoTaste, false)
+	tastePath, err := in.location(w, "in-repo-taste", in.inRepoTaste, false)
 	if err != nil {
 		return err
 	}
-	liveDir, err := in.location(&w, "live-migrations-dir", in.liveMigrationsDir, true)
+	liveDir, err := in.location(w, "live-migrations-dir", in.liveMigrationsDir, true)
 	if err != nil {
 		return err
 	}
 	if w.project, err = w.register(w.dir); err != nil {
 		return err
 	}
-	if err := in.placeTaste(&w, tastePath); err != nil {
+	if tastePath, err = in.placeTaste(w, tastePath); err != nil {
 		return err
 	}
 	if liveDir != "" {
-		if err := in.placeMigrations(&w, liveDir); err != nil {
+		if err := in.placeMigrations(w, liveDir); err != nil {
 			return err
 		}
 	}
-	in.say(in.Stdout, "Project registered: %s\nData directory: %s\nTaste file: %s", w.project.UUID, w.project.Dir(), w.project.Taste())
+	in.say(in.Stdout, "Project registered: %s\nData directory: %s\nTaste file: %s", w.project.UUID, w.project.Dir(), tastePath)
 	if liveDir != "" {
 		in.say(in.Stdout, "Live migrations dir: %s", liveDir)
 	}
-	in.loadTaste(&w) // Only for its warning.
-	return nil
+	in.loadTaste(w) // Only for its warning.
+	return in.shareSettings(w)
 }
 
 // location checks a flag that names a place in the project. It gives "" if the
@@ -67,26 +67,23 @@ func (in *invocation) location(w *workplace, flag, location string, wantDir bool
 	return "", badUsage("--%s: %s is a directory; name a file", flag, path)
 }
 
-// placeTaste moves the project's taste to a new path, if one is given, and sees
-// that it exists.
-func (in *invocation) placeTaste(w *workplace, to string) error {
-	if to != "" {
-		// A stored path that leads outside the project is not ours to move.
-		if from, err := in.projectTaste(w); err == nil && from != to && disk.Exists(from) {
-			if err := in.moveTaste(from, to); err != nil {
-				return err
-			}
-		}
-		w.project.TastePath, _ = disk.Within(w.dir, to)
-		if err := w.project.Save(); err != nil {
-			return err
+// placeTaste moves the project's taste to a new path, if one is given. It sees
+// that the taste exists, and gives its path.
+func (in *invocation) placeTaste(w *workplace, to string) (string, error) {
+	from, err := in.projectTaste(w)
+	if to == "" && err != nil {
+		return "", err
+	} else if to == "" {
+		return from, ensureTaste(from)
+	}
+	// A stored path that leads outside the project is not ours to move.
+	if err == nil && from != to && disk.Exists(from) {
+		if err := in.moveTaste(from, to); err != nil {
+			return "", err
 		}
 	}
-	path, err := in.projectTaste(w)
-	if err != nil {
-		return err
-	}
-	return ensureTaste(path)
+	w.project.TastePath, _ = disk.Within(w.dir, to)
+	return to, errors.Join(ensureTaste(to), w.project.Save())
 }
 
 func (in *invocation) moveTaste(from, to string) error {
@@ -127,7 +124,7 @@ func ensureTaste(path string) error {
 }
 
 func (in *invocation) placeMigrations(w *workplace, to string) error {
-	if stored := w.project.LiveMigrationsDir; stored != "" {
+	if stored := cmp.Or(in.inherited(w, "live-migrations-dir"), w.project.LiveMigrationsDir); stored != "" {
 		if from, err := w.inside("the live migrations dir", stored); err == nil && from != to && disk.IsDir(from) {
 			if err := in.moveMigrations(w, from, to); err != nil {
 				return err

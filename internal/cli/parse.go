@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -69,12 +70,26 @@ func (in *invocation) parse(args []string) error {
 		}
 		in.operands, args = append(in.operands, set.Arg(0)), set.Args()[1:]
 	}
-	for _, o := range options {
+	if err := cmp.Or(in.checkOperands(), in.applyAll()); err != nil || in.command.standalone {
+		return err
+	}
+	// Only now is it known where the project, and so its settings file, is.
+	in.badSettings = cmp.Or(in.inherit(), in.applyAll())
+	if in.command.name == "doctor" {
+		return nil
+	}
+	return in.badSettings
+}
+
+// applyAll makes the settings anew from their sources.
+func (in *invocation) applyAll() error {
+	in.settings = settings{}
+	for _, o := range in.command.optionsOf(&in.settings) {
 		if err := in.apply(o); err != nil {
 			return err
 		}
 	}
-	return in.checkOperands()
+	return nil
 }
 
 // fillBare gives its default value to a flag that stands without one.

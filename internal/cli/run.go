@@ -84,7 +84,7 @@ func (in *invocation) checkAgentFlags() error {
 	a := in.agent
 	switch {
 	case a.Name == "":
-		return badUsage("%s needs an agent; give --with claude or --with codex, and --model (for example `--with claude --model opus`)", in.command.name)
+		return badUsage("no agent is chosen; add `--with claude --model opus` (or codex and its model), or keep that choice with `%s init --with claude --model opus`", program)
 	case a.Name == "command" && a.Command == "":
 		return badUsage("--with command needs --agent-command 'CMD'")
 	case a.Name == "command" && in.typed("agent-arg"):
@@ -199,11 +199,22 @@ func (in *invocation) chooseAgent(*workplace) error {
 		return err
 	}
 	in.run.Agent, in.run.AgentName = cli, in.agent.Name
-	if i := slices.IndexFunc(billedKeys[in.agent.Name], func(key string) bool { return in.getenv(key) != "" }); i >= 0 {
-		in.notices = append(in.notices, event.Warnf(event.Notice, nil, "%s is set, so calls that use it are billed by use", billedKeys[in.agent.Name][i]))
+	if key := in.billedKey(); key != "" {
+		in.notices = append(in.notices, event.Warnf(event.Notice, nil, "%s is set, so calls that use it are billed by use", key))
 	}
 	return nil
 }
+
+func (in *invocation) billedKey() string {
+	for _, key := range billedKeys[in.agent.Name] {
+		if in.getenv(key) != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+func (in *invocation) isolated() bool { return false }
 
 func (in *invocation) newAgent(options agent.Options) (*agent.CLI, error) {
 	options.Env = git.CleanEnv(in.Env)

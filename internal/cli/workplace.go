@@ -21,11 +21,14 @@ type workplace struct {
 	notGit   error
 	// project is nil if it is not registered.
 	project *state.Project
+	// shared is the project's settings file.
+	shared layer
 }
 
 // workplace finds the project around the starting directory: the nearest
-// registered directory in the checkout, else the checkout's root. A linked
-// worktree shares the registration of its main checkout.
+// directory in the checkout that is registered or has settings, else its root. A
+// linked worktree shares the registration of its main checkout. init makes a
+// project of the very directory.
 func (in *invocation) workplace() (*workplace, error) {
 	if in.found != nil {
 		return in.found, nil
@@ -49,7 +52,8 @@ func (in *invocation) workplace() (*workplace, error) {
 		if w.project, err = w.lookup(); err != nil {
 			return nil, err
 		}
-		if w.project != nil || w.checkout == nil || w.dir == w.checkout.Root || w.dir == "/" {
+		if w.project != nil || w.checkout == nil || in.command.name == "init" || disk.Exists(filepath.Join(w.dir, settingsFile)) ||
+			w.dir == w.checkout.Root || w.dir == "/" {
 			in.found = w
 			return w, nil
 		}
@@ -102,9 +106,22 @@ func (w *workplace) inside(what, location string) (string, error) {
 	return path, err
 }
 
+// inherited gives a location as the environment or the settings file has it,
+// whatever the command line says.
+func (in *invocation) inherited(w *workplace, name string) string {
+	for _, l := range []layer{in.environment(), w.shared} {
+		if from, set := l[name]; set {
+			return from.values[0]
+		}
+	}
+	return ""
+}
+
 // projectTaste gives the path of the project's own taste, or "".
 func (in *invocation) projectTaste(w *workplace) (string, error) {
-	switch {
+	switch named := in.inherited(w, "in-repo-taste"); {
+	case named != "":
+		return w.inside("the taste file", named)
 	case w.project == nil:
 		return "", nil
 	case w.project.TastePath != "":
@@ -131,9 +148,12 @@ func (in *invocation) warnStale(path string, home state.Home) {
 		return
 	}
 	in.warnedStale = true
-	scope := ""
-	if path == home.GlobalTaste() {
-		scope = " --global"
+	in.warn("taste out of date (%s); run `%s`", path, upgradeCommand(path, home))
+}
+
+func upgradeCommand(tastePath string, home state.Home) string {
+	if tastePath == home.GlobalTaste() {
+		return program + " taste --upgrade --global"
 	}
-	in.warn("taste out of date (%s); run `%s taste --upgrade%s --with AGENT --model MODEL`", path, program, scope)
+	return program + " taste --upgrade"
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"continuous-refactoring/internal/text"
@@ -86,4 +87,13 @@ func From(dir, path string) string {
 func Within(root, path string) (string, bool) {
 	relative, err := filepath.Rel(root, path)
 	return relative, err == nil && relative != ".." && !strings.HasPrefix(relative, "../")
+}
+
+// MayWrite reports whether dir could be made and written to, without trying.
+func MayWrite(dir string) bool {
+	for !Exists(dir) && dir != "/" {
+		dir = filepath.Dir(dir)
+	}
+	const writeAndSearch = 0x3
+	return IsDir(dir) && syscall.Access(dir, writeAndSearch) == nil
 }

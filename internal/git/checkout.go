@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func Open(dir string, env []string) (*Checkout, error) {
 	}
 	c := &Checkout{Root: dir, env: CleanEnv(env)}
 	out, err := c.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--git-path", "hooks")
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("git is not on PATH; install git 2.30 or later")
+	}
 	var failed *commandError
 	if errors.As(err, &failed) && (strings.Contains(failed.stderr, "not a git repository") || strings.Contains(failed.stderr, "must be run in a work tree")) {
 		return nil, fmt.Errorf("%s is %w; change to your project, or run `git init` and commit", dir, ErrNoRepository)

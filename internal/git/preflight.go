@@ -77,9 +77,14 @@ func (c *Checkout) Remote() string {
 	return url
 }
 
-// Version gives git's version, such as "2.39.5".
-func (c *Checkout) Version() (string, error) {
+// CheckVersion gives git's version, such as "2.39.5", and refuses one that is
+// too old.
+func (c *Checkout) CheckVersion() (string, error) {
 	out, err := c.run("version")
 	version, _, _ := strings.Cut(strings.TrimPrefix(out, "git version "), " ")
+	var major, minor int
+	if fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2030 {
+		err = fmt.Errorf("git %s is too old; install 2.30 or later", version)
+	}
 	return version, err
 }

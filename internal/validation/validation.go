@@ -122,3 +122,18 @@ func (p project) npm() string {
 	}
 	return "package.json"
 }
+
+var firstProgram = text.Regexp(`^\s*(?:\w+=[^\s'"]*\s+)*([\w./+-]+)(?:\s|$)`)
+
+// CheckInstalled refuses a command whose first word is plainly no program.
+func CheckInstalled(command, dir string) error {
+	match := firstProgram().FindStringSubmatch(command)
+	if match == nil || strings.Contains(match[0], "PATH=") {
+		return nil
+	}
+	args, err := proc.Shell("command -v " + match[1])
+	if err == nil && proc.Run(context.Background(), proc.Command{Args: args, Dir: dir}) != nil {
+		return fmt.Errorf("`%s` needs %s, which was not found; install it, or name another command with --validation-command", command, match[1])
+	}
+	return err
+}
