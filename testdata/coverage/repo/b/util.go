@@ -1,0 +1,8 @@
+package b
+
+func Sign(n int) int {
+	if n < 0 {
+		return -1
+	}
+	return 1
+}
