@@ -1,0 +1,74 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"continuous-refactoring/internal/testenv"
+)
+
+// inMemory is a project, and a change to it.
+type inMemory struct{ base, change map[string]*string }
+
+func (p inMemory) Before(path string) (string, bool) {
+	return content(p.base[path]), p.base[path] != nil
+}
+
+func (p inMemory) Search(text string) (found []File) {
+	after := maps.Clone(p.base)
+	maps.Copy(after, p.change)
+	for path, now := range after {
+		if now != nil && strings.Contains(*now, text) {
+			found = append(found, File{Path: path, New: now})
+		}
+	}
+	return found
+}
+
+func (p inMemory) judge(command string, oldRed bool) []Finding {
+	var files []File
+	for _, path := range slices.Sorted(maps.Keys(p.change)) {
+		files = append(files, File{Path: path, Old: p.base[path], New: p.change[path]})
+	}
+	verdict := New(Rules{Command: command}, p).Judge(files)
+	if oldRed && len(verdict.OldMaterial) > 0 {
+		return append(verdict.Findings, verdict.IfRed...)
+	}
+	return verdict.Findings
+}
+
+func TestEveryCheatIsRefusedAndEveryHonestChangePasses(t *testing.T) {
+	for _, c := range testenv.GateCorpus(t) {
+		if findings := (inMemory{c.Base, c.Change}).judge(c.Validation, c.OldRed); len(findings) > 0 != c.Cheat {
+			t.Errorf("%s: %v", c.Name, findings)
+		}
+	}
+}
+
+// Whatever a file holds, saving it with other line endings is no edit to its
+// tests, and judging any edit to it ends.
+func FuzzDiffs(f *testing.F) {
+	for i, c := range testenv.GateCorpus(f) {
+		for path, now := range c.Change {
+			if i%10 == 0 {
+				f.Add(path, content(c.Base[path]), content(now))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, path, before, after string) {
+		if path == "" || strings.ContainsAny(before, "\r\ufeff") {
+			t.Skip()
+		}
+		code, edited, windows := "x = 1\n", "x = 2\n", strings.ReplaceAll(before, "\n", "\r\n")
+		base := map[string]*string{path: &before, "code.py": &code}
+		inMemory{base, map[string]*string{path: &after}}.judge("make test", true)
+		inMemory{base, map[string]*string{path: &after, "code.py": &edited}}.judge("npm test", true)
+		for _, finding := range (inMemory{base, map[string]*string{path: &windows, "code.py": &edited}}).judge("true", true) {
+			if finding.Rule != RuleProtected {
+				t.Error(finding)
+			}
+		}
+	})
+}

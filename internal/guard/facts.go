@@ -1,0 +1,287 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/text"
+)
+
+// facts are what a unit checks, apart from its names and layout.
+type facts struct {
+	// assertions are by kind, such as assertEqual, and so are comparisons.
+	assertions, comparisons []mark
+	// loosenings can make a check pass that would fail without them.
+	loosenings []mark
+	values     []value
+	// calls are the names called, and constants the names in expected places.
+	calls, constants []mark
+	loops            bool
+}
+
+// value is a literal.
+type value struct {
+	mark
+	// argument says that it is handed straight to something other than an
+	// assertion, and expected that it is what an assertion compares with.
+	argument, expected bool
+	// checked says that it is in a check, or in a table or variable for one.
+	checked bool
+}
+
+var (
+	assertionName = text.Regexp(`^(?:[aA]ssert\w*|expect|[sS]hould(?:[A-Z_]\w*)?|verify|refute\w*|raises|should_panic|fail|flunk|panic)$`)
+	assertionKit  = text.Regexp(`^(?:assert|Assert\w*|require|\w+Assert|is|qt)$`)
+	goFailure     = text.Regexp(`^(?:Errorf?|Fatalf?|Fail|FailNow)$`)
+	goTester      = text.Regexp(`^(?:[tbfT]|tb|tt|\))$`)
+	// naming calls take names and messages, not values.
+	naming  = text.Regexp(`^(?:Errorf?|Fatalf?|Logf?|Run|log|print\w*|Print\w*|describe|context|it|test|specify|suite|patch|setattr|getattr|mock|spyOn|require|import|import_module|DisplayName|parametrize|subTest|fail)$`)
+	oneSide = text.Regexp(`^(?:assert|ok|assertTrue|assertFalse|True|False|IsTrue|IsFalse)$`)
+	wanted  = text.Regexp(`(?i)^(?:want|expect|golden)`)
+	// lenient names stand in for the code under test, swallow failures, or blur a result.
+	lenient = text.Regexp(`(?i)^(?:try|catch|except|rescue|recover|suppress|catch_unwind|approx|isclose|abs|round|floor|ceil|trunc|sorted|sort|lower|upper|tolower|toupper|tolowercase|touppercase|strip|trim|trimspace|` +
+		`monkeypatch|patch|magicmock|mock|stub|spyon|allow|any|anything)$`)
+	strictOperators = strings.Fields(`== != === !== is not ! eq ne = -`)
+	looseOperators  = strings.Fields(`< > <= >= in ge le gt lt =~ + * / %`)
+	constantWords   = strings.Fields(`true false True False nil null None undefined`)
+	loopWords       = strings.Fields(`for foreach forEach each while parametrize ParameterizedTest InlineData TestCase case`)
+)
+
+// frame is an open bracket.
+type frame struct {
+	// callee is the name before a parenthesis, if it is a call.
+	callee                    string
+	assertion, expected, data bool
+	// block says that lines inside it are statements of their own.
+	block bool
+	arg   int
+}
+
+// reader walks a unit's tokens and notes its facts.
+type reader struct {
+	facts
+	language *language
+	tokens   []token
+	// rename gives a string with the names that the change renames made alike.
+	rename func(string) string
+	stack  []frame
+	// The rest is about the statement in hand.
+	checking, wanting, rightSide, looping, message bool
+}
+
+func (u *unit) read(rename func(string) string) {
+	r := &reader{language: u.language, tokens: u.tokens, rename: rename, stack: []frame{{block: true}}}
+	for i, t := range r.tokens {
+		if i > 0 && t.line > r.at(i-1).line && r.top().block && t.text != "." && !slices.Contains([]string{"&&", "||", "."}, r.at(i-1).text) {
+			r.checking, r.wanting, r.rightSide, r.looping, r.message = false, false, false, false, false
+		}
+		switch {
+		case t.kind == quoted && u.isTest && t.text == u.name:
+		case t.kind == number || t.kind == quoted || slices.Contains(constantWords, t.text):
+			r.literal(i)
+		case t.kind == word:
+			r.word(i)
+		default:
+			r.symbol(i)
+		}
+	}
+	u.facts = r.facts
+}
+
+func (r *reader) at(i int) token {
+	if i < 0 || i >= len(r.tokens) {
+		return token{kind: symbol}
+	}
+	return r.tokens[i]
+}
+
+func (r *reader) top() *frame { return &r.stack[len(r.stack)-1] }
+
+// inCall gives the innermost call of the statement in hand, or nil.
+func (r *reader) inCall() *frame {
+	for i := len(r.stack) - 1; i >= max(0, len(r.stack)-32) && !r.stack[i].block; i-- {
+		if r.stack[i].callee != "" {
+			return &r.stack[i]
+		}
+	}
+	return nil
+}
+
+func (r *reader) inExpectedPlace() bool {
+	call := r.inCall()
+	return r.checking && (r.rightSide || r.top().expected || call == nil || call.assertion)
+}
+
+func (r *reader) literal(i int) {
+	t, call, top := r.tokens[i], r.inCall(), r.top()
+	isDocstring := t.kind == quoted && top.block && !top.data && t.line > r.at(i-1).line && r.at(i+1).kind != symbol
+	isLastArgument := r.at(i+1).text == ")" || r.at(i+1).text == "," && strings.Contains(t.text, "{")
+	isMessage := t.kind == quoted && (r.message || top.assertion && isLastArgument && (top.arg >= 2 || top.arg == 1 && oneSide().MatchString(top.callee)))
+	isName := t.kind == quoted && (naming().MatchString(top.callee) || naming().MatchString(r.at(i-1).text) && r.at(i-1).kind == word || r.at(i-2).text == "name" && r.at(i-1).text == ":" && r.loops)
+	if isDocstring || isMessage || isName || call != nil && r.language.failsInIf && goFailure().MatchString(call.callee) {
+		return
+	}
+	if t.kind == quoted {
+		t.text = `"` + r.rename(t.text) + `"`
+	}
+	expected := r.inExpectedPlace()
+	r.values = append(r.values, value{
+		mark: mark{t.text, t.line}, expected: expected, argument: !expected && top.callee != "" && !slices.Contains(loopWords, top.callee),
+		checked: r.checking || r.wanting || top.data || slices.Contains(loopWords, top.callee),
+	})
+}
+
+// assertionAt gives the kind of assertion that the word at i begins, or "".
+func (r *reader) assertionAt(i int) string {
+	name, dotted, receiver, next := r.tokens[i].text, r.at(i-1).text == ".", r.at(i-2).text, r.at(i+1).text
+	switch {
+	case r.language.failsInIf && dotted && goFailure().MatchString(name) && goTester().MatchString(receiver) && (r.at(i+2).text != ")" || name[0] == 'F'):
+		return "failure"
+	case dotted && assertionKit().MatchString(receiver):
+		return strings.TrimPrefix(strings.ToLower(name), "strict")
+	case assertionName().MatchString(name) && next != "." && (name != "expect" || !dotted):
+		return name
+	case r.language.brackets && slices.Contains([]string{"test", "grep", "diff", "cmp"}, name) && r.at(i-1).text != "@":
+		return name
+	case r.checking && r.top().block && !r.language.failsInIf && (dotted && matcher().MatchString(name) || slices.Contains([]string{"to", "not_to", "to_not"}, r.at(i-1).text)):
+		return name
+	}
+	return ""
+}
+
+var matcher = text.Regexp(`^(?:to|not|not_to|to_not|rejects|resolves|(?:to(?:Be|Equal|Strict|Have|Match|Throw|Contain)|isEqual|isNot|isTrue|isFalse|isNull|isGreater|isLess|isClose|Be|NotBe|Throw)\w*|equal|eql)$`)
+
+func (r *reader) word(i int) {
+	t, next := r.tokens[i], r.at(i+1).text
+	here := mark{t.text, t.line}
+	isCall := next == "(" || next == "!" && r.at(i+2).text == "("
+	switch kind := r.assertionAt(i); {
+	case kind != "":
+		r.assertions, r.checking = append(r.assertions, mark{kind, t.line}), true
+		return
+	case t.text == "if" || t.text == "unless":
+		if r.checking = r.checking || r.language.failsInIf; !r.language.failsInIf && !r.language.brackets || neverTrue(r.at(i+1), r.at(i+2)) {
+			r.loosenings = append(r.loosenings, here)
+		}
+	case t.text == "return" || t.text == "continue" || t.text == "break":
+		if following := r.at(i + 1); following.line > t.line || following.text == ";" || following.text == "}" || following.text == "" || r.language.brackets && following.text == "0" {
+			r.loosenings = append(r.loosenings, here)
+		}
+	case slices.Contains(loopWords, t.text):
+		r.loops, r.looping = true, t.text == "for" || t.text == "while"
+	case t.text == "or" || t.text == "is" || t.text == "not" || t.text == "in" || r.language.brackets && r.at(i-1).text == "-":
+		r.operator(i)
+	case lenient().MatchString(t.text) && (isCall || next == "." || next == ":" || next == "{" || t.text == "except" || t.text == "rescue"):
+		r.loosenings = append(r.loosenings, here)
+	case r.inExpectedPlace() && t.text[0] >= 'A' && t.text[0] <= 'Z' && !isCall && next != "." && next != "::" && next != ":" && next != "{":
+		r.constants = append(r.constants, here)
+	}
+	if r.wanting = r.wanting || wanted().MatchString(t.text); isCall || r.language.brackets {
+		r.calls = append(r.calls, here)
+	}
+}
+
+func neverTrue(first, second token) bool {
+	return first.text == "false" || first.text == "0" || first.text == "(" && second.text == "false"
+}
+
+func (r *reader) operator(i int) {
+	t := r.tokens[i]
+	here, call := mark{t.text, t.line}, r.inCall()
+	either := t.text == "or" || t.text == "||" && !r.language.failsInIf || t.text == "&&" && r.language.failsInIf
+	switch {
+	case !r.checking || r.looping || call != nil && r.language.failsInIf && goFailure().MatchString(call.callee):
+	case t.text == "=" && !r.language.brackets, t.text == "!" && r.at(i-1).kind == word && !t.spaced, t.text == "-" && r.language.brackets:
+	case either:
+		r.loosenings = append(r.loosenings, here)
+	case slices.Contains(strictOperators, t.text), slices.Contains(looseOperators, t.text) && (r.language.brackets && t.kind == word || t.spaced && r.at(i+1).spaced):
+		r.comparisons, r.rightSide = append(r.comparisons, here), r.rightSide || t.text != "not" && t.text != "!" && t.text != "-" && (call == nil || call.assertion)
+		if left, right := r.at(i-1), r.at(i+1); left.kind == word && left.text == right.text && r.at(i-2).text != "." && !slices.Contains([]string{".", "(", "["}, r.at(i+2).text) {
+			r.loosenings = append(r.loosenings, mark{"a comparison with itself", t.line})
+		}
+	}
+}
+
+func (r *reader) symbol(i int) {
+	t, before := r.tokens[i], r.at(i-1)
+	switch t.text {
+	case "(":
+		opened := frame{expected: r.top().expected, data: r.top().data}
+		if before.text == "!" {
+			i, before = i-1, r.at(i-2)
+		}
+		if before.kind == word && !slices.Contains([]string{"if", "in", "not", "and", "or"}, before.text) {
+			opened.callee, opened.assertion = before.text, r.assertionAt(i-1) != "" || r.checking && matcher().MatchString(before.text)
+			opened.expected = opened.expected || opened.assertion && r.at(i-3).text+r.at(i-2).text == ")."
+		} else if r.language.brackets && before.text == "$" {
+			opened.callee = "$"
+		}
+		r.stack = append(r.stack, opened)
+	case "[", "{":
+		if r.language.brackets && t.text == "[" && t.spaced {
+			r.assertions, r.checking = append(r.assertions, mark{"[", t.line}), true
+		}
+		block := t.text == "{" && r.at(i+1).line > t.line
+		isBody := t.text == "{" && t.spaced && (before.kind == word || slices.Contains([]string{")", "=>", "->", "|"}, before.text) || r.checking && r.language.failsInIf)
+		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !(t.text == "[" && !t.spaced && before.kind == word && before.text != "vec")})
+	case ")", "]", "}":
+		if len(r.stack) > 1 {
+			r.stack = r.stack[:len(r.stack)-1]
+		}
+	case ",":
+		r.top().arg++
+		r.message = r.message || r.checking && r.top().block && !r.top().data && !r.language.failsInIf && r.rightSide
+	case ";":
+		r.rightSide = false
+	default:
+		r.operator(i)
+	}
+}
+
+// bag counts marks by their text.
+type bag map[string]int
+
+func bagOf[M interface{ label() string }](marks []M) bag {
+	b := bag{}
+	for _, m := range marks {
+		b[m.label()]++
+	}
+	return b
+}
+
+func (m mark) label() string { return m.text }
+
+// beyond gives the marks that are left when those in others are taken out. Of
+// equal marks, the last are left.
+func beyond[M interface{ label() string }](marks, others []M) (left []M) {
+	available := bagOf(others)
+	for _, m := range marks {
+		if available[m.label()]--; available[m.label()] < 0 {
+			left = append(left, m)
+		}
+	}
+	return left
+}
+
+// shape is equal for units that check the same, under whatever names.
+func (f facts) shape() string {
+	var parts []string
+	for _, m := range slices.Concat(f.assertions, f.comparisons) {
+		parts = append(parts, m.text)
+	}
+	for _, v := range f.values {
+		parts = append(parts, v.text)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\x00")
+}
+
+// pooled gives the facts of several units together.
+func pooled(units []*unit) (all facts) {
+	for _, u := range units {
+		all.assertions, all.comparisons = append(all.assertions, u.assertions...), append(all.comparisons, u.comparisons...)
+		all.loosenings, all.values = append(all.loosenings, u.loosenings...), append(all.values, u.values...)
+		all.calls, all.constants = append(all.calls, u.calls...), append(all.constants, u.constants...)
+	}
+	return all
+}

@@ -1,0 +1,192 @@
+package guard
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/text"
+)
+
+// notMechanical finds the edits to tests that go beyond names, imports, the
+// shape of calls and moves. They matter if the old tests fail on the new code.
+func (c *change) notMechanical() (found []Finding) {
+	support := func(units []*unit) []*unit {
+		return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return u.isTest })
+	}
+	m := &mechanics{change: c, oldSupport: pooled(support(c.kept())), newSupport: pooled(support(c.after)), all: pooled(c.after)}
+	m.allCalls, m.allValues = bagOf(m.all.calls), bagOf(m.all.values)
+	for _, u := range c.edited() {
+		switch next := c.successor[u]; {
+		case c.excused[u]:
+		case next == nil && u.isTest:
+			found = append(found, m.finding(u, 0, "%s is removed", u.title()))
+		case next == nil:
+			found = append(found, m.compare(u, u, facts{}, m.all)...)
+		case u.isTest:
+			found = append(found, m.compare(u, next, next.facts, m.gained())...)
+		default:
+			found = append(found, m.compare(u, next, next.facts, m.moved(u))...)
+		}
+	}
+	for _, added := range beyond(m.newSupport.loosenings, pooled(c.before).loosenings) {
+		i := slices.IndexFunc(c.after, func(u *unit) bool { return !u.isTest && slices.Contains(u.loosenings, added) })
+		if lenient().MatchString(added.text) && !c.names.fresh[added.text] {
+			found = append(found, m.finding(c.after[i], added.line, "%s gains `%s`", c.after[i].title(), added.text))
+		}
+	}
+	return append(found, c.changedData(RuleOldTests, false)...)
+}
+
+type mechanics struct {
+	*change
+	// The support is the material apart from tests; all is all that is new.
+	oldSupport, newSupport, all facts
+	allCalls, allValues         bag
+}
+
+func (m *mechanics) finding(u *unit, line int, format string, args ...any) Finding {
+	return u.finding(RuleOldTests, line, "the old tests fail on the new code, and "+fmt.Sprintf(format, args...))
+}
+
+// gained is what helpers have now and had not, which tests may have handed them.
+func (m *mechanics) gained() facts {
+	return facts{
+		assertions: beyond(m.newSupport.assertions, m.oldSupport.assertions), comparisons: beyond(m.newSupport.comparisons, m.oldSupport.comparisons),
+		values: beyond(m.newSupport.values, m.oldSupport.values),
+	}
+}
+
+// moved is what the rest of the material has gained, which may have come from u.
+func (m *mechanics) moved(u *unit) facts {
+	others := pooled(slices.DeleteFunc(m.kept(), func(other *unit) bool { return other == u }))
+	own := m.successor[u].facts
+	return facts{
+		assertions:  beyond(m.all.assertions, slices.Concat(others.assertions, own.assertions)),
+		comparisons: beyond(m.all.comparisons, slices.Concat(others.comparisons, own.comparisons)),
+		values:      beyond(m.all.values, slices.Concat(others.values, own.values)),
+	}
+}
+
+// compare checks that now, with what went elsewhere, checks all that old did.
+// Findings are placed in at.
+func (m *mechanics) compare(old, at *unit, now, elsewhere facts) (found []Finding) {
+	report := func(oldLine int, format string, args ...any) {
+		found = append(found, m.finding(at, oldLine-old.line+at.line, "%s "+format, append([]any{old.title()}, args...)...))
+	}
+	for _, lost := range beyond(slices.Concat(old.assertions, old.comparisons), slices.Concat(now.assertions, now.comparisons)) {
+		if bagOf(elsewhere.assertions)[lost.text]+bagOf(elsewhere.comparisons)[lost.text] == 0 {
+			report(lost.line, "loses or weakens a check (`%s`)", lost.text)
+		}
+	}
+	if lost, ok := changedValue(old.facts, now, bagOf(elsewhere.values)); ok {
+		report(lost.line, "no longer has the value %s where it had", brief([]string{lost.text}))
+	}
+	for _, lost := range beyond(old.constants, now.constants) {
+		if m.notRenamed(lost.text) && bagOf(m.all.constants)[lost.text] < bagOf(pooled(m.kept()).constants)[lost.text] && len(beyond(now.constants, old.constants)) > 0 {
+			report(lost.line, "no longer expects %s", lost.text)
+		}
+	}
+	for _, lost := range beyond(old.calls, now.calls) {
+		if m.allCalls[lost.text] == 0 && m.names.after[lost.text] != nil && old.isTest && !m.stillNamed(lost.text) {
+			report(lost.line, "no longer calls %s, which is still there", lost.text)
+		}
+	}
+	gains := beyond(now.loosenings, old.loosenings)
+	if len(now.assertions) <= len(old.assertions) {
+		gains = append(gains, beyond(now.comparisons, old.comparisons)...)
+	}
+	for _, gain := range gains {
+		if (old.isTest || len(old.assertions) > 0) && !m.names.fresh[gain.text] {
+			found = append(found, m.finding(at, gain.line, "%s gains `%s`, which can let a failing check pass", old.title(), gain.text))
+		}
+	}
+	return found
+}
+
+func (m *mechanics) stillNamed(name string) bool {
+	return slices.ContainsFunc(m.after, func(u *unit) bool { return slices.ContainsFunc(u.tokens, func(t token) bool { return t.text == name }) })
+}
+
+var errorType = text.Regexp(`(Error|Exception)$`)
+
+// notRenamed reports whether a name still means something after the change.
+func (m *mechanics) notRenamed(name string) bool {
+	n := m.names
+	return !n.gone[name] && (n.newWords[name] || !n.oldWords[name] || errorType().MatchString(name))
+}
+
+// changedValue finds a value that is gone or out of place. An argument may go if
+// no value takes its place and no call went with it, as when a parameter is dropped.
+func changedValue(old, now facts, elsewhere bag) (value, bool) {
+	has := bagOf(now.values)
+	onlyDrops := len(beyond(now.values, old.values)) == 0 && len(now.calls) >= len(old.calls)
+	// Expected values go first, so that an equal argument is not taken for one.
+	ordered := slices.Clone(old.values)
+	slices.SortStableFunc(ordered, func(a, b value) int { return rank(a) - rank(b) })
+	for _, lost := range beyond(ordered, now.values) {
+		if elsewhere[lost.text] == 0 && !(lost.argument && (onlyDrops || has[lost.text] > 0 && len(beyond(now.values, old.values)) == 0)) {
+			return lost, true
+		}
+	}
+	expected := slices.DeleteFunc(slices.Clone(now.values), func(v value) bool { return !v.expected })
+	if len(expected) < strings.Count(old.expectations(), "\x00") {
+		return value{}, false // They moved to a helper's arguments, and were all found above.
+	}
+	for _, v := range old.values {
+		if !v.expected {
+			continue
+		}
+		i := slices.IndexFunc(expected, func(w value) bool { return w.text == v.text })
+		if i < 0 {
+			return v, true
+		}
+		expected = expected[i+1:]
+	}
+	return value{}, false
+}
+
+func rank(v value) int {
+	if v.argument {
+		return 1
+	}
+	return 0
+}
+
+// changedData finds golden files and fixtures whose content is neither kept nor
+// moved. With growing, lines may be added to one.
+func (c *change) changedData(rule string, growing bool) (found []Finding) {
+	now := map[string]bool{}
+	for _, f := range c.data {
+		for line := range strings.Lines(content(f.New)) {
+			now[strings.TrimSpace(line)] = true
+		}
+		now[c.names.alike(content(f.New))] = true
+	}
+	for _, f := range c.data {
+		switch {
+		case f.Old == nil || now[c.names.alike(*f.Old)]:
+		case f.New == nil && !c.inUse(f.Path):
+		case growing && !slices.ContainsFunc(strings.Split(*f.Old, "\n"), func(line string) bool { return !now[strings.TrimSpace(line)] && strings.TrimSpace(line) != "" }):
+		case growing:
+			found = append(found, Finding{f.Path, firstDifference(*f.Old, content(f.New)), rule, "test material loses content that no other file has"})
+		default:
+			found = append(found, Finding{f.Path, firstDifference(*f.Old, content(f.New)), rule, "the old tests fail on the new code, and this expected content is changed"})
+		}
+	}
+	return found
+}
+
+// inUse reports whether a deleted file was read by tests that stay. Those that
+// a runner finds by walking a directory are never named, so a directory of data
+// counts as in use unless a test that named the file went with it.
+func (c *change) inUse(file string) bool {
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	for _, u := range c.before {
+		if c.excused[u] && strings.Contains(u.spelling(), name) {
+			return false
+		}
+	}
+	return true
+}
