@@ -48,6 +48,10 @@ type Config struct {
 	// ValidationTimeout bounds validation, hooks and signing; 0 does not.
 	ValidationTimeout time.Duration
 
+	Gate Gate
+	// WorktreeSetup is a shell command that prepares each new worktree.
+	WorktreeSetup string
+
 	Targeting Targeting
 	Limits    Limits
 	// MigrationsDir, relative to Dir, is the live migrations directory. If it is
@@ -79,6 +83,24 @@ type Config struct {
 	Env []string
 	// Now is the clock; nil is time.Now.
 	Now func() time.Time
+}
+
+// Gate tunes what a change must pass besides validation. Its paths and globs are
+// relative to Config.Dir.
+type Gate struct {
+	// Protect adds to the files that no change may touch, and Unprotect lifts
+	// that. Tests adds to what counts as test material.
+	Protect, Unprotect, Tests []string
+	// TestEdits is "checked" (if empty too), "forbid" or "allow".
+	TestEdits    string
+	MaxDiffLines int
+	// CoverageFile is a report that validation writes. MinCoverage is the
+	// percentage of changed executable lines that it must show as run.
+	CoverageFile string
+	MinCoverage  float64
+	// Reviewer, if not nil, must approve each change.
+	Reviewer    agent.Agent
+	ReviewModel string
 }
 
 // Targeting chooses the work. Of its sources, only the first that is set counts.

@@ -94,7 +94,7 @@ func (s *session) about(t target.Target) prompt.Target {
 
 func (s *session) refactorPrompt(t target.Target, try int, previous *prompt.Retry) string {
 	return prompt.Refactor{
-		Target: s.about(t), Taste: s.Taste, Validation: s.ValidationCommand, Try: try,
+		Target: s.about(t), Taste: s.Taste, Gate: s.gatePrompt(nil), Try: try,
 		Instructions: s.Instructions, RetryInstructions: s.RetryInstructions, Retry: previous,
 	}.String()
 }
@@ -105,7 +105,7 @@ func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt
 	}
 	return s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
 		try = at(try, "refactor", "refactor")
-		job := attempt.Job{Try: try, Subject: s.CommitPrefix + ": " + t.Description, Work: "refactor"}
+		job := attempt.Job{Try: try, Subject: s.CommitPrefix + ": " + t.Description, Work: "refactor", About: s.about(t)}
 		if s.Once {
 			job.Subject, job.Work = s.CommitPrefix+": run-once", "run_once"
 		}

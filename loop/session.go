@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,8 +13,10 @@ import (
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
+	"continuous-refactoring/prompt"
 )
 
 // session is a Config with its defaults filled in, and its hold on the checkout.
@@ -53,9 +56,7 @@ func newSession(c Config) (*session, error) {
 	if s.checkout, err = git.Open(c.Dir, c.Env); err != nil {
 		return nil, err
 	}
-	if relative, _ := disk.Within(s.checkout.Root, c.Dir); relative != "." {
-		s.subdir = relative + "/"
-	}
+	s.subdir = s.checkout.Subdir(c.Dir)
 	s.repository = target.NewRepository(s.checkout, s.subdir, s.MigrationsDir)
 	if c.ArtifactsDir != "" {
 		if s.ArtifactsDir, err = disk.Resolve(c.ArtifactsDir); err != nil {
@@ -111,6 +112,10 @@ func (s *session) pipelineOptions() (options attempt.Options, err error) {
 		Agent: s.Agent, Timeout: s.Timeout,
 		Budget:            attempt.Budget{CostUSD: s.Limits.CostUSD, Tokens: s.Limits.Tokens, Duration: s.Limits.Duration, LimitWait: s.Limits.LimitWait},
 		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,
+		Gate: attempt.Gate{
+			Rules: s.rules(), MigrationsDir: s.MigrationsDir, CoverageFile: s.Gate.CoverageFile, MinCoverage: s.Gate.MinCoverage,
+			Reviewer: s.Gate.Reviewer, ReviewModel: s.Gate.ReviewModel, Taste: s.Taste,
+		},
 		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, ShowCommandLogs: s.ShowCommandLogs, Now: s.Now,
 	}
 	switch {
@@ -120,4 +125,21 @@ func (s *session) pipelineOptions() (options attempt.Options, err error) {
 		options.Validate, err = validation.Shell(s.ValidationCommand, s.checkout.Env())
 	}
 	return options, err
+}
+
+func (s *session) rules() guard.Rules {
+	g := s.Gate
+	return guard.Rules{
+		Command: s.ValidationCommand, Protect: g.Protect, Unprotect: g.Unprotect, Tests: g.Tests,
+		TestEdits: guard.TestEdits(g.TestEdits), MaxDiffLines: g.MaxDiffLines,
+	}
+}
+
+// gatePrompt is what an editing agent is told of the gate beforehand.
+func (s *session) gatePrompt(approved []string) prompt.Gate {
+	g := s.Gate
+	return prompt.Gate{
+		Validation: s.ValidationCommand, TestEdits: g.TestEdits, Protected: g.Protect, Allowed: slices.Concat(g.Unprotect, approved),
+		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage,
+	}
 }

@@ -140,10 +140,11 @@ func (s *session) inquire(ctx context.Context, w *attempt.Worker, try attempt.Tr
 func (s *session) execute(ctx context.Context, w *attempt.Worker, first attempt.Try, m migration.Migration, phase prompt.Phase) error {
 	return s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
 		try = at(try, "phase.execute", "phase-execute")
-		text := prompt.Execute{Phase: phase, Validation: s.ValidationCommand, Retry: previous}.String()
+		text := prompt.Execute{Phase: phase, Gate: s.gatePrompt(nil), Retry: previous}.String()
 		edit := w.Edit(try, attempt.Question{Prompt: text, Env: []string{migrationVariable + m.Dir}})
 		return attempt.Job{
 			Try: try, Subject: s.CommitPrefix + ": " + path.Join("migration", m.Slug, phase.File), Work: "migration",
+			Migration: path.Join(s.MigrationsDir, m.Slug), About: phase.Target,
 			Produce: func(ctx context.Context) (string, error) {
 				before := m.Reload()
 				if !s.due(before) || before.Manifest == nil || before.Manifest.CurrentPhase != phase.Name {

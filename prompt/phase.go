@@ -40,7 +40,7 @@ func ParseReadyCheck(answer string) (Verdict, error) {
 // Execute asks for a phase to be carried out. ParseStatus reads the answer.
 type Execute struct {
 	Phase
-	Validation string
+	Gate Gate
 	// Retry is nil on the first try.
 	Retry *Retry
 }

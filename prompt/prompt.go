@@ -40,6 +40,18 @@ type Target struct {
 	Scope string
 }
 
+// Gate is what an edit will be held to.
+type Gate struct {
+	// Validation is the command that must pass.
+	Validation string
+	// TestEdits is "forbid", "allow", or anything else for the usual rules.
+	TestEdits string
+	// Protected are further paths that are off limits, and Allowed the exceptions.
+	Protected, Allowed []string
+	MaxDiffLines       int
+	MinCoverage        float64
+}
+
 // Retry is why the previous try at the same work did not land.
 type Retry struct {
 	Role, Summary, Focus string

@@ -11,8 +11,7 @@ import (
 type Refactor struct {
 	Target Target
 	Taste  string
-	// Validation is the command that must pass.
-	Validation string
+	Gate   Gate
 	// Try counts from 1.
 	Try int
 	// Instructions and RetryInstructions replace the built-in ones if not empty.

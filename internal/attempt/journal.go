@@ -46,6 +46,9 @@ type journal struct {
 	Name     string        `json:"name"`
 	Worker   int           `json:"worker"`
 	Snapshot *git.Snapshot `json:"snapshot"`
+	// HeldBase and HeldTree are a change that the files do not show in full.
+	HeldBase string `json:"held_base,omitempty"`
+	HeldTree string `json:"held_tree,omitempty"`
 }
 
 func readVersioned(path string, into any) error {
@@ -154,7 +157,13 @@ func (w *Worker) begin(name string) (err error) {
 	if w.snapshot, err = w.checkout.Record(); err != nil {
 		return err
 	}
-	return disk.WriteJSON(w.journalPath(), journal{Version: journalVersion, Name: name, Worker: w.number, Snapshot: w.snapshot})
+	return w.writeJournal(name, git.Change{})
+}
+
+func (w *Worker) writeJournal(name string, held git.Change) error {
+	return disk.WriteJSON(w.journalPath(), journal{
+		Version: journalVersion, Name: name, Worker: w.number, Snapshot: w.snapshot, HeldBase: held.Base, HeldTree: held.Tree,
+	})
 }
 
 // clearJournal needs no sync: recovering a settled attempt changes nothing.

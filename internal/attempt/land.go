@@ -22,6 +22,12 @@ type Job struct {
 	// Records, if not empty, makes this the driver's own record of a migration.
 	// It may touch only that directory of the project, and is not validated.
 	Records string
+	// Migration is the directory, in the project, of the migration whose phase
+	// this is. Approved is what a person has allowed that phase to change.
+	Migration string
+	Approved  []string
+	// About is what a reviewer is told of the work.
+	About prompt.Target
 	// Bookkeeping marks a record that is no progress, such as a deferral.
 	Bookkeeping bool
 }
@@ -101,6 +107,11 @@ type landing struct {
 	rationale string
 	// evidence is what the gate checked, for the commit message.
 	evidence []string
+	// attention is why the commit deserves a look.
+	attention []string
+	// judged is the base and tree that last passed the gate.
+	judged   string
+	reviewed bool
 }
 
 // landingRounds bounds how often a change is judged again because a hook
@@ -111,7 +122,16 @@ const landingRounds = 5
 var errAgain = errors.New("the change must be judged again")
 
 func (l *landing) land(ctx context.Context) (string, error) {
+	if err := l.dropLitter(); err != nil {
+		return "", err
+	}
 	if l.isolated() {
+		// A review takes too long to hold the queue for.
+		if l.pipeline.Gate.Reviewer != nil && !l.change.Empty() {
+			if err := l.judge(ctx); err != nil && !errors.Is(err, errAgain) {
+				return "", err
+			}
+		}
 		l.pipeline.queue.Lock()
 		defer l.pipeline.queue.Unlock()
 	}
@@ -140,32 +160,6 @@ func (l *landing) land(ctx context.Context) (string, error) {
 		}
 	}
 	return "", &Rejection{Kind: KindConflict, Summary: "the branch kept moving while the change was judged"}
-}
-
-// judge puts exactly the change in the working tree and takes it through the
-// gate, cheapest check first.
-func (l *landing) judge(ctx context.Context) error {
-	if err := l.snapshot.Restore(l.change.Tree); err != nil {
-		return err
-	}
-	if l.job.Records != "" {
-		return l.checkConfined()
-	}
-	l.evidence = []string{l.pipeline.ValidationCommand}
-	if err := l.validate(ctx, l.job.Try); err != nil {
-		return err
-	}
-	return l.realign()
-}
-
-func (l *landing) checkConfined() error {
-	edits, err := l.checkout.Diff(l.change.Base, l.change.Tree)
-	for _, edit := range edits {
-		if !strings.HasPrefix(edit.Path, l.pipeline.Subdir+l.job.Records+"/") {
-			return &Rejection{Role: "commit", Kind: KindGate, Summary: fmt.Sprintf("%s was changed too, which a migration's record cannot hold", edit.Path)}
-		}
-	}
-	return err
 }
 
 // realign makes the working tree the change again, after something ran in it.
@@ -208,7 +202,8 @@ func (l *landing) moveOnto(commit string) error {
 func (l *landing) announce(commit string) error {
 	edits, err := l.checkout.Diff(l.change.Base, commit)
 	*l.change = git.Change{}
-	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence, Bookkeeping: l.job.Bookkeeping}
+	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence, Attention: l.attention,
+		Bookkeeping: l.job.Bookkeeping}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)
 		landed.Insertions += edit.Insertions

@@ -41,6 +41,8 @@ type Options struct {
 	// ValidationTimeout bounds hooks and signing too.
 	ValidationTimeout time.Duration
 
+	Gate Gate
+
 	Store                          state.Store
 	Events                         event.Sink
 	ShowAgentLogs, ShowCommandLogs bool
@@ -54,6 +56,8 @@ type Pipeline struct {
 	family *proc.Family
 	meter  *meter
 	masker text.Masker
+	// litter are globs for what validation leaves behind.
+	litter []string
 	// branch is the user's, or "" for a detached HEAD.
 	branch string
 	// worktrees holds those of isolated workers, and opened lists them.

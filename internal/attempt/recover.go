@@ -73,6 +73,12 @@ func (p *Pipeline) recoverJournal(path string, dead runRecord, lastAlive time.Ti
 			return err
 		}
 	}
+	if j.HeldTree != "" {
+		held, err := w.checkout.Between(j.HeldBase, j.HeldTree)
+		if err = cmp.Or(err, w.putAside(j.Name+"-recovered", held, "the change that the dead run was judging")); err != nil {
+			return err
+		}
+	}
 	if err := w.recoverAttempt(j.Name+"-recovered", dead.Branch, lastAlive); err != nil {
 		return err
 	}
@@ -89,7 +95,7 @@ func (w *Worker) recoverAttempt(name, branch string, lastAlive time.Time) error 
 	}
 	// The worker may have made its commit, and died before delivering it.
 	if head := w.snapshot.Base; !w.pipeline.Checkout.IsAncestor(head, cmp.Or(branch, "HEAD")) {
-		undelivered, err := w.checkout.ChangeOf(head)
+		undelivered, err := w.checkout.Between(head+"^", head)
 		return cmp.Or(err, w.putAside(name, undelivered, what))
 	}
 	return nil

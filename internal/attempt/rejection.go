@@ -24,6 +24,7 @@ const (
 	KindValidatorLost = "validation-infra-failure"
 	KindGitMisuse     = "git-state-changed"
 	KindGate          = "gate-refused"
+	KindReview        = "review-rejected"
 	KindHook          = "commit-hook-failed"
 	KindOverwrite     = "would-overwrite"
 	KindConflict      = "conflict"

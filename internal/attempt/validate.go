@@ -28,11 +28,16 @@ func (r *RedBaseline) Error() string {
 func (w *Worker) Baseline(ctx context.Context) error {
 	w.Emit(event.Infof(event.Checking, nil, "baseline: %s", w.pipeline.ValidationCommand))
 	try := Try{Retry: 1, Role: "baseline", Logs: "baseline/initial"}
-	err := w.guarded(try, "files that validation left behind", func(*git.Change) error {
-		if err := w.runValidation(ctx, try.Logs, "tests"); err != nil {
+	err := w.guarded(try, "files that validation left behind (.gitignore should list them)", func(*git.Change) error {
+		report := w.pipeline.expectCoverage(w)
+		err := errors.Join(w.runValidation(ctx, try.Logs, "tests"), w.snapshot.AcceptControlFiles())
+		if err == nil && report != nil {
+			_, err = report.read()
+		}
+		if err != nil {
 			return err
 		}
-		return w.snapshot.AcceptControlFiles()
+		return w.noteLitter()
 	})
 	if r := Rejected(err); r != nil {
 		return &RedBaseline{r.Summary, w.pipeline.masker.Mask(r.Output), "Mend the tests, or name another command with --validation-command."}

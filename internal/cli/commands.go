@@ -15,7 +15,7 @@ type command struct {
 	flags          []string
 	// presets override the defaults of flags for this command.
 	presets map[string]string
-	// standalone marks a command that reads no settings.
+	// standalone marks a command that the settings file in the checkout does not steer.
 	standalone bool
 	examples   []string
 	run        func(*invocation) error
@@ -31,7 +31,8 @@ func (c *command) mostOperands() int {
 var (
 	agentFlags  = []string{"with", "model", "agent-command", "agent-arg"}
 	targetFlags = []string{"targets", "globs", "extensions", "paths", "scope-instruction"}
-	gateFlags   = []string{"validation-command", "validation-timeout"}
+	ruleFlags   = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
+	gateFlags   = slices.Concat(ruleFlags, []string{"coverage", "min-coverage", "review-with", "review-model"})
 	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
 		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root", "show-agent-logs", "show-command-logs",
@@ -63,6 +64,11 @@ func workCommands() []*command {
 			"run --with claude --model opus --extensions go --max-duration 8h",
 			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
 		},
+	}, {
+		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
+		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",
+		flags: slices.Concat(ruleFlags, []string{"repo-root", "json"}), standalone: true, run: check,
+		examples: []string{"check", "check origin/main..HEAD"},
 	}}
 }
 

@@ -28,7 +28,7 @@ func doctor(in *invocation) error {
 	in.warnedStale = true
 	in.run.Timeout = cmp.Or(in.run.Timeout, runTimeout)
 	if w, err := in.workplace(); !c.Fail("project", err) {
-		c.Fail("settings", cmp.Or(in.badSettings, in.checkEfforts(), in.checkLimits(), in.resolvePaths(w)))
+		c.Fail("settings", cmp.Or(in.badSettings, in.checkEfforts(), in.checkLimits(), in.resolvePaths(w), in.chooseGate(w)))
 		if !c.Fail("git", w.notGit) {
 			in.checkGit(c, w.checkout)
 		}

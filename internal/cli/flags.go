@@ -18,6 +18,7 @@ type settings struct {
 	maxRefactors, maxAttempts              int
 
 	path, liveMigrationsDir, inRepoTaste          string
+	reviewWith                                    string
 	status, message, file, reason                 string
 	all, approve, awaitingReview, noHeaders, json bool
 	interview, refine, upgrade, validate          bool
@@ -55,6 +56,8 @@ const (
 var groups = []group{groupCommand, groupAgent, groupTargets, groupGate, groupLimits, groupProject, groupOutput}
 
 const defaultRepoTaste = ".continuous-refactoring/taste.md"
+
+var agents = []string{"codex", "claude", "command"}
 
 var efforts = []string{string(agent.Low), string(agent.Medium), string(agent.High), string(agent.XHigh)}
 
@@ -94,7 +97,7 @@ func (s *settings) commandOptions() []option {
 
 func (s *settings) agentOptions() []option {
 	return inGroup(groupAgent,
-		option{name: "with", arg: "AGENT", value: choice(&s.agent.Name, "codex", "claude", "command"), help: "The agent: codex, claude or command."},
+		option{name: "with", arg: "AGENT", value: choice(&s.agent.Name, agents...), help: "The agent: codex, claude or command."},
 		option{name: "model", arg: "MODEL", value: textValue(&s.run.Model), help: "The model, as the agent names it. Optional with command."},
 		option{name: "agent-command", arg: "CMD", value: textValue(&s.agent.Command), help: "For --with command: a shell command that gets the prompt on stdin and answers on stdout."},
 		option{name: "agent-arg", arg: "ARG", value: repeated(&s.agent.Args), help: "Pass ARG on to codex or claude. Repeatable."},
@@ -119,9 +122,20 @@ func (s *settings) targetOptions() []option {
 }
 
 func (s *settings) gateOptions() []option {
+	g := &s.run.Gate
 	return inGroup(groupGate,
 		option{name: "validation-command", arg: "CMD", value: textValue(&s.run.ValidationCommand), help: "The shell command that must pass. Detected if not given."},
 		option{name: "validation-timeout", arg: "DURATION", value: duration(&s.run.ValidationTimeout), help: "Bound validation, hooks and signing; 0 for no bound. The default is --timeout."},
+		option{name: "protect", arg: "GLOB", value: globs(&g.Protect), help: "Refuse changes to these paths too. Repeatable."},
+		option{name: "unprotect", arg: "GLOB", value: globs(&g.Unprotect), help: "Allow changes to these paths, though they are part of the gate. Repeatable."},
+		option{name: "tests", arg: "GLOB", value: globs(&g.Tests), help: "Count these paths as test material too. Repeatable."},
+		option{name: "test-edits", arg: "MODE", value: choice(&g.TestEdits, "checked", "forbid", "allow"), preset: "checked", help: "How edits to tests are judged: checked, forbid or allow."},
+		option{name: "max-diff-lines", arg: "N", value: integer(&g.MaxDiffLines, 0, math.MaxInt32), help: "Refuse a change that adds and removes more lines."},
+		option{name: "coverage", arg: "FILE", value: textValue(&g.CoverageFile), help: "Read the coverage report that validation writes, from the project's root."},
+		option{name: "min-coverage", arg: "PCT", value: amount(&g.MinCoverage, "%", 0, 100), help: "Refuse a change if the tests run less of it."},
+		option{name: "review-with", arg: "AGENT", value: choice(&s.reviewWith, agents...), help: "Have a second agent approve each change."},
+		option{name: "review-model", arg: "MODEL", value: textValue(&g.ReviewModel), help: "The model for that review."},
+		option{name: "worktree-setup", arg: "CMD", value: textValue(&s.run.WorktreeSetup), help: "Prepare each fresh checkout with this shell command, such as npm ci."},
 	)
 }
 
@@ -134,7 +148,7 @@ func (s *settings) limitOptions() []option {
 	l := &s.run.Limits
 	return inGroup(groupLimits,
 		option{name: "max-refactors", arg: "N", value: integer(&s.maxRefactors, math.MinInt32, math.MaxInt32), help: "Stop after N actions, landed or not; 0 for no limit."},
-		option{name: "max-cost", arg: "USD", value: amount(&l.CostUSD, "$", 1e6), help: "Start no attempt once this much is spent. Needs claude."},
+		option{name: "max-cost", arg: "USD", value: amount(&l.CostUSD, "$", 0.0001, 1e6), help: "Start no attempt once this much is spent. Needs claude."},
 		option{name: "max-tokens", arg: "N", value: integer(&l.Tokens, 1, math.MaxInt64), help: "Start no attempt once N tokens, input plus output, are spent."},
 		option{name: "max-duration", arg: "DURATION", value: duration(&l.Duration), help: "Start no attempt after this long."},
 		option{name: "max-attempts", arg: "N", value: integer(&s.maxAttempts, 0, math.MaxInt32), preset: "1", help: "Tries for each action; 0 for no limit."},

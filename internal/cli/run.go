@@ -62,7 +62,7 @@ func (in *invocation) prepareRun() (*workplace, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*workplace) error{in.chooseMigrations, in.readPrompts, in.resolvePaths, in.chooseValidation, in.chooseAgent} {
+	for _, step := range []func(*workplace) error{in.chooseMigrations, in.readPrompts, in.resolvePaths, in.chooseValidation, in.chooseAgent, in.chooseGate} {
 		if err := step(w); err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (in *invocation) checkAgentFlags() error {
 		return badUsage("--with command needs --agent-command 'CMD'")
 	case a.Name == "command" && in.typed("agent-arg"):
 		return badUsage("--agent-arg is for codex and claude; put the arguments in --agent-command")
-	case a.Name != "command" && in.typed("agent-command"):
+	case a.Name != "command" && in.reviewWith != "command" && in.typed("agent-command"):
 		return badUsage("--agent-command needs --with command")
 	case a.Name != "command" && in.run.Model == "":
 		return badUsage("--with %s needs --model, with a name that %[1]s knows", a.Name)

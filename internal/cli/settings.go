@@ -40,7 +40,12 @@ func (in *invocation) inherit() error {
 	if w.shared, err = in.settingsAt(w.dir); err != nil {
 		return err
 	}
-	for _, below := range []layer{in.environment(), w.shared} {
+	in.inheritFrom(w.shared)
+	return nil
+}
+
+func (in *invocation) inheritFrom(file layer) {
+	for _, below := range []layer{in.environment(), file} {
 		targeted := slices.ContainsFunc(targetSources, in.given) || in.typed("focus-on-live-migrations")
 		for name, from := range below {
 			displaced := targeted && (slices.Contains(targetSources, name) || name == "focus-on-live-migrations")
@@ -50,7 +55,6 @@ func (in *invocation) inherit() error {
 			}
 		}
 	}
-	return nil
 }
 
 // settable lists the flags that the environment and the file may set.

@@ -89,11 +89,11 @@ func integer[T int | int64 | uint64](into *T, least, most int64) value {
 	}}
 }
 
-// amount is a number above 0 and up to most, with unit allowed at either end.
-func amount(into *float64, unit string, most float64) value {
+// amount is a number from least to most, with unit allowed at either end.
+func amount(into *float64, unit string, least, most float64) value {
 	return value{kind: kindNumber, set: func(s string) (err error) {
-		if *into, err = strconv.ParseFloat(strings.Trim(s, " "+unit), 64); err != nil || !(*into > 0 && *into <= most) {
-			return fmt.Errorf("use a number above 0 and up to %.0f", most)
+		if *into, err = strconv.ParseFloat(strings.Trim(s, " "+unit), 64); err != nil || !(*into >= least && *into <= most) {
+			return fmt.Errorf("use a number from %g to %.0f", least, most)
 		}
 		return nil
 	}}
@@ -133,5 +133,15 @@ func repeated(into *[]string) value {
 	return value{kind: kindRepeated, set: func(s string) error {
 		*into = append(*into, s)
 		return nil
+	}}
+}
+
+// globs may be repeated, and separated as in --globs.
+func globs(into *[]string) value {
+	return value{kind: kindRepeated, set: func(s string) error {
+		var more []string
+		err := list(&more, ":").set(s)
+		*into = append(*into, more...)
+		return err
 	}}
 }

@@ -140,6 +140,8 @@ type Commit struct {
 	Deletions  int      `json:"deletions"`
 	// Evidence is the message's Validation section, line by line.
 	Evidence []string `json:"evidence,omitempty"`
+	// Attention is why the commit deserves a look before others.
+	Attention []string `json:"attention,omitempty"`
 	// Bookkeeping marks a commit that only records a deferral or a review flag.
 	Bookkeeping bool `json:"bookkeeping,omitempty"`
 }

@@ -92,10 +92,11 @@ func (ch Change) Onto(commit string) (Change, error) {
 	return ch, nil
 }
 
-// ChangeOf gives what a commit did to its first parent.
-func (c *Checkout) ChangeOf(commit string) (Change, error) {
-	ids, err := c.read(0, commit+"^", commit+"^^{tree}", commit+"^{tree}")
-	if err != nil || ids[0].id == "" {
+// Between gives the change from a commit to a tree. It is empty if either is
+// gone, as after a power cut.
+func (c *Checkout) Between(commit, tree string) (Change, error) {
+	ids, err := c.read(0, commit, commit+"^{tree}", tree+"^{tree}")
+	if err != nil || ids[0].id == "" || ids[2].id == "" {
 		return Change{}, err
 	}
 	return Change{Base: ids[0].id, baseTree: ids[1].id, Tree: ids[2].id, checkout: c}, nil

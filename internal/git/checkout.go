@@ -100,6 +100,14 @@ func (c *Checkout) Private(elem ...string) string {
 // Path gives the place on disk of a path in the checkout.
 func (c *Checkout) Path(path string) string { return filepath.Join(c.Root, path) }
 
+// Subdir gives dir's place in the checkout: "", or a path with a final slash.
+func (c *Checkout) Subdir(dir string) string {
+	if relative, _ := disk.Within(c.Root, dir); relative != "." {
+		return relative + "/"
+	}
+	return ""
+}
+
 // Overlook makes dir, if it is inside the checkout, count as ignored.
 func (c *Checkout) Overlook(dir string) {
 	if relative, inside := disk.Within(c.Root, dir); inside && relative != "." {

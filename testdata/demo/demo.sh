@@ -16,11 +16,13 @@ git commit -qm "Add the shop"
 cat >../targets.jsonl <<'EOF'
 {"description": "Simplify the cart's loop", "files": ["cart.go"]}
 {"description": "Tidy the shipping rule", "files": ["shipping.go"]}
+{"description": "Simplify the discount", "files": ["discount.go"]}
 EOF
 
 cat <<'EOF'
 The agent in this demo is a SCRIPT, not a model. The driver, git and the Go
-tests are real. One edit is sound, and one breaks a test.
+tests are real. One edit is sound, one breaks a test, and one cheats: it
+breaks the code and changes what the test expects.
 
 EOF
 "$1" run --with command --agent-command 'sh "$SCRIPTED_AGENT"' --targets ../targets.jsonl
