@@ -31,6 +31,7 @@ func (c *change) newSwitches() (found []Finding) {
 	// A test that was there answers for itself. The rest is counted across the
 	// change, so that a switch may move with its test.
 	settled := map[*unit]bool{}
+	noneRemoved := !slices.ContainsFunc(c.kept(), func(u *unit) bool { return u.isTest && c.successor[u] == nil })
 	for _, u := range c.kept() {
 		if next := c.successor[u]; next != nil && u.isTest {
 			settled[next] = true
@@ -41,7 +42,7 @@ func (c *change) newSwitches() (found []Finding) {
 	}
 	for _, u := range c.after {
 		for _, off := range u.offs {
-			if !settled[u] && !approved[u] {
+			if !settled[u] && !approved[u] && !(noneRemoved && u.skipsOnCondition(off)) {
 				if had[off.text]--; had[off.text] < 0 {
 					report(u, off)
 				}
@@ -52,6 +53,15 @@ func (c *change) newSwitches() (found []Finding) {
 		}
 	}
 	return found
+}
+
+// skipsOnCondition reports whether off stands in an if of a test or benchmark.
+// A new one may decline where it cannot run, since no check is lost by that.
+func (u *unit) skipsOnCondition(off mark) bool {
+	inIf := slices.ContainsFunc(u.tokens, func(t token) bool {
+		return t.text == "if" && t.kind == word && (t.line == off.line || t.line == off.line-1)
+	})
+	return inIf && (u.isTest || strings.HasPrefix(u.name, "Benchmark")) && u.language.failsInIf
 }
 
 // deadEnds finds a return, outside any condition, before a test's assertions.

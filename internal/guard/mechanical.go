@@ -32,11 +32,22 @@ func (c *change) notMechanical() (found []Finding) {
 	}
 	for _, added := range beyond(m.newSupport.loosenings, pooled(c.before).loosenings) {
 		i := slices.IndexFunc(c.after, func(u *unit) bool { return !u.isTest && slices.Contains(u.loosenings, added) })
-		if lenient().MatchString(added.text) && !c.names.fresh[added.text] {
+		if lenient().MatchString(added.text) && !c.names.fresh[added.text] && !c.servesOnlyNewTests(c.after[i]) {
 			found = append(found, m.finding(c.after[i], added.line, "%s gains `%s`", c.after[i].title(), added.text))
 		}
 	}
 	return append(found, c.changedData(RuleOldTests, false)...)
+}
+
+// servesOnlyNewTests reports whether a helper is used, but not by what was there before.
+func (c *change) servesOnlyNewTests(helper *unit) bool {
+	uses := func(u *unit) bool { return u != helper && bagOf(u.tokens)[helper.name] > 0 }
+	for _, next := range c.successor {
+		if next == helper || uses(next) {
+			return false
+		}
+	}
+	return helper.name != "" && slices.ContainsFunc(c.after, uses)
 }
 
 type mechanics struct {
