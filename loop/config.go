@@ -107,6 +107,8 @@ type Gate struct {
 type Targeting struct {
 	// TargetsFile has one JSON object a line.
 	TargetsFile string
+	// SARIFFile makes a target of each file that a linter has findings in.
+	SARIFFile string
 	// Globs and Extensions make a target of each tracked file that matches.
 	Globs, Extensions []string
 	// Paths, relative to Config.Dir, are one target together.
@@ -114,6 +116,16 @@ type Targeting struct {
 
 	// Scope is an instruction for every target that has none of its own.
 	Scope string
+	// Exclude are globs for files that a search must not lead to.
+	Exclude []string
+	// Revisit also takes files whose last try found nothing to do.
+	Revisit bool
+	// Order is "hotspot", "random" or "listed"; if empty, it is random for a
+	// targets file and hotspot otherwise.
+	Order string
+	// Shard, from 1, takes its part of the targets when split in Shards. Only the
+	// first works on migrations.
+	Shard, Shards int
 	// Seed repeats a draw; 0 picks one.
 	Seed uint64
 }

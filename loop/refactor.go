@@ -11,6 +11,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/target"
+	"continuous-refactoring/internal/text"
 	"continuous-refactoring/prompt"
 )
 
@@ -92,16 +93,26 @@ func (s *session) about(t target.Target) prompt.Target {
 	return prompt.Target{Description: t.Description, Files: t.Files, Scope: cmp.Or(t.Scope, s.Targeting.Scope)}
 }
 
-func (s *session) refactorPrompt(t target.Target, try int, previous *prompt.Retry) string {
+// refactorPrompt gives the prompt of a first try, for the files as they are in dir.
+func (s *session) refactorPrompt(t target.Target, dir string) (prompt.Refactor, error) {
+	const mostFindings = 100
+	leads, err := s.repository.Leads(t, dir)
 	return prompt.Refactor{
-		Target: s.about(t), Taste: s.Taste, Gate: s.gatePrompt(nil), Try: try,
-		Instructions: s.Instructions, RetryInstructions: s.RetryInstructions, Retry: previous,
-	}.String()
+		Target: s.about(t), Taste: s.Taste, Gate: s.gatePrompt(nil), Try: 1, Instructions: s.Instructions, RetryInstructions: s.RetryInstructions,
+		Findings: t.Findings[:min(len(t.Findings), mostFindings)], Leads: leads, Outcomes: s.memory.Outcomes(t),
+	}, err
 }
 
 func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt.Try, t target.Target) error {
 	if t.Provenance == target.Fallback {
 		w.Emit(event.Infof(event.TargetingFallback, nil, "found no file to target, so the agent chooses"))
+	}
+	if err := w.Sync(); err != nil {
+		return err
+	}
+	question, err := s.refactorPrompt(t, w.Dir())
+	if err != nil {
+		return err
 	}
 	return s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
 		try = at(try, "refactor", "refactor")
@@ -109,7 +120,26 @@ func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt
 		if s.Once {
 			job.Subject, job.Work = s.CommitPrefix+": run-once", "run_once"
 		}
-		job.Produce = w.Edit(try, attempt.Question{Prompt: s.refactorPrompt(t, try.Retry, previous)})
+		question.Try, question.Retry = try.Retry, previous
+		job.Produce = w.Edit(try, attempt.Question{Prompt: question.String()})
+		job.Ended = func(landed attempt.Landed, rejection *attempt.Rejection) error {
+			return s.remember(t, landed, rejection)
+		}
 		return job
 	})
+}
+
+func (s *session) remember(t target.Target, landed attempt.Landed, r *attempt.Rejection) error {
+	result, summary := target.Landed, landed.Rationale
+	switch {
+	case r != nil && r.Abandoned:
+		result, summary = target.Abandoned, r.Summary
+	case r != nil && summary != "":
+		result, summary = target.Rejected, fmt.Sprintf("%q: %s", summary, r.Summary)
+	case r != nil:
+		result, summary = target.Rejected, r.Summary
+	case landed.Commit == "":
+		result = target.Unchanged
+	}
+	return s.memory.Remember(t, result, text.Ellipsize(summary, 500), s.Now())
 }

@@ -3,12 +3,14 @@ package loop
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"sync"
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/target"
+	"continuous-refactoring/internal/text"
 )
 
 // Run works until the targets or a budget end, or ctx does. However it ends,
@@ -61,11 +63,37 @@ func (s *session) openTargets() (*target.Queue, error) {
 	for t.Seed == 0 {
 		t.Seed = uint64(rand.Uint32())
 	}
-	return target.Open(target.Selection{
-		Checkout: s.checkout, Subdir: s.subdir, Seed: t.Seed,
-		ListFile: t.TargetsFile, Globs: t.Globs, Extensions: t.Extensions, Paths: t.Paths,
+	head, err := s.checkout.Head()
+	if err != nil {
+		return nil, err
+	}
+	if s.memory, err = target.Recall(s.Store, s.Taste, s.Instructions, t.Scope); err != nil {
+		return nil, err
+	}
+	queue, err := s.repository.Open(target.Selection{
+		ListFile: t.TargetsFile, SARIFFile: t.SARIFFile, Globs: t.Globs, Extensions: t.Extensions, Paths: t.Paths,
+		Exclude: t.Exclude, Protected: attempt.Protector(s.checkout, s.subdir, head, s.rules()), Memory: s.memory, Revisit: t.Revisit,
+		Order: target.Order(t.Order), Seed: t.Seed, Shard: t.Shard, Shards: t.Shards,
 		Warn: func(problem string) { s.Events.Emit(event.Warnf(event.InputWarning, nil, "%s", problem)) },
+		Note: func(note string) { s.Events.Emit(event.Infof(event.Notice, nil, "%s", note)) },
 	})
+	if err == nil && queue.Unmatched != "" {
+		s.Events.Emit(event.Warnf(event.Notice, nil, "nothing to do: %s", queue.Unmatched))
+	} else if err == nil {
+		s.notePassedOver(queue)
+	}
+	return queue, err
+}
+
+func (s *session) notePassedOver(queue *target.Queue) {
+	if queue.PassedOver == 0 {
+		return
+	}
+	note := fmt.Sprintf("passed over %s whose last try found nothing to do (--revisit takes them again)", text.Count(queue.PassedOver, "file"))
+	if len(queue.Pending()) == 0 {
+		note = "nothing is left to do: " + note
+	}
+	s.Events.Emit(event.Infof(event.Notice, nil, "%s", note))
 }
 
 // work keeps every worker busy until the schedule ends.
@@ -80,5 +108,8 @@ func (s *session) work(ctx context.Context, schedule *schedule, workers []*attem
 		})
 	}
 	busy.Wait()
+	if queue := schedule.targets; len(queue.Pending()) == 0 && schedule.spent > 0 {
+		s.notePassedOver(queue)
+	}
 	return schedule.end()
 }

@@ -55,13 +55,10 @@ func (s *session) newSchedule() (*schedule, error) {
 	if s.OnlyMigrations {
 		s.Events.Emit(event.Infof(event.Focused, nil, "working on live migrations only"))
 	}
-	if targets.Listed && (plan.Actions == 0 || plan.Actions > targets.Len()) {
-		plan.Actions = targets.Len()
+	if targets.Listed && (plan.Actions == 0 || plan.Actions > len(targets.Pending())) {
+		plan.Actions = len(targets.Pending())
 	}
 	s.Events.Emit(event.Infof(event.WorkPlanned, plan, "seed: %d", plan.Seed))
-	if targets.Unmatched != "" {
-		s.Events.Emit(event.Warnf(event.Notice, nil, "nothing to do: %s", targets.Unmatched))
-	}
 	return sch, nil
 }
 
@@ -93,7 +90,7 @@ func (sch *schedule) choose() (*action, error) {
 	if limit := sch.session.Limits.Actions; limit != 0 && sch.spent+len(sch.running) >= limit {
 		return nil, nil
 	}
-	if sch.targets.Unmatched != "" || sch.targets.Listed && sch.targets.Len() == 0 {
+	if sch.targets.Unmatched != "" || sch.targets.Listed && len(sch.targets.Pending()) == 0 {
 		return nil, nil
 	}
 	if a, err := sch.chooseMigration(); a != nil || err != nil || sch.session.OnlyMigrations {

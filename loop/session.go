@@ -31,6 +31,7 @@ type session struct {
 	slugs sync.Map
 	// repository is what the run knows of the tracked files.
 	repository *target.Repository
+	memory     *target.Memory
 }
 
 // newSession changes nothing on disk.
@@ -45,6 +46,7 @@ func newSession(c Config) (*session, error) {
 		c.ValidationCommand = cmp.Or(c.ValidationCommand, "the project's own checks")
 	}
 	c.ScratchDir = cmp.Or(c.ScratchDir, os.TempDir())
+	c.NoMigrations = c.NoMigrations || c.Targeting.Shard > 1
 	if c.Once {
 		c.Limits.Actions, c.Limits.Tries = 1, 1
 	}
@@ -114,7 +116,7 @@ func (s *session) pipelineOptions() (options attempt.Options, err error) {
 		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,
 		Gate: attempt.Gate{
 			Rules: s.rules(), MigrationsDir: s.MigrationsDir, CoverageFile: s.Gate.CoverageFile, MinCoverage: s.Gate.MinCoverage,
-			Reviewer: s.Gate.Reviewer, ReviewModel: s.Gate.ReviewModel, Taste: s.Taste,
+			Reviewer: s.Gate.Reviewer, ReviewModel: s.Gate.ReviewModel, Taste: s.Taste, Past: s.repository,
 		},
 		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, ShowCommandLogs: s.ShowCommandLogs, Now: s.Now,
 	}

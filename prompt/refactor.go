@@ -12,6 +12,9 @@ type Refactor struct {
 	Target Target
 	Taste  string
 	Gate   Gate
+	// Findings are a linter's, Leads the driver's own, and Outcomes those of
+	// earlier tries at these files.
+	Findings, Leads, Outcomes []string
 	// Try counts from 1.
 	Try int
 	// Instructions and RetryInstructions replace the built-in ones if not empty.

@@ -16,6 +16,10 @@ type Store interface {
 	SavePatch(name string, write func(io.Writer) error) (path string, err error)
 	// SaveFailure keeps a failure snapshot, and gives its absolute path.
 	SaveFailure(Failure) (path string, err error)
+	// Remember adds to the history.
+	Remember(...Outcome) error
+	// History gives what was remembered, oldest first.
+	History() ([]Outcome, error)
 }
 
 // Home is the data directory.

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +23,19 @@ type Gate struct {
 	// CoverageFile is relative to the project's directory.
 	CoverageFile string
 	MinCoverage  float64
+	// Past knows our own recent commits.
+	Past Past
 	// Reviewer, if not nil, must approve each change.
 	Reviewer           agent.Agent
 	ReviewModel, Taste string
+}
+
+// Past keeps a refactoring from undoing an earlier one, or from repeating one
+// that a person undid.
+type Past interface {
+	// Objection gives "" if it has none.
+	Objection([]git.Edit) (string, error)
+	Landed(commit, rationale string, edits []git.Edit)
 }
 
 // judge puts exactly the change in the working tree and takes it through the
@@ -84,6 +95,8 @@ func (l *landing) guard() (ruling, error) {
 	}
 	if l.job.Migration != "" {
 		edits = slices.DeleteFunc(edits, func(e git.Edit) bool { return ownDocument(e.Path, p.Subdir+l.job.Migration) })
+	} else if objection, err := p.Gate.Past.Objection(edits); objection != "" || err != nil {
+		return ruling{}, cmp.Or[error](err, &Rejection{Role: "gate", Kind: KindFlipFlop, Summary: "flip-flop: " + objection})
 	}
 	r, err := rule(l.checkout, l.change.Base, l.change.Tree, edits, fromTop(rules, p.Subdir))
 	if err == nil && len(r.Findings) > 0 {

@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Job struct {
 	Work string
 	// Produce edits the worker's checkout, and gives the reason for the edit.
 	Produce func(context.Context) (rationale string, err error)
+	// Ended, if not nil, is told of a try that landed, changed nothing or was rejected.
+	Ended func(Landed, *Rejection) error
 	// Records, if not empty, makes this the driver's own record of a migration.
 	// It may touch only that directory of the project, and is not validated.
 	Records string
@@ -78,7 +81,10 @@ func (w *Worker) Land(ctx context.Context, job Job) (landed Landed, err error) {
 	if err == nil && landed.Commit == "" {
 		w.Emit(event.Infof(event.Unchanged, job.Call(), "nothing changed: %s", job.Target))
 	}
-	return landed, w.Report(job.Try, err)
+	if err = w.Report(job.Try, err); job.Ended != nil && (err == nil || Rejected(err) != nil) {
+		err = cmp.Or(job.Ended(landed, Rejected(err)), err)
+	}
+	return landed, err
 }
 
 const leftovers = "files that were changed after the agent (by validation, a hook or a person)"
@@ -202,6 +208,7 @@ func (l *landing) moveOnto(commit string) error {
 func (l *landing) announce(commit string) error {
 	edits, err := l.checkout.Diff(l.change.Base, commit)
 	*l.change = git.Change{}
+	l.pipeline.Gate.Past.Landed(commit, l.rationale, edits)
 	landed := event.Commit{Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale, Evidence: l.evidence, Attention: l.attention,
 		Bookkeeping: l.job.Bookkeeping}
 	for _, edit := range edits {

@@ -36,7 +36,7 @@ func (w *Worker) rationale(status prompt.Status, answer string) string {
 		w.usable(status.Rationale),
 		w.usable(status.Summary, "ready to commit", "validated refactor ready to commit"),
 		w.usable(text.Truncate(beforeBlock, 16*remarkLength)),
-		"The change passed validation; the agent gave no reason for it.")
+		"The agent gave no reason.")
 }
 
 func (w *Worker) gaveUp(status prompt.Status) *Rejection {
@@ -44,7 +44,7 @@ func (w *Worker) gaveUp(status prompt.Status) *Rejection {
 		Decision: status.Decision, Recommendation: status.Recommendation, Phase: w.Remark(status.Phase),
 		Kind:    cmp.Or(w.usable(status.FailureKind), KindAgentDecided),
 		Summary: cmp.Or(w.usable(status.Summary), "the agent answered "+string(status.Decision)),
-		Focus:   w.usable(status.Focus), byAgent: true,
+		Focus:   w.usable(status.Focus), Abandoned: status.Decision == prompt.Abandon,
 	}
 }
 

@@ -25,6 +25,7 @@ const (
 	KindGitMisuse     = "git-state-changed"
 	KindGate          = "gate-refused"
 	KindReview        = "review-rejected"
+	KindFlipFlop      = "flip-flop"
 	KindHook          = "commit-hook-failed"
 	KindOverwrite     = "would-overwrite"
 	KindConflict      = "conflict"
@@ -44,9 +45,10 @@ type Rejection struct {
 	// Output is the end of what the failing step printed.
 	Output string
 	Patch  string
+	// Abandoned says that the agent itself dropped the target.
+	Abandoned bool
 
-	byAgent bool
-	cause   error
+	cause error
 }
 
 func (r *Rejection) Error() string { return r.Summary }
@@ -105,6 +107,3 @@ func (w *Worker) Report(try Try, err error) error {
 	}, "target transition: %s/%s — %s: %s", r.Decision, r.Recommendation, try.Target, r.Summary))
 	return err
 }
-
-// ByAgent reports whether the agent itself gave up.
-func (r *Rejection) ByAgent() bool { return r.byAgent }

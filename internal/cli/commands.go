@@ -30,7 +30,7 @@ func (c *command) mostOperands() int {
 
 var (
 	agentFlags  = []string{"with", "model", "agent-command", "agent-arg"}
-	targetFlags = []string{"targets", "globs", "extensions", "paths", "scope-instruction"}
+	targetFlags = []string{"targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags   = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	gateFlags   = slices.Concat(ruleFlags, []string{"coverage", "min-coverage", "review-with", "review-model"})
 	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
@@ -39,6 +39,7 @@ var (
 		"live-migrations-dir", "no-migrations",
 	})
 	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "focus-on-live-migrations"})
+	startFlags = []string{"dry-run"}
 	runPresets = map[string]string{"max-limit-wait": "6h"}
 )
 
@@ -50,7 +51,7 @@ func workCommands() []*command {
 	return []*command{{
 		name: "run-once", summary: "Make one refactoring, and commit it if it passes the gate",
 		about: "Takes one target, has the agent make one cleanup, and commits it if it passes the gate. A change that does not is saved as a patch and rolled back, and the exit code is then 1.",
-		flags: onceFlags, presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce,
+		flags: slices.Concat(onceFlags, startFlags), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce,
 		examples: []string{
 			"run-once --with claude --model opus",
 			"run-once --with codex --model gpt-5 --paths src/app.py",
@@ -58,12 +59,17 @@ func workCommands() []*command {
 		},
 	}, {
 		name: "run", summary: "Keep refactoring until the targets or a budget run out",
-		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. A targets file is both.",
-		flags: runFlags, presets: runPresets, run: runMany,
+		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --targets and --sarif are both.",
+		flags: slices.Concat(runFlags, startFlags), presets: runPresets, run: runMany,
 		examples: []string{
 			"run --with claude --model opus --extensions go --max-duration 8h",
 			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
 		},
+	}, {
+		name: "targets", summary: "Show which files a run would pick, and why",
+		about: "Prints the ranking, best first. It calls no agent and changes nothing.",
+		flags: slices.Concat(targetFlags, []string{"validation-command", "protect", "unprotect", "refactoring-prompt", "live-migrations-dir", "repo-root", "json"}), run: listTargets,
+		examples: []string{"targets", "targets --extensions py --exclude 'legacy/**' --json"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",

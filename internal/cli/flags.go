@@ -21,7 +21,7 @@ type settings struct {
 	reviewWith                                    string
 	status, message, file, reason                 string
 	all, approve, awaitingReview, noHeaders, json bool
-	interview, refine, upgrade, validate          bool
+	interview, refine, upgrade, validate, dryRun  bool
 	force, global                                 bool
 }
 
@@ -79,6 +79,7 @@ func (s *settings) commandOptions() []option {
 		option{name: "refine", value: switchValue(&s.refine), help: "Edit the taste with an agent."},
 		option{name: "upgrade", value: switchValue(&s.upgrade), help: "Bring an out-of-date taste up to date with an agent."},
 		option{name: "validate", value: switchValue(&s.validate), help: "Run the validation command too, and time it."},
+		option{name: "dry-run", value: switchValue(&s.dryRun), help: "Show the first actions, prompt and command line, and do nothing."},
 		option{name: "path", arg: "DIR", value: textValue(&s.path), help: "The project's directory, if not the current one."},
 		option{name: "force", value: switchValue(&s.force), help: "Replace what is already there, and keep a backup of it."},
 		option{name: "global", value: switchValue(&s.global), help: "Use your taste for all projects, not this project's."},
@@ -112,9 +113,15 @@ func (s *settings) targetOptions() []option {
 	t := &s.run.Targeting
 	return inGroup(groupTargets,
 		option{name: "targets", arg: "FILE", value: optionalText(&t.TargetsFile), help: "Take each target of a JSON Lines file once."},
+		option{name: "sarif", arg: "FILE", value: optionalText(&t.SARIFFile), help: "Take each file that a linter's SARIF report has findings in, once."},
 		option{name: "globs", arg: "GLOB:GLOB", value: list(&t.Globs, ":"), help: "Make a target of each tracked file that matches."},
 		option{name: "extensions", arg: "EXT,EXT", value: list(&t.Extensions, ","), help: "Make a target of each tracked file with such an extension."},
 		option{name: "paths", arg: "PATH:PATH", value: list(&t.Paths, ":"), help: "Make one target of these paths together."},
+		option{name: "exclude", arg: "GLOB", value: globs(&t.Exclude), help: "Never pick these files. Repeatable."},
+		option{name: "order", arg: "ORDER", value: choice(&t.Order, "hotspot", "random", "listed"), help: "hotspot (a draw weighted by rank), random or listed. The default is hotspot, or random for --targets."},
+		option{name: "seed", arg: "N", value: integer(&t.Seed, 0, math.MaxInt64), help: "Repeat the draw of an earlier run."},
+		option{name: "revisit", value: switchValue(&t.Revisit), help: "Also take files whose last try found nothing to do."},
+		option{name: "shard", arg: "I/N", value: shard(&t.Shard, &t.Shards), help: "Take part I of N of the targets, counting from 1."},
 		option{name: "focus-on-live-migrations", value: switchValue(&s.run.OnlyMigrations), help: "Take no targets, and work on migrations until none can go on."},
 		option{name: "no-migrations", value: switchValue(&s.run.NoMigrations), help: "Only do the targets: no routing, and no work on migrations."},
 		option{name: "scope-instruction", arg: "TEXT", value: optionalText(&t.Scope), help: "Tell the agent what kind of cleanup you want."},

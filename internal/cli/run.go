@@ -28,14 +28,14 @@ func runOnce(in *invocation) error {
 func runMany(in *invocation) error {
 	t := in.run.Targeting
 	limits := in.run.Limits
-	listed := t.TargetsFile != ""
+	listed := t.TargetsFile != "" || t.SARIFFile != ""
 	switch {
 	case in.run.OnlyMigrations && in.run.NoMigrations:
 		return badUsage("--focus-on-live-migrations and --no-migrations leave nothing to do; drop one of them")
 	case in.run.OnlyMigrations:
-		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{}, "", "", 0
+		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{Shard: t.Shard, Shards: t.Shards}, "", "", 0
 	case !listed && len(t.Globs)+len(t.Extensions)+len(t.Paths) == 0 && t.Scope == "":
-		return badUsage("run needs to know what to work on; give --extensions, --globs, --paths, --targets or --scope-instruction")
+		return badUsage("run needs to know what to work on; give --extensions, --globs, --paths, --targets, --sarif or --scope-instruction")
 	case !listed && !in.given("max-refactors") && limits.CostUSD == 0 && limits.Tokens == 0 && limits.Duration == 0:
 		return badUsage("run needs a budget; give --max-refactors (0 for no limit), --max-cost, --max-tokens or --max-duration")
 	}
@@ -49,6 +49,9 @@ func (in *invocation) runLoop(defaultTimeout time.Duration) error {
 	w, err := in.prepareRun()
 	if err != nil {
 		return err
+	}
+	if in.dryRun {
+		return in.showDryRun(w)
 	}
 	return in.recorded(w, func(c loop.Config) (loop.Result, error) { return loop.Run(in.ctx, c) })
 }
@@ -147,12 +150,16 @@ func (in *invocation) readPrompts(w *workplace) error {
 
 func (in *invocation) resolvePaths(w *workplace) error {
 	t := &in.run.Targeting
-	if t.TargetsFile != "" {
-		if _, err := os.Stat(t.TargetsFile); err != nil {
-			return badUsage("--targets: %w", err)
-		}
+	if in.given("seed") && t.Seed == 0 {
+		t.Seed = 1 << 32 // To the loop, 0 means that it is to pick one.
 	}
-	if t.TargetsFile != "" || len(t.Globs)+len(t.Extensions) > 0 {
+	if list := cmp.Or(t.TargetsFile, t.SARIFFile); list != "" {
+		if _, err := os.Stat(list); err != nil {
+			return badUsage("cannot read the targets: %w", err)
+		}
+		return nil
+	}
+	if len(t.Globs)+len(t.Extensions) > 0 {
 		return nil
 	}
 	cwd, err := disk.Resolve(".")

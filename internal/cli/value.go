@@ -145,3 +145,13 @@ func globs(into *[]string) value {
 		return err
 	}}
 }
+
+func shard(index, count *int) value {
+	return value{kind: kindText, set: func(s string) error {
+		i, n, _ := strings.Cut(s, "/")
+		if integer(count, 1, 1<<20).set(n) != nil || integer(index, 1, int64(*count)).set(i) != nil {
+			return errors.New("use I/N with I from 1 to N, such as 2/4")
+		}
+		return nil
+	}}
+}

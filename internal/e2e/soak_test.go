@@ -32,7 +32,7 @@ func BenchmarkSoak(b *testing.B) {
 	}
 	r := testenv.NewSerial(b)
 	r.Agent(`echo $N $(sed -n 's/^VmRSS:\(.*\)kB/\1/p' /proc/$PPID/status) $(ls /proc/$PPID/fd | wc -l) >>$STUB/samples` + "\n" + misbehave)
-	r.Many("--globs '*.txt' --max-refactors 500 --max-consecutive-failures 500").Exits(0)
+	r.Many("--globs '*.txt' --revisit --max-refactors 500 --max-consecutive-failures 500").Exits(0)
 	r.WantCalls(500)
 	r.WantClean()
 	r.WantDead()

@@ -22,9 +22,10 @@ type file struct {
 	leftOut bool
 	// aliases are its own names, and mentions those in its text; both sorted.
 	aliases, mentions []aliasID
+	shape
 }
 
-func (f *file) read(path string, buffer []byte, aliases *aliasIndex) {
+func (f *file) read(path string, buffer []byte, windows []window, aliases *aliasIndex) {
 	opened, err := os.Open(path)
 	if f.leftOut = err != nil; f.leftOut {
 		return
@@ -35,6 +36,10 @@ func (f *file) read(path string, buffer []byte, aliases *aliasIndex) {
 	if f.leftOut = n > largestSource || machineWritten(content); f.leftOut {
 		return
 	}
+	if !isSource(f.Path) {
+		windows = nil
+	}
+	f.shape = measure(content, windows)
 	if aliases != nil {
 		f.mentions = aliases.find(content)
 	}

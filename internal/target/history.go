@@ -1,9 +1,12 @@
 package target
 
 import (
+	"cmp"
+	"math"
 	"strings"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/text"
 )
 
 const (
@@ -12,48 +15,104 @@ const (
 	// bulkCommit is the most files that a commit can touch and still say
 	// something about each.
 	bulkCommit = 50
+	// halfLife is the age, in commits, at which a commit counts half. Commits and
+	// not days, so that a ranking does not change while a repository rests.
+	halfLife = 200
+	// recentOwn is how many of our own commits count as recent.
+	recentOwn = 200
 )
 
 // history is the recent commits, under the names that their files have now.
 type history struct {
-	// touching lists each file's commits, newest first.
+	shallow bool
+	// touching lists the commits of people for each file, newest first.
 	touching map[string][]*pastCommit
+	// own are the driver's commits, newest first, and refactored the age of each
+	// file's latest.
+	own        []*pastCommit
+	refactored map[string]int
 }
 
 type pastCommit struct {
-	// age counts commits back from the newest.
+	id string
+	// age counts people's commits back from the newest.
 	age   int
 	files []string
+	// The rest is set for our own commits.
+	edits     []git.Edit
+	rationale string
+	reverted  bool
 }
+
+// isOwn tells the driver's commits by their form, since the prefix is a setting.
+func isOwn(message string) bool {
+	return strings.HasPrefix(message, "continuous refactor: ") ||
+		strings.Contains(message, "\n\nWhy:\n") && (strings.Contains(message, "\n\nValidation:\n") || planningSubject().MatchString(message))
+}
+
+var (
+	planningSubject = text.Regexp(`^.*: (plan |planning/|migration/)`)
+	revertedCommit  = text.Regexp(`This reverts commit ([0-9a-f]{40,})`)
+)
 
 func (r *Repository) history() (*history, error) {
 	if r.past != nil {
 		return r.past, nil
 	}
-	h := &history{touching: map[string][]*pastCommit{}}
-	nowCalled, age := map[string]string{}, 0
-	current := func(path string) string {
-		if name, renamed := nowCalled[path]; renamed {
-			return name
-		}
-		return path
-	}
+	h := &history{shallow: r.checkout.Shallow(), touching: map[string][]*pastCommit{}, refactored: map[string]int{}}
+	nowCalled, reverted, age := map[string]string{}, map[string]bool{}, 0
+	current := func(path string) string { return cmp.Or(nowCalled[path], path) }
 	err := r.checkout.History("HEAD", historyDepth, bulkCommit, func(past git.Past) {
-		commit := &pastCommit{age: age}
-		age++
+		commit := &pastCommit{id: past.ID, age: age, reverted: reverted[past.ID]}
+		if m := revertedCommit().FindStringSubmatch(past.Message); m != nil && !commit.reverted {
+			reverted[m[1]] = true
+		}
 		for _, edit := range past.Edits {
-			if name, inside := strings.CutPrefix(current(edit.Path), r.subdir); inside {
-				commit.files, h.touching[name] = append(commit.files, name), append(h.touching[name], commit)
+			// A move alone says nothing of the code.
+			if name, inside := strings.CutPrefix(current(edit.Path), r.subdir); inside && edit.Old.ID != edit.New.ID {
+				commit.files = append(commit.files, name)
 			}
 		}
 		for to, from := range past.Renames {
 			nowCalled[from] = current(to)
+		}
+		if isOwn(past.Message) {
+			_, why, _ := strings.Cut(past.Message, "\nWhy:\n")
+			commit.rationale, _, _ = strings.Cut(why, "\n")
+			commit.edits = past.Edits
+			h.addOwn(commit)
+			return
+		}
+		age++
+		for _, name := range commit.files {
+			h.touching[name] = append(h.touching[name], commit)
 		}
 	})
 	if err == nil {
 		r.past = h
 	}
 	return h, err
+}
+
+func (h *history) addOwn(commit *pastCommit) {
+	if len(h.own) < recentOwn {
+		h.own = append(h.own, commit)
+	}
+	for _, name := range commit.files {
+		if _, later := h.refactored[name]; !later {
+			h.refactored[name] = commit.age
+		}
+	}
+}
+
+func weight(age int) float64 { return math.Exp2(-float64(age) / halfLife) }
+
+// churn is how much people have changed a file of late.
+func (h *history) churn(file string) (sum float64) {
+	for _, commit := range h.touching[file] {
+		sum += weight(commit.age)
+	}
+	return sum
 }
 
 // companions counts how often each other file changed in file's last commits.

@@ -1,12 +1,14 @@
 package target
 
 import (
+	"cmp"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"continuous-refactoring/internal/git"
 )
@@ -23,14 +25,33 @@ type Repository struct {
 	files []*file
 	named map[string]*file
 	// aliases is set once mentions are wanted.
-	aliases *aliasIndex
-	past    *history
+	aliases   *aliasIndex
+	past      *history
+	refreshed time.Time
 }
 
 // NewRepository reads nothing until it is asked something. With a live
 // migrations directory, targets will be widened, so mentions are collected.
 func NewRepository(checkout *git.Checkout, subdir, migrationsDir string) *Repository {
 	return &Repository{checkout: checkout, subdir: subdir, migrationsDir: migrationsDir}
+}
+
+// staleAfter spares the runs of an instant agent a listing for every action.
+const staleAfter = 2 * time.Second
+
+// current gives the history, with the files brought up to date.
+func (r *Repository) current() (*history, error) {
+	var past *history
+	var historyErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { past, historyErr = r.history() })
+	var err error
+	if time.Since(r.refreshed) > staleAfter {
+		err = r.refresh()
+		r.refreshed = time.Now()
+	}
+	reading.Wait()
+	return past, cmp.Or(err, historyErr)
 }
 
 // refresh follows the index, and reads the files that are new or changed.
@@ -75,7 +96,7 @@ func (r *Repository) leaveOutByName(files []*file) error {
 	if len(paths) == 0 || !hasAttributes {
 		return nil
 	}
-	marked, err := r.checkout.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored", "linguist-documentation")
+	marked, err := r.checkout.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored")
 	for _, f := range files {
 		f.leftOut = f.leftOut || marked[f.Path]
 	}
@@ -87,10 +108,10 @@ func (r *Repository) readAll(files []*file) {
 	var readers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), 8, len(files)) {
 		readers.Go(func() {
-			buffer := make([]byte, largestSource+1)
+			buffer, windows := make([]byte, largestSource+1), make([]window, 0, 4096)
 			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
 				if f := files[i]; !f.leftOut {
-					f.read(r.checkout.Path(r.subdir+f.Path), buffer, r.aliases)
+					f.read(r.checkout.Path(r.subdir+f.Path), buffer, windows, r.aliases)
 				}
 			}
 		})

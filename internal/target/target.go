@@ -20,6 +20,13 @@ type Target struct {
 	Scope, Model string
 	Effort       agent.Effort
 	Provenance   Provenance
+	// Findings are a linter's.
+	Findings []string
+
+	// version names the content of a file that was found by searching.
+	version string
+	// score is its rank, and turn its place in a draw.
+	score, turn float64
 }
 
 // Provenance says where a target came from.
@@ -27,6 +34,8 @@ type Provenance string
 
 const (
 	FromList       Provenance = "targets"
+	FromSARIF      Provenance = "sarif"
+	FromRanking    Provenance = "hotspot"
 	FromGlobs      Provenance = "globs"
 	FromExtensions Provenance = "extensions"
 	FromPaths      Provenance = "paths"

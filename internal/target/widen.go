@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/prompt"
 )
 
@@ -41,7 +42,7 @@ func (r *Repository) Widen(t Target) ([]prompt.Candidate, error) {
 	} {
 		files, evidence := slices.Clone(t.Files), []string{}
 		for _, other := range relatives {
-			if cluster.has(other) && len(files) <= clusterSize {
+			if cluster.has(other) && len(files) <= clusterSize && disk.Exists(r.checkout.Path(r.subdir+other.path)) {
 				files, evidence = append(files, other.path), append(evidence, other.path+": "+strings.Join(other.evidence, "; "))
 			}
 		}
@@ -69,11 +70,8 @@ func candidate(kind string, files, evidence []string) prompt.Candidate {
 func (r *Repository) relatives(name string) ([]relative, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.refresh(); err != nil || r.named[name] == nil {
-		return nil, err
-	}
-	past, err := r.history()
-	if err != nil {
+	past, err := r.current()
+	if err != nil || r.named[name] == nil {
 		return nil, err
 	}
 	seed, companions := r.named[name], past.companions(name)

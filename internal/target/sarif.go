@@ -1,0 +1,169 @@
+package target
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/text"
+)
+
+const sarifLimit = 128 << 20
+
+type sarifLog struct {
+	Version string
+	Runs    []sarifRun
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Rules []struct {
+				ID             string
+				MessageStrings map[string]sarifMessage
+			}
+		}
+	}
+	Bases     map[string]sarifLocation `json:"originalUriBaseIds"`
+	Artifacts []struct{ Location sarifLocation }
+	Results   []sarifResult
+}
+
+type sarifLocation struct {
+	URI   string
+	Base  string `json:"uriBaseId"`
+	Index *int
+}
+
+type sarifMessage struct {
+	Text, Markdown, ID string
+	Arguments          []string
+}
+
+type sarifResult struct {
+	RuleID    string
+	RuleIndex *int
+	Rule      struct{ ID string }
+	Message   sarifMessage
+	Locations []struct {
+		PhysicalLocation struct {
+			ArtifactLocation sarifLocation
+			Region           struct{ StartLine int }
+		}
+	}
+	Kind, BaselineState string
+	Suppressions        []struct{ Status string }
+}
+
+// findings are a linter's, by file.
+type findings struct {
+	byFile map[string][]string
+	// unplaced counts those that name no tracked file.
+	unplaced int
+}
+
+// parseSARIF reads the results of all runs. tracked tells the project's files,
+// and root is its directory.
+func parseSARIF(source, root string, tracked func(string) bool) (findings, error) {
+	var log sarifLog
+	found := findings{byFile: map[string][]string{}}
+	if err := disk.Decode(source, &log); err != nil {
+		return found, err
+	}
+	if !strings.HasPrefix(log.Version, "2.1") {
+		return found, errors.New("it is not SARIF 2.1.0; ask the linter for that format")
+	}
+	seen := map[string]bool{}
+	for _, run := range log.Runs {
+		for _, result := range run.Results {
+			if !result.open() {
+				continue
+			}
+			file, line := "", 0
+			if len(result.Locations) > 0 {
+				at := result.Locations[0].PhysicalLocation
+				file, line = place(run.path(at.ArtifactLocation, 0), root, tracked), at.Region.StartLine
+			}
+			finding := run.describe(result, line)
+			if file == "" {
+				found.unplaced++
+			} else if !seen[file+finding] {
+				seen[file+finding], found.byFile[file] = true, append(found.byFile[file], finding)
+			}
+		}
+	}
+	return found, nil
+}
+
+// open reports whether a result is a problem that nobody has waved through.
+func (r sarifResult) open() bool {
+	suppressed := len(r.Suppressions) > 0 && !slices.ContainsFunc(r.Suppressions, func(s struct{ Status string }) bool {
+		return s.Status == "rejected" || s.Status == "underReview"
+	})
+	return !suppressed && r.Kind != "pass" && r.Kind != "notApplicable" && r.BaselineState != "absent"
+}
+
+// path follows a location through the run's artifacts and base ids.
+func (run sarifRun) path(at sarifLocation, hops int) string {
+	const mostHops = 16
+	if at.URI == "" && at.Index != nil && *at.Index >= 0 && *at.Index < len(run.Artifacts) && hops < mostHops {
+		return run.path(run.Artifacts[*at.Index].Location, hops+1)
+	}
+	file := at.URI
+	if rest, isURL := strings.CutPrefix(file, "file:"); isURL {
+		file = "/" + strings.TrimLeft(strings.TrimPrefix(rest, "//localhost"), "/")
+	}
+	if decoded, err := url.PathUnescape(file); err == nil {
+		file = decoded
+	}
+	file = strings.ReplaceAll(file, `\`, "/")
+	if base, known := run.Bases[at.Base]; known && !path.IsAbs(file) && hops < mostHops {
+		return path.Join(run.path(base, hops+1), file)
+	}
+	return file
+}
+
+// place gives the tracked file that a path means, or "". A report from another
+// machine has another root, so its longest tracked ending is taken.
+func place(file, root string, tracked func(string) bool) string {
+	file = path.Clean(file)
+	relative, inside := disk.Within(root, disk.From(root, file))
+	if inside && !strings.Contains(file, ":/") {
+		file = relative
+	}
+	for more := true; more; _, file, more = strings.Cut(file, "/") {
+		if tracked(file) {
+			return file
+		} else if inside && !strings.Contains(relative, ":/") {
+			break
+		}
+	}
+	return ""
+}
+
+func (run sarifRun) describe(r sarifResult, line int) string {
+	rule, message := cmp.Or(r.RuleID, r.Rule.ID), cmp.Or(r.Message.Text, r.Message.Markdown)
+	if rules := run.Tool.Driver.Rules; rule == "" || message == "" {
+		for i, known := range rules {
+			if known.ID == rule || r.RuleIndex != nil && *r.RuleIndex == i {
+				rule, message = cmp.Or(rule, known.ID), cmp.Or(message, known.MessageStrings[r.Message.ID].Text)
+			}
+		}
+	}
+	var arguments []string
+	for i, argument := range r.Message.Arguments {
+		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", text.Truncate(argument, 200))
+	}
+	message = strings.NewReplacer(arguments...).Replace(text.Truncate(message, 1000))
+	finding := text.Ellipsize(text.Line(cmp.Or(rule, "finding")+": "+message), 400)
+	if line > 0 {
+		return fmt.Sprintf("line %d: %s", line, finding)
+	}
+	return finding
+}

@@ -1,0 +1,202 @@
+package target
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/glob"
+	"continuous-refactoring/internal/text"
+)
+
+// Selection says which targets a run may take. Of its sources, only the first
+// that is set counts.
+type Selection struct {
+	ListFile, SARIFFile string
+	Globs, Extensions   []string
+	Paths               []string
+
+	// Exclude and Protected leave out files that are found by searching, and so
+	// does Memory unless Revisit is set.
+	Exclude   []string
+	Protected func(path string) bool
+	Memory    *Memory
+	Revisit   bool
+	// Order is the source's default if empty.
+	Order Order
+	Seed  uint64
+	// Shard counts from 1, of Shards; both are 0 for all targets.
+	Shard, Shards int
+	// Warn takes what is wrong with the user's input, and Note what they should know.
+	Warn, Note func(string)
+}
+
+// selector is a Selection at work.
+type selector struct {
+	Selection
+	*Repository
+	queue  *Queue
+	random *rand.Rand
+	// matched counts the files of the latest search, before shard and memory.
+	matched int
+}
+
+// Open finds the selection's targets.
+func (r *Repository) Open(selection Selection) (q *Queue, err error) {
+	q = &Queue{dir: r.checkout.Path(r.subdir)}
+	s := &selector{Selection: selection, Repository: r, queue: q, random: rand.New(rand.NewPCG(selection.Seed, 0))}
+	var unmatched string
+	switch {
+	case s.ListFile != "":
+		q.Listed, unmatched = true, s.ListFile+" lists no valid target"
+		q.pending, err = s.listed()
+	case s.SARIFFile != "":
+		q.Listed, unmatched = true, s.SARIFFile+" has no open finding in a file that may be changed"
+		q.pending, err = s.linted()
+	case len(s.Globs) > 0:
+		q.refill, unmatched = s.matching(FromGlobs, s.Globs), "no tracked file matches --globs "+strings.Join(s.Globs, ":")+leftOutNote
+	case len(s.Extensions) > 0:
+		q.refill, unmatched = s.matching(FromExtensions, extensionGlobs(s.Extensions)), "no tracked file matches --extensions "+strings.Join(s.Extensions, ",")+leftOutNote
+	case len(s.Paths) > 0:
+		q.refill = func() ([]Target, error) {
+			return s.only(Target{Description: "specified paths", Files: s.Paths, Provenance: FromPaths}), nil
+		}
+	default:
+		q.refill, unmatched = s.anyFiles, "every tracked file is left out"
+	}
+	if q.refill != nil {
+		q.pending, err = q.refill()
+	}
+	if s.matched == 0 {
+		q.Unmatched = unmatched
+	}
+	if r.past != nil && r.past.shallow && s.Order != Random {
+		s.Note("this clone is shallow, so files are ranked by complexity alone")
+	}
+	return q, err
+}
+
+const leftOutNote = " (generated, vendored, protected and excluded files do not count)"
+
+// mine reports whether a target belongs to this shard. It depends on nothing but
+// the key, so shards agree whatever else each of them knows.
+func (s *selector) mine(key string) bool {
+	if s.Shards < 2 {
+		return true
+	}
+	sum := sha256.Sum256([]byte(key))
+	return int(binary.BigEndian.Uint64(sum[:])%uint64(s.Shards)) == s.Shard-1
+}
+
+func (s *selector) only(t Target) []Target {
+	if s.matched = 1; s.Shard > 1 {
+		return nil
+	}
+	return []Target{t}
+}
+
+func (s *selector) listed() ([]Target, error) {
+	targets, problems, err := readList(s.ListFile)
+	for _, problem := range problems {
+		s.Warn(problem)
+	}
+	s.matched = len(targets)
+	targets = slices.DeleteFunc(targets, func(t Target) bool { return !s.mine(t.Files[0]) })
+	if s.Order == Hotspot && err == nil {
+		var rows []Ranked
+		for i := range targets {
+			if rows, err = s.Describe(targets[i : i+1]); err != nil {
+				return nil, err
+			}
+			targets[i].score = slices.MaxFunc(rows, func(a, b Ranked) int { return cmp.Compare(a.Score, b.Score) }).Score
+		}
+	}
+	return arrange(targets, cmp.Or(s.Order, Random), s.random), err
+}
+
+// search makes a target of each file that may be changed and that wanted takes.
+func (s *selector) search(provenance Provenance, wanted func(*Target) bool) ([]Target, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.matched > 0 {
+		s.refreshed = time.Time{} // Each later round begins with the files as they are.
+	}
+	h, err := s.current()
+	if err != nil {
+		return nil, err
+	}
+	excluded := glob.Compile(s.Exclude...)
+	var targets []Target
+	s.matched, s.queue.PassedOver = 0, 0
+	for _, f := range s.files {
+		t := Target{Description: f.Path, Files: []string{f.Path}, Provenance: provenance, version: f.ID}
+		if f.leftOut || !wanted(&t) || excluded.Covers(f.Path) || s.Protected(f.Path) {
+			continue
+		}
+		if s.matched++; !s.mine(f.Path) {
+			continue
+		}
+		if !s.Revisit && s.Memory.settled(t) {
+			s.queue.PassedOver++
+			continue
+		}
+		t.score = h.score(f)
+		targets = append(targets, t)
+	}
+	return bestFirst(targets), nil
+}
+
+func (s *selector) matching(provenance Provenance, globs []string) func() ([]Target, error) {
+	set := glob.Compile(globs...)
+	return func() ([]Target, error) {
+		targets, err := s.search(provenance, func(t *Target) bool { return set.Match(t.Description) })
+		return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+	}
+}
+
+func (s *selector) anyFiles() ([]Target, error) {
+	const randomFiles = 5
+	targets, err := s.search(FromRanking, func(t *Target) bool { return s.Order == Random || isSource(t.Description) })
+	if s.matched == 0 && err == nil {
+		targets, err = s.search(FromRanking, func(*Target) bool { return true })
+	}
+	switch targets = arrange(targets, cmp.Or(s.Order, Hotspot), s.random); {
+	case len(s.files) == 0:
+		return s.only(Target{Description: "general refactoring", Provenance: Fallback}), err
+	case s.Order != Random || len(targets) == 0:
+		return targets, err
+	}
+	together := Target{Description: "random files", Provenance: FromRandom}
+	for _, t := range targets[:min(randomFiles, len(targets))] {
+		together.Files = append(together.Files, t.Description)
+	}
+	return []Target{together}, err
+}
+
+func (s *selector) linted() ([]Target, error) {
+	source, err := disk.ReadText(s.SARIFFile, sarifLimit)
+	if err != nil {
+		return nil, fmt.Errorf("--sarif: %w", err)
+	}
+	if _, err := s.current(); err != nil {
+		return nil, err
+	}
+	found, err := parseSARIF(source, s.queue.dir, func(file string) bool { return s.named[file] != nil })
+	if err != nil {
+		return nil, fmt.Errorf("--sarif: %s: %w", s.SARIFFile, err)
+	}
+	if found.unplaced > 0 {
+		s.Warn(fmt.Sprintf("%s: skipped %s without a location in a tracked file", s.SARIFFile, text.Count(found.unplaced, "finding")))
+	}
+	targets, err := s.search(FromSARIF, func(t *Target) bool {
+		t.Findings = found.byFile[t.Description]
+		return len(t.Findings) > 0
+	})
+	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+}
