@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
@@ -15,6 +16,7 @@ import (
 
 const (
 	kindUnverifiable  = "phase-ready-unverifiable"
+	kindUnapproved    = "gate-changes-unapproved"
 	kindInconsistent  = "migration-consistency-error"
 	kindBadPlanning   = "planning-consistency-error"
 	kindStateMissing  = "planning-state-missing"
@@ -23,7 +25,7 @@ const (
 )
 
 // personsKinds are failures in which no change was tried: they wait for a person.
-var personsKinds = []string{kindUnverifiable, kindInconsistent, kindBadPlanning, kindStateMissing, kindStateInvalid}
+var personsKinds = []string{kindUnverifiable, kindUnapproved, kindInconsistent, kindBadPlanning, kindStateMissing, kindStateInvalid}
 
 // tick takes a migration one step further: a planning step, or a phase.
 func (s *session) tick(ctx context.Context, w *attempt.Worker, a *action) error {
@@ -49,6 +51,14 @@ func (s *session) tick(ctx context.Context, w *attempt.Worker, a *action) error 
 		return s.revise(ctx, w, begin(m.Slug, s.effort("", "", "")), revision{slug: m.Slug, draft: func(r planning.Request) (*planning.Draft, error) {
 			return planning.Next(ctx, r)
 		}})
+	}
+	if changes := m.UnapprovedGateChanges(); changes != "" {
+		try := at(begin(m.Slug, s.effort("", "", "")), "phase.execution-gate", "phase-execution-gate")
+		if err := s.postpone(ctx, w, try, m.Slug, changes, true); err != nil {
+			return err
+		}
+		a.idle = try.Probe
+		return w.Report(try, &attempt.Rejection{Decision: prompt.Blocked, Kind: kindUnapproved, Summary: changes})
 	}
 	phase := m.Manifest.Current()
 	about := fmt.Sprintf("%s %s (%s)", m.Slug, phase.File, phase.Name)
@@ -103,9 +113,7 @@ func (s *session) runPhase(ctx context.Context, w *attempt.Worker, try attempt.T
 		return s.execute(ctx, w, try, m, phase)
 	}
 	reason, needsPerson := w.Remark(verdict.Reason), verdict.Word == "unverifiable"
-	err = s.revise(ctx, w, check, revision{slug: m.Slug, subject: path.Join("migration", m.Slug, "defer"), free: true, bookkeeping: true,
-		draft: func(r planning.Request) (*planning.Draft, error) { return planning.Defer(r, reason, needsPerson) }})
-	if err != nil {
+	if err := s.postpone(ctx, w, check, m.Slug, reason, needsPerson); err != nil {
 		return err
 	}
 	if a.idle = !needsPerson || check.Probe; needsPerson {
@@ -117,6 +125,12 @@ func (s *session) runPhase(ctx context.Context, w *attempt.Worker, try attempt.T
 	}
 	w.Emit(event.Infof(name, nil, "deferred %s for 6 hours: %s", try.Target, reason))
 	return nil
+}
+
+// postpone commits a deferral and, with needsPerson, the review flag.
+func (s *session) postpone(ctx context.Context, w *attempt.Worker, try attempt.Try, slug, reason string, needsPerson bool) error {
+	return s.revise(ctx, w, try, revision{slug: slug, subject: path.Join("migration", slug, "defer"), free: true, bookkeeping: true,
+		draft: func(r planning.Request) (*planning.Draft, error) { return planning.Defer(r, reason, needsPerson) }})
 }
 
 // inquire makes a read-only call whose answer parse must accept. A failure is
@@ -138,16 +152,18 @@ func (s *session) inquire(ctx context.Context, w *attempt.Worker, try attempt.Tr
 // execute lands a phase. Its manifest is marked before the gate, so that code
 // and cursor share the one tree that is judged.
 func (s *session) execute(ctx context.Context, w *attempt.Worker, first attempt.Try, m migration.Migration, phase prompt.Phase) error {
+	approved := m.ApprovedGateChanges(*m.Manifest.Current())
 	return s.persist(ctx, w, first, func(try attempt.Try, previous *prompt.Retry) attempt.Job {
 		try = at(try, "phase.execute", "phase-execute")
-		text := prompt.Execute{Phase: phase, Gate: s.gatePrompt(nil), Retry: previous}.String()
+		text := prompt.Execute{Phase: phase, Gate: s.gatePrompt(approved), Retry: previous}.String()
 		edit := w.Edit(try, attempt.Question{Prompt: text, Env: []string{migrationVariable + m.Dir}})
 		return attempt.Job{
 			Try: try, Subject: s.CommitPrefix + ": " + path.Join("migration", m.Slug, phase.File), Work: "migration",
-			Migration: path.Join(s.MigrationsDir, m.Slug), About: phase.Target,
+			Migration: path.Join(s.MigrationsDir, m.Slug), Approved: approved, About: phase.Target,
 			Produce: func(ctx context.Context) (string, error) {
 				before := m.Reload()
-				if !s.due(before) || before.Manifest == nil || before.Manifest.CurrentPhase != phase.Name {
+				if !s.due(before) || before.Manifest == nil || before.Manifest.CurrentPhase != phase.Name ||
+					!slices.Equal(before.ApprovedGateChanges(*before.Manifest.Current()), approved) {
 					return "", &attempt.Rejection{Decision: prompt.Abandon, Kind: kindInconsistent, Summary: "the migration was changed in the meantime"}
 				}
 				rationale, err := edit(ctx)

@@ -71,6 +71,9 @@ func (m Migration) Check(mode Mode) []Finding {
 	if err := m.readOptional(goalFile, new(storedGoal)); err != nil {
 		f.add("planning-state-invalid", m.path(goalFile), "%v", err)
 	}
+	if err := m.readOptional(approvalFile, new(storedApproval)); err != nil {
+		f.add("planning-state-invalid", m.path(approvalFile), "%v", err)
+	}
 	return f
 }
 

@@ -92,7 +92,8 @@ func (d phaseDoc) phase(f phaseFile) (phase Phase, err error) {
 }
 
 // DiscoverPhases rebuilds the manifest's phases from the phase documents, with
-// none done and the cursor on the first.
+// none done and the cursor on the first. An approval was of the old plan, so it
+// is dropped.
 func (m Migration) DiscoverPhases() error {
 	var phases []Phase
 	for _, f := range m.phaseFiles() {
@@ -117,5 +118,5 @@ func (m Migration) DiscoverPhases() error {
 	if len(phases) > 0 {
 		m.Manifest.CurrentPhase = phases[0].Name
 	}
-	return nil
+	return os.RemoveAll(m.path(approvalFile))
 }

@@ -76,8 +76,15 @@ func (d *Draft) sendBack(progress *migration.Progress, findings string) error {
 		return progress.SendBack(secondReviewLabel+findings, false, d.request.now())
 	}
 	d.Parked, d.Reason = true, "planning.review-2 still has findings, so the plan waits for a person"
-	d.workspace.Manifest.AwaitingReview, d.workspace.Manifest.ReviewReason = true, text.Ellipsize(strings.TrimSpace(findings), reasonLength)
+	d.await(text.Ellipsize(strings.TrimSpace(findings), reasonLength))
 	return nil
+}
+
+// await makes the plan wait for a person, and shows them the gate changes that
+// their approval would cover.
+func (d *Draft) await(reason string) {
+	m := d.workspace.Manifest
+	m.AwaitingReview, m.ReviewReason = true, strings.TrimSpace(reason+"\n"+d.workspace.UnapprovedGateChanges())
 }
 
 // conclude applies the final review to the manifest.
@@ -92,7 +99,12 @@ func (d *Draft) conclude(answer string) (migration.Outcome, string, error) {
 	case migration.Reject:
 		err = d.skip(reason)
 	case migration.ApproveNeedsHuman:
-		m.AwaitingReview, m.ReviewReason = true, reason
+		d.await(reason)
+	case migration.ApproveAuto:
+		if d.workspace.UnapprovedGateChanges() != "" {
+			d.await("")
+			outcome, reason = migration.ApproveNeedsHuman, m.ReviewReason
+		}
 	}
 	return outcome, reason, err
 }

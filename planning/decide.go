@@ -1,8 +1,10 @@
 package planning
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"continuous-refactoring/migration"
 	"continuous-refactoring/prompt"
@@ -53,10 +55,10 @@ func Skip(r Request, reason string) (*Draft, error) {
 // Approve is a person's approval of a migration that waits for review.
 func Approve(r Request) (*Draft, error) {
 	return decide(r, "migration.review", "A person approved the plan.", func(d *Draft, m *migration.Manifest) error {
-		if err := awaiting(m); err != nil {
+		if err := d.awaiting(m); err != nil {
 			return err
 		}
-		return d.release()
+		return d.release(true)
 	})
 }
 
@@ -64,10 +66,13 @@ func Approve(r Request) (*Draft, error) {
 // terminal if attended. The agent approves by clearing the review fields.
 func Review(ctx context.Context, r Request, attended bool) (*Draft, error) {
 	return decide(r, "migration.review", "The review approved the plan.", func(d *Draft, m *migration.Manifest) error {
-		if err := awaiting(m); err != nil {
+		if err := cmp.Or(d.awaiting(m), d.mayApprove(attended)); err != nil {
 			return err
 		}
 		question := prompt.MigrationReview{Migration: d.describe(), Repo: r.Repo, Reason: m.ReviewReason, Attended: attended}
+		if changes := d.workspace.UnapprovedGateChanges(); !strings.Contains(question.Reason, changes) {
+			question.Reason = strings.TrimSpace(question.Reason + "\n" + changes)
+		}
 		call := d.call("migration.review", question.String(), d.workspace.Dir, false)
 		call.ExtraDir = r.Repo
 		if _, err := r.Agent.Run(ctx, call); err != nil {
@@ -80,24 +85,39 @@ func Review(ctx context.Context, r Request, attended bool) (*Draft, error) {
 		if err := d.workspace.ResetPlanning(d.live); err != nil {
 			return err
 		}
-		return d.release()
+		return d.release(attended)
 	})
 }
 
-func awaiting(m *migration.Manifest) error {
-	if !m.AwaitingReview {
+// awaiting also accepts gate changes that no run has flagged yet.
+func (d *Draft) awaiting(m *migration.Manifest) error {
+	if !m.AwaitingReview && (!m.Status.Runnable() || d.workspace.UnapprovedGateChanges() == "") {
 		return notAllowed("%s is not waiting for a review; `migration show` says what it is waiting for", m.Name)
 	}
 	return nil
 }
 
+// mayApprove keeps an agent by itself from approving gate changes.
+func (d *Draft) mayApprove(byPerson bool) error {
+	if changes := d.workspace.UnapprovedGateChanges(); changes != "" && !byPerson {
+		return fmt.Errorf("a review with no terminal cannot approve %s; use --approve, or review it at a terminal. %s", d.request.Slug, changes)
+	}
+	return nil
+}
+
 // release ends a review, and moves on a plan that was parked at review-2.
-func (d *Draft) release() error {
+func (d *Draft) release(byPerson bool) error {
 	if m := d.workspace.Manifest; m != nil {
 		m.Release(d.request.now())
 	}
 	if found := d.workspace.Check(migration.ReadyPublish); len(found) > 0 {
 		return fmt.Errorf("the plan is not sound, so nothing changed: %s (%s); mend it, or use `migration refine`", found[0].Message, found[0].Code)
+	}
+	if err := d.mayApprove(byPerson); err != nil {
+		return err
+	}
+	if err := d.workspace.ApproveGateChanges(); err != nil {
+		return err
 	}
 	progress, err := d.workspace.Progress()
 	if err != nil || d.workspace.Manifest.Status != migration.Planning || progress.Next() != migration.Review2 {

@@ -3,6 +3,7 @@ package standing
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"continuous-refactoring/agent"
@@ -33,8 +34,8 @@ func hold(m migration.Migration, maxEffort agent.Effort, now time.Time) event.Ho
 	if f != nil && (f.Status == migration.Done || f.Status == migration.Skipped) {
 		return event.Hold{For: "nothing", Reason: "it is " + string(f.Status)}
 	}
-	if f != nil && f.AwaitingReview {
-		return event.Hold{For: "review", Reason: text.Line(f.ReviewReason), Command: "migration review " + slug + " --approve"}
+	if f != nil && (f.AwaitingReview || f.Status.Runnable() && m.UnapprovedGateChanges() != "") {
+		return review(m, slug)
 	}
 	if found := m.Check(migration.Doctor); len(found) > 0 {
 		return event.Hold{For: "repair", Reason: found[0].Message, Command: "migration doctor " + slug}
@@ -53,4 +54,13 @@ func hold(m migration.Migration, maxEffort agent.Effort, now time.Time) event.Ho
 		For: "effort", Reason: fmt.Sprintf("the phase %s is next, and needs %s effort", phase.Name, phase.RequiredEffort),
 		Command: focus + " --max-allowed-effort " + string(phase.RequiredEffort),
 	}
+}
+
+func review(m migration.Migration, slug string) event.Hold {
+	reason := m.Manifest.ReviewReason
+	// An approval covers the list as it is now, which may not be the one flagged.
+	if changes := m.UnapprovedGateChanges(); !strings.Contains(reason, changes) {
+		reason = strings.TrimSpace(reason + "\n" + changes)
+	}
+	return event.Hold{For: "review", Reason: text.Line(reason), Command: "migration review " + slug + " --approve"}
 }
