@@ -13,9 +13,10 @@ import (
 const argumentLimit = 100 << 10
 
 // codexModes undoes what codex switches on and, when it is stopped, leaves on:
-// keyboard enhancements, bracketed paste, focus reports, modifyOtherKeys and
-// the hidden cursor.
-const codexModes = "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h"
+// keyboard enhancements, bracketed paste, focus reports, modifyOtherKeys, the
+// hidden cursor, the alternate screen and mouse reports.
+const codexModes = "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h" +
+	"\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l"
 
 // conversational is a dialect with a form that talks to a person.
 type conversational interface {
