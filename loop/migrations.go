@@ -15,6 +15,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/standing"
 	"continuous-refactoring/migration"
+	"continuous-refactoring/planning"
 )
 
 func (s *session) migrates() bool { return s.MigrationsDir != "" && !s.NoMigrations }
@@ -24,11 +25,13 @@ func (s *session) live(dir string) migration.Live {
 	return migration.Live{Root: dir, Dir: s.MigrationsDir}
 }
 
-// recoverMigrations mends what a killed publish left in the user's checkout.
+// recoverMigrations mends what a killed publish left in the user's checkout,
+// and removes the workspaces of killed runs.
 func (s *session) recoverMigrations(ctx context.Context) error {
 	if !s.migrates() {
 		return nil
 	}
+	planning.Sweep(s.workspaces())
 	if s.checkout.Ignores(path.Join(s.subdir, s.MigrationsDir, "any", "manifest.json")) {
 		return fmt.Errorf("git ignores the files in %s, so migrations could not be committed; stop ignoring it, or use --no-migrations", s.MigrationsDir)
 	}

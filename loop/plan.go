@@ -43,10 +43,12 @@ type revision struct {
 	free, bookkeeping, attended bool
 }
 
+func (s *session) workspaces() string { return filepath.Join(s.ScratchDir, "planning") }
+
 // revise drafts, publishes and commits a revision.
 func (s *session) revise(ctx context.Context, w *attempt.Worker, try attempt.Try, r revision) error {
 	request := planning.Request{
-		Store: s.live(w.Dir()), Slug: r.slug, Repo: w.Dir(), Workspaces: filepath.Join(s.ScratchDir, "planning"), Now: s.Now,
+		Store: s.live(w.Dir()), Slug: r.slug, Repo: w.Dir(), Workspaces: s.workspaces(), Now: s.Now,
 		Agent: consultant{w, &try, r.attended}, AgentName: s.AgentName, Model: try.Model,
 		Effort: agent.Effort(try.Effort.Effective), MaxEffort: s.MaxEffort, Taste: s.Taste,
 	}
@@ -63,6 +65,8 @@ func (s *session) revise(ctx context.Context, w *attempt.Worker, try attempt.Try
 	}
 	if errors.Is(err, planning.ErrBadAnswer) {
 		err = &attempt.Rejection{Kind: "planning-step-failed", Summary: err.Error()}
+	} else if rejection := attempt.Rejected(err); rejection != nil {
+		rejection.Summary = err.Error() // Planning may have added where edits are kept.
 	}
 	if err != nil {
 		return w.Report(try, abandoned(err))

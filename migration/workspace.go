@@ -23,6 +23,12 @@ func (m Migration) CopyTo(dir string) (workspace Migration, err error) {
 	return workspace.Reload(), err
 }
 
+// Edited reports whether a workspace's files differ from those it was copied from.
+func (m Migration) Edited() bool {
+	now, err := fingerprint(m.Dir)
+	return err != nil || now != m.origin
+}
+
 // ResetPlanning makes the workspace's .planning directory that of live again.
 // It is the driver's own, so what an agent wrote there does not count.
 func (m Migration) ResetPlanning(live Migration) error {

@@ -75,7 +75,8 @@ func Review(ctx context.Context, r Request, attended bool) (*Draft, error) {
 		}
 		call := d.call("migration.review", question.String(), d.workspace.Dir, false)
 		call.ExtraDir = r.Repo
-		if _, err := r.Agent.Run(ctx, call); err != nil {
+		_, err := r.Agent.Run(ctx, call)
+		if d.reviewed = d.workspace.Edited(); err != nil {
 			return err
 		}
 		d.workspace = d.workspace.Reload()

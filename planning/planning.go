@@ -3,12 +3,9 @@
 package planning
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"continuous-refactoring/agent"
@@ -64,30 +61,29 @@ type Draft struct {
 	workspace migration.Migration
 	root      string
 	operation string
+	lock      *os.File
+	// reviewed says that the workspace holds a review's edits, and kept that
+	// they outlive the draft.
+	reviewed, kept bool
 }
 
 // Publish makes the draft the live migration.
-func (d *Draft) Publish() error { return d.request.Store.Publish(d.workspace, d.operation) }
-
-// Close removes the workspace.
-func (d *Draft) Close() error {
-	err := os.RemoveAll(d.root)
-	os.Remove(filepath.Dir(d.root)) // Only if no other workspace is in it.
-	return err
+func (d *Draft) Publish() error {
+	return d.keepEdits(d.request.Store.Publish(d.workspace, d.operation))
 }
 
 // draft has change work on a fresh workspace, and saves its manifest.
 func draft(r Request, operation string, change func(*Draft) error) (*Draft, error) {
 	d := &Draft{request: r, live: r.Store.Open(r.Slug), operation: operation}
-	d.root = filepath.Join(r.Workspaces, r.Slug, strings.ToLower(rand.Text()))
-	var err error
-	if d.workspace, err = d.live.CopyTo(filepath.Join(d.root, "work")); err == nil {
+	err := d.open()
+	if err == nil {
 		err = change(d)
 	}
 	if err == nil {
 		err = d.workspace.Save()
 	}
 	if err != nil {
+		err = d.keepEdits(err)
 		d.Close()
 		return nil, err
 	}
