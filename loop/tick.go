@@ -52,6 +52,16 @@ func (s *session) tick(ctx context.Context, w *attempt.Worker, a *action) error 
 			return planning.Next(ctx, r)
 		}})
 	}
+	if current := m.Manifest.Current(); current.Done {
+		advance := revision{slug: m.Slug, subject: path.Join("migration", m.Slug, "advance"), free: true, bookkeeping: true, draft: planning.Advance}
+		if err := s.revise(ctx, w, at(begin(m.Slug, s.effort("", "", "")), "migration.advance", "advance"), advance); err != nil {
+			return err
+		}
+		if m = m.Reload(); m.Manifest == nil || !s.due(m) || m.Manifest.Current().Done {
+			a.idle = true
+			return nil
+		}
+	}
 	if changes := m.UnapprovedGateChanges(); changes != "" {
 		try := at(begin(m.Slug, s.effort("", "", "")), "phase.execution-gate", "phase-execution-gate")
 		if err := s.postpone(ctx, w, try, m.Slug, changes, true); err != nil {
@@ -60,7 +70,7 @@ func (s *session) tick(ctx context.Context, w *attempt.Worker, a *action) error 
 		a.idle = try.Probe
 		return w.Report(try, &attempt.Rejection{Decision: prompt.Blocked, Kind: kindUnapproved, Summary: changes})
 	}
-	phase := m.Manifest.Current()
+	phase := m.NextPhase()
 	about := fmt.Sprintf("%s %s (%s)", m.Slug, phase.File, phase.Name)
 	if a.idle = phase.RequiredEffort.Above(s.MaxEffort); a.idle {
 		summary := fmt.Sprintf("%s needs %s effort, and waits for a run whose --max-allowed-effort allows that", about, phase.RequiredEffort)

@@ -64,6 +64,8 @@ func (m Migration) Check(mode Mode) []Finding {
 	sound := m.checkPhaseFiles(&f)
 	if mode == ReadyPublish || mode == Doctor && runnable {
 		m.checkComplete(&f, sound)
+	} else if mode == ExecutionGate {
+		m.checkHandEdits(&f, sound)
 	}
 	if mode == Doctor && m.Manifest.Status == Planning {
 		m.checkProgress(&f)
@@ -135,11 +137,7 @@ func (m Migration) checkComplete(f *findings, soundFiles []string) {
 	} else if m.Manifest.CurrentPhase == "" {
 		f.add("invalid-current-phase", m.path(manifestFile), "A ready migration requires current_phase to name a phase.")
 	}
-	for _, doc := range m.phaseFiles() {
-		if !slices.ContainsFunc(m.Manifest.Phases, func(p Phase) bool { return p.Name == doc.name }) {
-			f.add("phase-doc-not-in-manifest", m.path("phase-*-"+doc.name+".md"), "Phase doc '%s' is not represented in manifest phases.", doc.name)
-		}
-	}
+	m.checkHandEdits(f, soundFiles)
 	for _, file := range soundFiles {
 		source, err := m.Read(file)
 		if err != nil {
@@ -151,6 +149,23 @@ func (m Migration) checkComplete(f *findings, soundFiles []string) {
 				code := "missing-phase-" + strings.ReplaceAll(strings.ToLower(title), " ", "-")
 				f.add(code, m.path(file), "Phase docs require a ## %s section before ready publish.", title)
 			}
+		}
+	}
+}
+
+// checkHandEdits finds what a run would otherwise pass over in silence.
+func (m Migration) checkHandEdits(f *findings, soundFiles []string) {
+	for _, doc := range m.phaseFiles() {
+		if !slices.ContainsFunc(m.Manifest.Phases, func(p Phase) bool { return p.Name == doc.name }) {
+			f.add("phase-doc-not-in-manifest", m.path("phase-*-"+doc.name+".md"), "Phase doc '%s' is not represented in manifest phases.", doc.name)
+		}
+	}
+	for _, phase := range m.Manifest.Phases {
+		if phase.Done || !slices.Contains(soundFiles, phase.File) {
+			continue
+		}
+		if _, err := m.documented(phase); err != nil {
+			f.add("invalid-phase-effort", m.path(phase.File), "%v", err)
 		}
 	}
 }

@@ -91,6 +91,28 @@ func (d phaseDoc) phase(f phaseFile) (phase Phase, err error) {
 	return phase, nil
 }
 
+// documented gives a phase as its document now describes it.
+func (m Migration) documented(phase Phase) (Phase, error) {
+	source, _ := m.Read(phase.File) // Check reports an unreadable one.
+	return parsePhaseDoc(source).phase(phaseFile{file: phase.File, name: phase.Name})
+}
+
+// NextPhase gives the first phase from the cursor on that is not done, or nil.
+// Its effort is the higher of the manifest's and the document's, since a person
+// may have edited either.
+func (m Migration) NextPhase() *Phase {
+	for _, phase := range m.Manifest.Phases[max(m.Manifest.cursor(), 0):] {
+		if phase.Done {
+			continue
+		}
+		if doc, err := m.documented(phase); err == nil && doc.RequiredEffort != "" && (phase.RequiredEffort == "" || doc.RequiredEffort.Above(phase.RequiredEffort)) {
+			phase.RequiredEffort, phase.EffortReason = doc.RequiredEffort, doc.EffortReason
+		}
+		return &phase
+	}
+	return nil
+}
+
 // DiscoverPhases rebuilds the manifest's phases from the phase documents, with
 // none done and the cursor on the first. An approval was of the old plan, so it
 // is dropped.

@@ -44,6 +44,16 @@ func Wake(r Request) (*Draft, error) {
 	})
 }
 
+// Advance moves the cursor off a phase that a person has marked done.
+func Advance(r Request) (*Draft, error) {
+	return decide(r, "migration.advance", "The current phase was marked done by hand.", func(_ *Draft, m *migration.Manifest) error {
+		if phase := m.Current(); phase != nil && phase.Done {
+			m.CompletePhase(r.now())
+		}
+		return nil
+	})
+}
+
 // Skip ends a migration as skipped.
 func Skip(r Request, reason string) (*Draft, error) {
 	return decide(r, "migration.skip", reason, func(d *Draft, m *migration.Manifest) error {

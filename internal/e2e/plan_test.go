@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"syscall"
 	"testing"
 
@@ -40,4 +41,31 @@ func TestOnlyThePlanWorkspacesOfDeadRunsAreRemoved(t *testing.T) {
 	run.Signal(syscall.SIGKILL).Wait()
 	r.Run("migration wake " + slug).Exits(0)
 	workspacesOf(r).Is("")
+}
+
+func TestHandEditsToAReadyPlanCount(t *testing.T) {
+	r := testenv.New(t)
+	slug := stage(r, "migrations", "half-done")
+	in := "cd migrations/" + slug + "; "
+	r.Commit("(" + in + "cp phase-2-drop-old.md phase-3-more.md)")
+	r.Many(focus).Exits(1).Has("phase-doc-not-in-manifest", "left broken")
+	r.Commit("(" + in + `printf '## Required Effort\nhuge\n' | cat - phase-3-more.md >phase-2-drop-old.md; rm phase-3-more.md)`)
+	r.Many(focus).Exits(1).Has("invalid-phase-effort")
+	r.Commit("(" + in + "sed s/huge/xhigh/ phase-2-drop-old.md >m; mv m phase-2-drop-old.md)")
+	r.Many(focus + "--max-allowed-effort high").Exits(0).Has("needs xhigh effort")
+	r.Commit("(" + in + `sed 's/"done": false/"done": true/' manifest.json >m; mv m manifest.json)`)
+	r.Run("migration show " + slug).Exits(0).Has("marked done")
+	r.Many(focus).Exits(0)
+	r.File("migrations/" + slug + "/manifest.json").Has(`"status": "done"`)
+	r.WantCalls(0)
+	r.WantClean()
+}
+
+func TestAPlanMovesOnFromAPhaseMarkedDone(t *testing.T) {
+	r := testenv.New(t)
+	path := "migrations/" + stage(r, "migrations", "needs-high-effort") + "/manifest.json"
+	r.Write(path, strings.Replace(r.Read(path), `"done": false`, `"done": true`, 1))
+	r.Commit("")
+	r.Once("").Exits(0)
+	r.Subjects().Has("phase-2-").Lacks("phase-1-")
 }

@@ -46,7 +46,10 @@ func hold(m migration.Migration, maxEffort agent.Effort, now time.Time) event.Ho
 	if progress, err := m.Progress(); f.Status == migration.Planning && err == nil {
 		return event.Hold{For: "run", Reason: fmt.Sprintf("the planning step %s is next", progress.Next()), Command: focus}
 	}
-	phase := f.Current()
+	phase := m.NextPhase()
+	if phase == nil {
+		return event.Hold{For: "run", Reason: "its last phase is marked done, and a run will close it", Command: focus}
+	}
 	if phase.RequiredEffort == "" || maxEffort != "" && !phase.RequiredEffort.Above(maxEffort) {
 		return event.Hold{For: "run", Reason: fmt.Sprintf("the phase %s is next", phase.Name), Command: focus}
 	}
