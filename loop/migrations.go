@@ -125,7 +125,7 @@ func (sch *schedule) noteMigration(a *action, rejection *attempt.Rejection) {
 	case a.slug == "":
 	case a.broken:
 		sch.aside[a.slug] = asideBroken
-	case a.idle, rejection != nil && (rejection.Kind == kindUnverifiable || rejection.Kind == kindUnapproved):
+	case a.idle, askedForPerson(rejection), rejection != nil && (rejection.Kind == kindUnverifiable || rejection.Kind == kindUnapproved):
 		sch.aside[a.slug] = asideWaiting
 	case rejection != nil:
 		sch.aside[a.slug] = asideFailed

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -120,7 +121,11 @@ func (s *session) runPhase(ctx context.Context, w *attempt.Worker, try attempt.T
 	case err != nil:
 		return err
 	case verdict.Word == "yes":
-		return s.execute(ctx, w, try, m, phase)
+		err := s.execute(ctx, w, try, m, phase)
+		if r := attempt.Rejected(err); askedForPerson(r) {
+			return cmp.Or(s.postpone(ctx, w, at(try, "migration.defer", "defer"), m.Slug, r.Summary, true), err)
+		}
+		return err
 	}
 	reason, needsPerson := w.Remark(verdict.Reason), verdict.Word == "unverifiable"
 	if err := s.postpone(ctx, w, check, m.Slug, reason, needsPerson); err != nil {
@@ -135,6 +140,11 @@ func (s *session) runPhase(ctx context.Context, w *attempt.Worker, try attempt.T
 	}
 	w.Emit(event.Infof(name, nil, "deferred %s for 6 hours: %s", try.Target, reason))
 	return nil
+}
+
+// askedForPerson reports whether an agent answered blocked.
+func askedForPerson(r *attempt.Rejection) bool {
+	return r != nil && r.ByAgent() && r.Decision == prompt.Blocked
 }
 
 // postpone commits a deferral and, with needsPerson, the review flag.
