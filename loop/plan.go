@@ -64,7 +64,7 @@ func (s *session) revise(ctx context.Context, w *attempt.Worker, try attempt.Try
 		err = w.Patiently(ctx, makeDraft)
 	}
 	if errors.Is(err, planning.ErrBadAnswer) {
-		err = &attempt.Rejection{Kind: "planning-step-failed", Summary: err.Error()}
+		err = &attempt.Rejection{Kind: kindStepFailed, Summary: err.Error()}
 	} else if rejection := attempt.Rejected(err); rejection != nil {
 		rejection.Summary = err.Error() // Planning may have added where edits are kept.
 	}
@@ -81,7 +81,7 @@ func (s *session) revise(ctx context.Context, w *attempt.Worker, try attempt.Try
 		Produce: func(context.Context) (string, error) {
 			err := draft.Publish()
 			if errors.Is(err, migration.ErrBlocked) {
-				err = &attempt.Rejection{Role: "planning.publish", Decision: prompt.Blocked, Kind: "planning-publish-blocked", Summary: err.Error()}
+				err = &attempt.Rejection{Role: "planning.publish", Decision: prompt.Blocked, Kind: kindPublishBlocked, Summary: err.Error()}
 			}
 			return w.Remark(draft.Reason), err
 		},
@@ -103,6 +103,25 @@ func (s *session) plan(ctx context.Context, w *attempt.Worker, try attempt.Try, 
 	return s.revise(ctx, w, try, revision{slug: slug, subject: "plan " + slug, draft: func(r planning.Request) (*planning.Draft, error) {
 		return planning.Start(ctx, r, goal)
 	}})
+}
+
+// faultOf is the key, in session.slugs, of why a migration's last step failed.
+type faultOf string
+
+// planNext runs a migration's next step. A failed step stores nothing, so only
+// the run can tell the next try what was wrong.
+func (s *session) planNext(ctx context.Context, w *attempt.Worker, try attempt.Try, slug string) error {
+	fault, _ := s.slugs.Load(faultOf(slug))
+	err := s.revise(ctx, w, try, revision{slug: slug, draft: func(r planning.Request) (*planning.Draft, error) {
+		r.Fault, _ = fault.(string)
+		return planning.Next(ctx, r)
+	}})
+	if r := attempt.Rejected(err); r == nil {
+		s.slugs.Delete(faultOf(slug))
+	} else if r.Kind == kindStepFailed || r.Kind == kindPublishBlocked {
+		s.slugs.Store(faultOf(slug), r.Summary)
+	}
+	return err
 }
 
 // claimSlug gives a name that no migration has, though two begin in one second.

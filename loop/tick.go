@@ -16,13 +16,15 @@ import (
 )
 
 const (
-	kindUnverifiable  = "phase-ready-unverifiable"
-	kindUnapproved    = "gate-changes-unapproved"
-	kindInconsistent  = "migration-consistency-error"
-	kindBadPlanning   = "planning-consistency-error"
-	kindStateMissing  = "planning-state-missing"
-	kindStateInvalid  = "planning-state-invalid"
-	migrationVariable = "CONTINUOUS_REFACTORING_MIGRATION_DIR="
+	kindUnverifiable   = "phase-ready-unverifiable"
+	kindUnapproved     = "gate-changes-unapproved"
+	kindInconsistent   = "migration-consistency-error"
+	kindBadPlanning    = "planning-consistency-error"
+	kindStateMissing   = "planning-state-missing"
+	kindStateInvalid   = "planning-state-invalid"
+	kindStepFailed     = "planning-step-failed"
+	kindPublishBlocked = "planning-publish-blocked"
+	migrationVariable  = "CONTINUOUS_REFACTORING_MIGRATION_DIR="
 )
 
 // personsKinds are failures in which no change was tried: they wait for a person.
@@ -49,9 +51,7 @@ func (s *session) tick(ctx context.Context, w *attempt.Worker, a *action) error 
 		return w.Report(try, fault)
 	}
 	if m.Manifest.Status == migration.Planning {
-		return s.revise(ctx, w, begin(m.Slug, s.effort("", "", "")), revision{slug: m.Slug, draft: func(r planning.Request) (*planning.Draft, error) {
-			return planning.Next(ctx, r)
-		}})
+		return s.planNext(ctx, w, begin(m.Slug, s.effort("", "", "")), m.Slug)
 	}
 	if current := m.Manifest.Current(); current.Done {
 		advance := revision{slug: m.Slug, subject: path.Join("migration", m.Slug, "advance"), free: true, bookkeeping: true, draft: planning.Advance}

@@ -37,6 +37,8 @@ type Request struct {
 	AgentName, Model  string
 	Effort, MaxEffort agent.Effort
 	Taste             string
+	// Fault is why the last try of this planning step could not be used, or "".
+	Fault string
 }
 
 func (r Request) now() time.Time {

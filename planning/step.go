@@ -118,7 +118,7 @@ func (d *Draft) step(ctx context.Context, reset func() error) error {
 	r := d.request
 	question := prompt.Planning{
 		Migration: d.describe(), Step: string(d.Step), Documents: documents, Feedback: progress.Feedback(),
-		DefaultEffort: string(r.Effort), MaxEffort: string(r.MaxEffort),
+		DefaultEffort: string(r.Effort), MaxEffort: string(r.MaxEffort), Fault: r.Fault,
 	}
 	writes := d.Step == migration.Approaches || d.Step == migration.Expand || d.Step == migration.Revise
 	reply, err := r.Agent.Run(ctx, d.call("planning."+string(d.Step), question.String(), r.Repo, !writes))

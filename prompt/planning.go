@@ -31,6 +31,8 @@ type Planning struct {
 	// Feedback is what the plan was sent back with, oldest first.
 	Feedback                 []string
 	DefaultEffort, MaxEffort string
+	// Fault is why the last try of this step could not be used, or "".
+	Fault string
 }
 
 func (p Planning) String() string { return render("planning", p) }

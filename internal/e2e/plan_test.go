@@ -69,3 +69,15 @@ func TestAPlanMovesOnFromAPhaseMarkedDone(t *testing.T) {
 	r.Once("").Exits(0)
 	r.Subjects().Has("phase-2-").Lacks("phase-1-")
 }
+
+func TestTheNextTryOfAPlanningStepIsToldTheError(t *testing.T) {
+	r := testenv.New(t)
+	slug := stage(r, "migrations", "at-expand")
+	r.Agent(planner(`planning.expand) echo plan >$DIR/plan.md; phase 1-add
+		case $N in 1) phase 1-twin ;; 2) phase 2-big '## Required Effort\nhuge\n' ;; esac ;;`))
+	r.Many(focus).Exits(0)
+	r.Call(2, "prompt").Has("## The Previous Try", "index 1 is duplicated")
+	r.Call(3, "prompt").Has("phase-2-big.md", "huge")
+	r.Call(4, "prompt").Lacks("## The Previous Try")
+	r.Out("git log --name-only --format= migrations/"+slug).Lacks("twin", "big", "expand-2.stdout")
+}
