@@ -7,6 +7,8 @@ func TestParseReview(t *testing.T) {
 		"no findings": true, "I read it all. **No findings.**": true, "- No findings": true,
 		"1. Phase 2 is vague.\n2. Otherwise no findings.": false, "- Phase 2 is vague\n- ordering: no findings": false,
 		"Finding 1: vague\nno findings": false, "Looks risky.": false,
+		"Phase 2 loses data. Otherwise no findings.": false, "No findings except that phase 2 loses data.": false,
+		"Phase 2 loses data.\nOtherwise: no findings": false, "**Verdict:** no findings\r\n": true, "No findings. It is sound.": true,
 	} {
 		if got, err := ParseReview(answer); got != want || err != nil {
 			t.Errorf("%q: clear is %t (%v)", answer, got, err)

@@ -39,13 +39,14 @@ func (p Planning) String() string { return render("planning", p) }
 
 var (
 	bulleted   = text.Regexp(`(?m)^\s*[-*•]\s+\S`)
-	noFindings = text.Regexp(`(?i)\bno findings\b`)
+	noFindings = text.Regexp("(?im)(?:^|[.!?][*`_]*\\s)[\\s#*`_>-]*(?:(?:verdict|result|review|findings|conclusion)[*_]*:[ *`_]*)?no findings[ \\t\\r*`_]*(?:[.!]|$)")
 	onlyClear  = text.Regexp("(?im)^[\\s#*`_>-]*(?:\\w+: *)?no findings[\\s.!*`_]*$")
 	numbered   = text.Regexp(`(?m)^[\s#*]*(?:(?i:finding)\s*)?\d+[.):]\**\s+\S`)
 )
 
-// ParseReview reports whether a review found nothing. "No findings" does not
-// count beside a list of findings, and a blank answer is an error.
+// ParseReview reports whether a review found nothing. "No findings" must be a
+// line or a sentence of its own, and does not count beside a list of findings.
+// A blank answer is an error.
 func ParseReview(answer string) (clear bool, err error) {
 	switch {
 	case strings.TrimSpace(answer) == "":

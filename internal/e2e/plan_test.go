@@ -81,3 +81,11 @@ func TestTheNextTryOfAPlanningStepIsToldTheError(t *testing.T) {
 	r.Call(4, "prompt").Lacks("## The Previous Try")
 	r.Out("git log --name-only --format= migrations/"+slug).Lacks("twin", "big", "expand-2.stdout")
 }
+
+func TestAPlanReviewWithAFindingInProseDoesNotPass(t *testing.T) {
+	r := testenv.New(t)
+	slug := stage(r, "migrations", "at-review")
+	r.Agent("echo 'Phase 2 loses data. Otherwise no findings.'")
+	r.Once("").Exits(0)
+	r.Run("migration show " + slug).Has("revise is next")
+}
