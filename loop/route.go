@@ -41,7 +41,27 @@ func (s *session) route(ctx context.Context, w *attempt.Worker, try attempt.Try,
 		return s.refactor(ctx, w, try, t)
 	}
 	about := s.about(t)
-	return s.plan(ctx, w, try, migration.Goal{Description: about.Description, Files: about.Files, Scope: about.Scope})
+	return s.planOnce(ctx, w, try, migration.Goal{Description: about.Description, Files: about.Files, Scope: about.Scope})
+}
+
+// planOnce begins a migration, unless one with that goal is unfinished or was
+// skipped: the target would otherwise start another on every run.
+func (s *session) planOnce(ctx context.Context, w *attempt.Worker, try attempt.Try, goal migration.Goal) error {
+	all, err := s.live(s.Dir).List()
+	if err != nil {
+		return err
+	}
+	sorted := func(files []string) []string { return slices.Sorted(slices.Values(files)) }
+	for _, m := range all {
+		if m.Manifest == nil || m.Manifest.Status == migration.Done {
+			continue
+		}
+		if g := m.Goal(); g.Description == goal.Description && g.Scope == goal.Scope && slices.Equal(sorted(g.Files), sorted(goal.Files)) {
+			w.Emit(event.Infof(event.Notice, nil, "%s (%s) already has this goal, so no migration is started; `continuous-refactoring migration new` starts one anyway", m.Slug, m.Manifest.Status))
+			return nil
+		}
+	}
+	return s.plan(ctx, w, try, goal)
 }
 
 // variants is variants.json, which shows how a scope was chosen.

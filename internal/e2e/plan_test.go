@@ -89,3 +89,17 @@ func TestAPlanReviewWithAFindingInProseDoesNotPass(t *testing.T) {
 	r.Once("").Exits(0)
 	r.Run("migration show " + slug).Has("revise is next")
 }
+
+func TestATargetStartsOneMigration(t *testing.T) {
+	r := testenv.New(t)
+	r.Run("init --live-migrations-dir plans").Exits(0)
+	r.Agent(planner(`planning.pick-best) exit 1 ;;`))
+	r.Write("../t.jsonl", `{"description":"Split it","files":["a.txt"]}`)
+	r.Many("--targets ../t.jsonl").Exits(0)
+	r.Many("--targets ../t.jsonl").Exits(0).Has("(planning) already has this goal")
+	r.Run("migration skip plans/split-it-* --reason no").Exits(0)
+	r.Many("--targets ../t.jsonl").Exits(0).Has("(skipped) already has this goal")
+	r.Write("../t.jsonl", `{"description":"Split it","files":["b.txt"]}`)
+	r.Many("--targets ../t.jsonl").Exits(0)
+	r.Out("ls plans | wc -l").Find(`^ *2$`)
+}
