@@ -35,6 +35,9 @@ func (s *session) recoverMigrations(ctx context.Context) error {
 	if s.checkout.Ignores(path.Join(s.subdir, s.MigrationsDir, "any", "manifest.json")) {
 		return fmt.Errorf("git ignores the files in %s, so migrations could not be committed; stop ignoring it, or use --no-migrations", s.MigrationsDir)
 	}
+	if s.checkout.Ignores(path.Join(s.subdir, s.MigrationsDir, "any", ".planning", "state.json")) {
+		return fmt.Errorf("git ignores .planning/state.json in %s, so plans could not be committed whole; stop ignoring it, or use --no-migrations", s.MigrationsDir)
+	}
 	live := s.live(s.Dir)
 	if len(live.Leftovers()) == 0 {
 		return nil

@@ -103,3 +103,11 @@ func TestATargetStartsOneMigration(t *testing.T) {
 	r.Many("--targets ../t.jsonl").Exits(0)
 	r.Out("ls plans | wc -l").Find(`^ *2$`)
 }
+
+func TestIgnoredPlanningStateIsRefused(t *testing.T) {
+	r := testenv.New(t)
+	r.Run("init --live-migrations-dir plans").Exits(0)
+	r.Commit("echo .planning/ >>.gitignore")
+	r.Run("migration new Split" + reviewer).Exits(1).Has("git ignores .planning/state.json")
+	r.WantCalls(0)
+}
