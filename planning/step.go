@@ -3,6 +3,7 @@ package planning
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -149,7 +150,9 @@ func (d *Draft) documents(progress *migration.Progress) ([]prompt.Document, erro
 	}
 	for _, file := range files {
 		content, err := d.workspace.Read(file)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) && d.Step == migration.Revise {
+			continue // Revising is how a missing document comes back.
+		} else if err != nil {
 			return nil, badAnswer(err)
 		}
 		documents = append(documents, prompt.Document{Name: file, Text: content})

@@ -111,3 +111,13 @@ func TestIgnoredPlanningStateIsRefused(t *testing.T) {
 	r.Run("migration new Split" + reviewer).Exits(1).Has("git ignores .planning/state.json")
 	r.WantCalls(0)
 }
+
+func TestAnUnsoundParkedPlanIsSentToRefine(t *testing.T) {
+	r := testenv.New(t)
+	slug := stage(r, "migrations", "after-revise")
+	r.Commit("echo '# no sections' >migrations/" + slug + "/phase-2-drop-old.md")
+	r.Many(focus).Exits(0).Has("needs you")
+	command := r.Run("migration show " + slug).Lacks("--approve").Find(`(migration refine .*)`)
+	r.Commit("rm migrations/" + slug + "/phase-2-drop-old.md")
+	r.Run(command + reviewer).Exits(0)
+}

@@ -3,6 +3,8 @@ package standing
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,5 +67,13 @@ func review(m migration.Migration, slug string) event.Hold {
 	if changes := m.UnapprovedGateChanges(); !strings.Contains(reason, changes) {
 		reason = strings.TrimSpace(reason + "\n" + changes)
 	}
-	return event.Hold{For: "review", Reason: text.Line(reason), Command: "migration review " + slug + " --approve"}
+	command := "migration review " + slug + " --approve"
+	// An unsound plan cannot be approved, and one that has begun cannot be refined.
+	if found := m.Check(migration.ReadyPublish); len(found) > 0 {
+		command = "migration refine " + slug + " --message " + text.ShellQuote(text.Line(filepath.Base(found[0].Path)+": "+found[0].Message))
+		if slices.ContainsFunc(m.Manifest.Phases, func(p migration.Phase) bool { return p.Done }) {
+			command = "migration doctor " + slug
+		}
+	}
+	return event.Hold{For: "review", Reason: text.Line(reason), Command: command}
 }
