@@ -121,3 +121,11 @@ func TestAnUnsoundParkedPlanIsSentToRefine(t *testing.T) {
 	r.Commit("rm migrations/" + slug + "/phase-2-drop-old.md")
 	r.Run(command + reviewer).Exits(0)
 }
+
+func TestFocusOnMigrationsIgnoresMaxRefactors(t *testing.T) {
+	r := testenv.New(t)
+	stage(r, "migrations", "needs-high-effort")
+	r.Many(focus + "--max-refactors 1").Exits(0)
+	r.WantCalls(4)
+	r.Run("help migrations").Has("ignores `--max-refactors`")
+}
