@@ -40,7 +40,7 @@ func Amend(ctx context.Context, c Config, a Amendment) (Result, error) {
 		if err := s.recoverMigrations(ctx); err != nil {
 			return err
 		}
-		w, err := s.amendingWorker(a.Slug)
+		w, err := s.amendingWorker(ctx, a.Slug)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func Amend(ctx context.Context, c Config, a Amendment) (Result, error) {
 }
 
 // amendingWorker works in place on a clean checkout, and else beside it.
-func (s *session) amendingWorker(slug string) (*attempt.Worker, error) {
+func (s *session) amendingWorker(ctx context.Context, slug string) (*attempt.Worker, error) {
 	dirty, err := s.checkout.Uncommitted()
 	dir := path.Join(s.subdir, s.MigrationsDir, slug)
 	switch {
@@ -63,7 +63,11 @@ func (s *session) amendingWorker(slug string) (*attempt.Worker, error) {
 	case slug != "" && slices.ContainsFunc(dirty, func(file string) bool { return strings.HasPrefix(file, dir+"/") }):
 		return nil, fmt.Errorf("%s has uncommitted changes; commit or discard them first", dir)
 	}
-	return s.pipeline.Isolated(1)
+	w, err := s.pipeline.Isolated(1)
+	if err != nil {
+		return nil, err
+	}
+	return w, w.SetUp(ctx, s.WorktreeSetup) // Hooks may need it.
 }
 
 func (s *session) amend(ctx context.Context, w *attempt.Worker, a Amendment) error {

@@ -49,6 +49,12 @@ type Config struct {
 	ValidationTimeout time.Duration
 
 	Gate Gate
+	// Jobs is the number of workers. With more than one, or with Isolate, each has
+	// a worktree of its own, and the checkout may have uncommitted work.
+	Jobs    int
+	Isolate bool
+	// ExportDir, if not empty, takes each commit as a patch that Land reads.
+	ExportDir string
 	// WorktreeSetup is a shell command that prepares each new worktree.
 	WorktreeSetup string
 

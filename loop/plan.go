@@ -105,21 +105,18 @@ func (s *session) plan(ctx context.Context, w *attempt.Worker, try attempt.Try, 
 	}})
 }
 
-// faultOf is the key, in session.slugs, of why a migration's last step failed.
-type faultOf string
-
 // planNext runs a migration's next step. A failed step stores nothing, so only
 // the run can tell the next try what was wrong.
 func (s *session) planNext(ctx context.Context, w *attempt.Worker, try attempt.Try, slug string) error {
-	fault, _ := s.slugs.Load(faultOf(slug))
+	fault, _ := s.faults.Load(slug)
 	err := s.revise(ctx, w, try, revision{slug: slug, draft: func(r planning.Request) (*planning.Draft, error) {
 		r.Fault, _ = fault.(string)
 		return planning.Next(ctx, r)
 	}})
 	if r := attempt.Rejected(err); r == nil {
-		s.slugs.Delete(faultOf(slug))
+		s.faults.Delete(slug)
 	} else if r.Kind == kindStepFailed || r.Kind == kindPublishBlocked {
-		s.slugs.Store(faultOf(slug), r.Summary)
+		s.faults.Store(slug, r.Summary)
 	}
 	return err
 }

@@ -74,7 +74,7 @@ func at(try attempt.Try, role, dir string) attempt.Try {
 // allows it and tries are left.
 func (s *session) persist(ctx context.Context, w *attempt.Worker, try attempt.Try, next func(attempt.Try, *prompt.Retry) attempt.Job) error {
 	var previous *prompt.Retry
-	for ; ; try.Retry++ {
+	for try.MayConflict = true; ; {
 		try.Last = s.Limits.Tries >= 0 && try.Retry >= s.Limits.Tries
 		job := next(try, previous)
 		err := w.Patiently(ctx, func() error {
@@ -85,7 +85,11 @@ func (s *session) persist(ctx context.Context, w *attempt.Worker, try attempt.Tr
 		if rejection == nil || rejection.Decision != prompt.TryAgain {
 			return err
 		}
-		previous = rejection.Retry()
+		if previous = rejection.Retry(); try.MayConflict && rejection.Kind == attempt.KindConflict {
+			try.MayConflict = false
+		} else {
+			try.Retry++
+		}
 	}
 }
 
@@ -132,7 +136,7 @@ func (s *session) refactor(ctx context.Context, w *attempt.Worker, first attempt
 func (s *session) remember(t target.Target, landed attempt.Landed, r *attempt.Rejection) error {
 	result, summary := target.Landed, landed.Rationale
 	switch {
-	case r != nil && r.Abandoned:
+	case r != nil && r.AgentSaid == prompt.Abandon:
 		result, summary = target.Abandoned, r.Summary
 	case r != nil && summary != "":
 		result, summary = target.Rejected, fmt.Sprintf("%q: %s", summary, r.Summary)

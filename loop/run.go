@@ -47,9 +47,12 @@ func (s *session) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	workers := []*attempt.Worker{s.pipeline.InPlace()}
-	s.Events.Emit(event.Infof(event.Notice, nil, "the checkout %s is in use: edits made there now count as the agent's (--isolate lets you keep working)", s.checkout.Root))
-	if err := workers[0].Baseline(ctx); err != nil {
+	count := max(s.Jobs, 1)
+	if s.Limits.Actions > 0 {
+		count = min(count, s.Limits.Actions)
+	}
+	workers, err := s.hire(ctx, count)
+	if err != nil {
 		return err
 	}
 	return s.work(ctx, schedule, workers)

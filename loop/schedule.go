@@ -51,7 +51,7 @@ func (s *session) newSchedule() (*schedule, error) {
 	}
 	sch := &schedule{session: s, targets: targets, aside: map[string]setAside{}}
 	sch.changed = sync.NewCond(&sch.mu)
-	plan := event.Plan{Actions: s.Limits.Actions, Workers: 1, Seed: s.Targeting.Seed, MaxCostUSD: s.Limits.CostUSD, MaxTokens: s.Limits.Tokens}
+	plan := event.Plan{Actions: s.Limits.Actions, Workers: max(s.Jobs, 1), Seed: s.Targeting.Seed, MaxCostUSD: s.Limits.CostUSD, MaxTokens: s.Limits.Tokens}
 	if s.OnlyMigrations {
 		s.Events.Emit(event.Infof(event.Focused, nil, "working on live migrations only"))
 	}
@@ -160,6 +160,7 @@ func (sch *schedule) stopLocked(err error) {
 	var reached *attempt.BudgetReached
 	if sch.stopped == nil || errors.As(sch.stopped, &reached) {
 		sch.stopped = err
+		sch.session.pipeline.Halt(err)
 	}
 	sch.changed.Broadcast()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -29,6 +30,8 @@ type session struct {
 	started  time.Time
 	// slugs are the names given to new migrations.
 	slugs sync.Map
+	// faults says, by slug, why a migration's last planning step failed.
+	faults sync.Map
 	// repository is what the run knows of the tracked files.
 	repository *target.Repository
 	memory     *target.Memory
@@ -60,11 +63,13 @@ func newSession(c Config) (*session, error) {
 	}
 	s.subdir = s.checkout.Subdir(c.Dir)
 	s.repository = target.NewRepository(s.checkout, s.subdir, s.MigrationsDir)
-	if c.ArtifactsDir != "" {
-		if s.ArtifactsDir, err = disk.Resolve(c.ArtifactsDir); err != nil {
-			return nil, err
+	for _, output := range []*string{&s.ArtifactsDir, &s.ExportDir} {
+		if *output != "" {
+			if *output, err = disk.Resolve(*output); err != nil {
+				return nil, err
+			}
+			s.checkout.Overlook(*output)
 		}
-		s.checkout.Overlook(s.ArtifactsDir)
 	}
 	return s, nil
 }
@@ -94,6 +99,11 @@ func (s *session) hold(work func(*session) error) (err error) {
 		}
 		defer os.RemoveAll(s.ArtifactsDir)
 	}
+	if s.ExportDir != "" {
+		if err := disk.CheckWritable(s.ExportDir); err != nil {
+			return fmt.Errorf("cannot write to the export directory: %w", err)
+		}
+	}
 	options, err := s.pipelineOptions()
 	if err != nil {
 		return err
@@ -110,7 +120,7 @@ func (s *session) hold(work func(*session) error) (err error) {
 
 func (s *session) pipelineOptions() (options attempt.Options, err error) {
 	options = attempt.Options{
-		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir,
+		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir,
 		Agent: s.Agent, Timeout: s.Timeout,
 		Budget:            attempt.Budget{CostUSD: s.Limits.CostUSD, Tokens: s.Limits.Tokens, Duration: s.Limits.Duration, LimitWait: s.Limits.LimitWait},
 		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,

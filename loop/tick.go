@@ -144,7 +144,7 @@ func (s *session) runPhase(ctx context.Context, w *attempt.Worker, try attempt.T
 
 // askedForPerson reports whether an agent answered blocked.
 func askedForPerson(r *attempt.Rejection) bool {
-	return r != nil && r.ByAgent() && r.Decision == prompt.Blocked
+	return r != nil && r.AgentSaid == prompt.Blocked
 }
 
 // postpone commits a deferral and, with needsPerson, the review flag.

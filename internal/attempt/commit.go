@@ -23,7 +23,7 @@ func (l *landing) commit(ctx context.Context, mayRewrite bool) (string, error) {
 	}
 	limited, cancel := p.limit(ctx, p.ValidationTimeout)
 	defer cancel()
-	made, err := l.snapshot.Commit(limited, l.change.Tree, l.message(), logs.stdout, logs.stderr)
+	made, err := l.snapshot.Commit(limited, l.change.Tree, l.message(), l.job.Author, logs.stdout, logs.stderr)
 	logErr := logs.close()
 	var exit *proc.ExitError
 	switch {

@@ -16,6 +16,9 @@ import (
 type Job struct {
 	Try
 	Subject string
+	// Author, as git's variables, and Body are those of a commit made elsewhere.
+	Author []string
+	Body   string
 	// Work is "refactor", "run_once", "planning", "migration" or "patch".
 	Work string
 	// Produce edits the worker's checkout, and gives the reason for the edit.
@@ -79,7 +82,11 @@ func (w *Worker) Land(ctx context.Context, job Job) (landed Landed, err error) {
 		return err
 	})
 	if err == nil && landed.Commit == "" {
-		w.Emit(event.Infof(event.Unchanged, job.Call(), "nothing changed: %s", job.Target))
+		what := "nothing changed"
+		if job.Work == "patch" {
+			what = "skipped, as it is already applied"
+		}
+		w.Emit(event.Infof(event.Unchanged, job.Call(), "%s: %s", what, job.Target))
 	}
 	if err = w.Report(job.Try, err); job.Ended != nil && (err == nil || Rejected(err) != nil) {
 		err = cmp.Or(job.Ended(landed, Rejected(err)), err)
@@ -138,10 +145,14 @@ func (l *landing) land(ctx context.Context) (string, error) {
 				return "", err
 			}
 		}
+		l.Emit(event.Infof(event.Activity, nil, "waiting in the merge queue"))
 		l.pipeline.queue.Lock()
 		defer l.pipeline.queue.Unlock()
 	}
 	for round := range landingRounds {
+		if ctx.Err() != nil {
+			return "", context.Cause(ctx)
+		}
 		if l.isolated() {
 			if err := l.followTip(); err != nil {
 				return "", err
@@ -217,5 +228,5 @@ func (l *landing) announce(commit string) error {
 		landed.Deletions += edit.Deletions
 	}
 	l.Emit(event.Infof(event.Committed, landed, "Committed: %s", commit))
-	return err
+	return cmp.Or(err, l.pipeline.export(l.checkout, commit))
 }

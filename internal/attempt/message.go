@@ -44,13 +44,16 @@ func (w *Worker) gaveUp(status prompt.Status) *Rejection {
 		Decision: status.Decision, Recommendation: status.Recommendation, Phase: w.Remark(status.Phase),
 		Kind:    cmp.Or(w.usable(status.FailureKind), KindAgentDecided),
 		Summary: cmp.Or(w.usable(status.Summary), "the agent answered "+string(status.Decision)),
-		Focus:   w.usable(status.Focus), Abandoned: status.Decision == prompt.Abandon,
+		Focus:   w.usable(status.Focus), AgentSaid: status.Decision,
 	}
 }
 
 func (l *landing) subject() string { return text.Ellipsize(text.Line(l.job.Subject), subjectLength) }
 
 func (l *landing) message() string {
+	if l.job.Author != nil {
+		return text.Printable(l.job.Subject + "\n\n" + l.job.Body + "\n")
+	}
 	message := l.subject() + "\n\nWhy:\n" + inert(l.rationale) + "\n"
 	if len(l.evidence) > 0 {
 		message += "\nValidation:\n" + text.Printable(strings.Join(l.evidence, "\n")) + "\n"

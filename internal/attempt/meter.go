@@ -48,10 +48,19 @@ type meter struct {
 	resumeAt time.Time
 	waited   time.Duration
 	backoff  time.Duration
+	// halted is why the run is ending, once it is.
+	halted error
 }
 
 // CheckBudget gives *BudgetReached once no new attempt may start.
 func (p *Pipeline) CheckBudget() error { return p.meter.check() }
+
+// Halt lets no further attempt start, and ends the waits for a limit.
+func (p *Pipeline) Halt(cause error) {
+	p.meter.mu.Lock()
+	defer p.meter.mu.Unlock()
+	p.meter.halted = cause
+}
 
 func (m *meter) check() error {
 	m.mu.Lock()
@@ -61,6 +70,8 @@ func (m *meter) check() error {
 		next = m.resumeAt
 	}
 	switch {
+	case m.halted != nil:
+		return m.halted
 	case b.CostUSD > 0 && m.spent.CostUSD == nil && m.spent.Tokens() > 0:
 		return errors.New("the agent reports no real price for this model, so --max-cost cannot be kept; use --max-tokens")
 	case b.CostUSD > 0 && m.spent.CostUSD != nil && *m.spent.CostUSD >= b.CostUSD:
@@ -126,10 +137,12 @@ func describeLimit(failure *agent.Failure) string {
 func (m *meter) wait(ctx context.Context) error {
 	for {
 		m.mu.Lock()
-		left := m.resumeAt.Sub(m.now())
+		left, halted := m.resumeAt.Sub(m.now()), m.halted
 		m.mu.Unlock()
 		if left <= 0 {
 			return context.Cause(ctx)
+		} else if halted != nil {
+			return halted
 		}
 		if err := proc.Sleep(ctx, min(left, time.Second)); err != nil {
 			return err

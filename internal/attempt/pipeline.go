@@ -30,6 +30,8 @@ type Options struct {
 	RunID, Artifacts string
 	// Scratch is a directory outside the checkout to make worktrees in.
 	Scratch string
+	// ExportDir, if not empty, takes each commit as a patch.
+	ExportDir string
 
 	Agent   agent.Agent
 	Timeout time.Duration
@@ -52,10 +54,11 @@ type Options struct {
 // Pipeline is one run's hold on a checkout.
 type Pipeline struct {
 	Options
-	lock   *os.File
-	family *proc.Family
-	meter  *meter
-	masker text.Masker
+	lock     *os.File
+	family   *proc.Family
+	meter    *meter
+	masker   text.Masker
+	exported int
 	// litter are globs for what validation leaves behind.
 	litter []string
 	// branch is the user's, or "" for a detached HEAD.
@@ -135,11 +138,13 @@ type Try struct {
 	// Action and Retry count from 1.
 	Action, Retry int
 	// Last says that no retry is left after this try.
-	Last   bool
-	Target string
-	Role   string
-	Model  string
-	Effort event.Effort
+	Last bool
+	// MayConflict says that a conflict does not use the try up.
+	MayConflict bool
+	Target      string
+	Role        string
+	Model       string
+	Effort      event.Effort
 	// Logs is the try's directory, relative to the run's artifacts.
 	Logs string
 	// Probe marks work on a migration that plain `run` does before its targets.

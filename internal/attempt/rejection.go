@@ -45,8 +45,8 @@ type Rejection struct {
 	// Output is the end of what the failing step printed.
 	Output string
 	Patch  string
-	// Abandoned says that the agent itself dropped the target.
-	Abandoned bool
+	// AgentSaid is the decision of an agent that gave up by itself.
+	AgentSaid prompt.Decision
 
 	cause error
 }
@@ -80,9 +80,11 @@ func (w *Worker) Report(try Try, err error) error {
 	r.Summary, r.Output = w.pipeline.masker.Mask(text.Line(r.Summary)), w.pipeline.masker.Mask(text.Printable(r.Output))
 	call := try.Call()
 	call.Role, call.Phase = r.Role, r.Phase
-	if r.Decision == prompt.TryAgain && try.Last {
+	if r.Decision == prompt.TryAgain && try.Last && !(try.MayConflict && r.Kind == KindConflict) {
 		r.Decision, r.Recommendation = prompt.Abandon, ""
-		r.Summary += " (no tries left)"
+		if try.Role != "land" {
+			r.Summary += " (no tries left)"
+		}
 		w.Emit(event.Warnf(event.AttemptsExhausted, call, ""))
 	}
 	r.Recommendation = cmp.Or(r.Recommendation, recommendations[r.Decision])

@@ -36,9 +36,9 @@ var (
 	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
 		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root", "show-agent-logs", "show-command-logs",
-		"live-migrations-dir", "no-migrations",
+		"live-migrations-dir", "no-migrations", "isolate", "export",
 	})
-	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "focus-on-live-migrations"})
+	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "jobs", "focus-on-live-migrations"})
 	startFlags = []string{"dry-run"}
 	runPresets = map[string]string{"max-limit-wait": "6h"}
 )
@@ -70,6 +70,11 @@ func workCommands() []*command {
 		about: "Prints the ranking, best first. It calls no agent and changes nothing.",
 		flags: slices.Concat(targetFlags, []string{"validation-command", "protect", "unprotect", "refactoring-prompt", "live-migrations-dir", "repo-root", "json"}), run: listTargets,
 		examples: []string{"targets", "targets --extensions py --exclude 'legacy/**' --json"},
+	}, {
+		name: "land", operands: "PATH...", summary: "Take exported patches through the gate, and commit them",
+		about: "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
+		flags: slices.Concat(gateFlags, []string{"agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root", "show-agent-logs", "show-command-logs"}),
+		run:   land, examples: []string{"land exports/"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",

@@ -62,7 +62,7 @@ func (in *invocation) checkGit(c *report.Checkup, checkout *git.Checkout) {
 	case c.Fail("tree", checkout.CheckSettled()):
 	case len(dirty) == 0:
 		c.Pass("tree", "clean")
-	case in.isolated():
+	case in.run.Isolate || in.run.Jobs > 1:
 		c.Pass("tree", "%s, which isolated workers leave alone", text.Count(len(dirty), "uncommitted change"))
 	default:
 		c.Fail("tree", &git.DirtyError{Paths: dirty})

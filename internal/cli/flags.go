@@ -44,16 +44,17 @@ type option struct {
 type group string
 
 const (
-	groupCommand group = "Options"
-	groupAgent   group = "Agent"
-	groupTargets group = "Targets"
-	groupGate    group = "Gate"
-	groupLimits  group = "Limits"
-	groupProject group = "Project"
-	groupOutput  group = "Output"
+	groupCommand  group = "Options"
+	groupAgent    group = "Agent"
+	groupTargets  group = "Targets"
+	groupGate     group = "Gate"
+	groupLimits   group = "Limits"
+	groupParallel group = "Parallel"
+	groupProject  group = "Project"
+	groupOutput   group = "Output"
 )
 
-var groups = []group{groupCommand, groupAgent, groupTargets, groupGate, groupLimits, groupProject, groupOutput}
+var groups = []group{groupCommand, groupAgent, groupTargets, groupGate, groupLimits, groupParallel, groupProject, groupOutput}
 
 const defaultRepoTaste = ".continuous-refactoring/taste.md"
 
@@ -62,7 +63,7 @@ var agents = []string{"codex", "claude", "command"}
 var efforts = []string{string(agent.Low), string(agent.Medium), string(agent.High), string(agent.XHigh)}
 
 func (s *settings) options() []option {
-	return slices.Concat(s.commandOptions(), s.agentOptions(), s.targetOptions(), s.gateOptions(), s.limitOptions(), s.projectOptions(), s.outputOptions())
+	return slices.Concat(s.commandOptions(), s.agentOptions(), s.targetOptions(), s.gateOptions(), s.limitOptions(), s.parallelOptions(), s.projectOptions(), s.outputOptions())
 }
 
 func inGroup(g group, options ...option) []option {
@@ -142,7 +143,6 @@ func (s *settings) gateOptions() []option {
 		option{name: "min-coverage", arg: "PCT", value: amount(&g.MinCoverage, "%", 0, 100), help: "Refuse a change if the tests run less of it."},
 		option{name: "review-with", arg: "AGENT", value: choice(&s.reviewWith, agents...), help: "Have a second agent approve each change."},
 		option{name: "review-model", arg: "MODEL", value: textValue(&g.ReviewModel), help: "The model for that review."},
-		option{name: "worktree-setup", arg: "CMD", value: textValue(&s.run.WorktreeSetup), help: "Prepare each fresh checkout with this shell command, such as npm ci."},
 	)
 }
 
@@ -164,6 +164,17 @@ func (s *settings) limitOptions() []option {
 		option{name: "idle-timeout", arg: "DURATION", value: duration(&s.agent.IdleTimeout), preset: "5m", help: "Stop an agent that is silent this long; 0 for never."},
 		option{name: "max-limit-wait", arg: "DURATION", value: duration(&l.LimitWait), preset: "0", help: "Wait at most this long for usage limits and outages."},
 		option{name: "sleep", arg: "DURATION", value: duration(&s.run.Sleep), preset: "0", help: "Pause between actions."},
+	)
+}
+
+const mostJobs = 256
+
+func (s *settings) parallelOptions() []option {
+	return inGroup(groupParallel,
+		option{name: "jobs", arg: "N", value: integer(&s.run.Jobs, 1, mostJobs), preset: "1", help: "Run N agents at once, each in a worktree of its own."},
+		option{name: "isolate", value: switchValue(&s.run.Isolate), help: "Work in a worktree, so that you can keep editing."},
+		option{name: "worktree-setup", arg: "CMD", value: textValue(&s.run.WorktreeSetup), help: "Prepare each fresh checkout with this shell command, such as npm ci."},
+		option{name: "export", arg: "DIR", value: textValue(&s.run.ExportDir), help: "Also write each commit into DIR, as a patch for land."},
 	)
 }
 

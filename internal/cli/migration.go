@@ -15,7 +15,7 @@ import (
 
 func migrationCommands() []*command {
 	located := []string{"repo-root", "live-migrations-dir"}
-	committing := slices.Concat(located, []string{"commit-message-prefix", "validation-timeout"})
+	committing := slices.Concat(located, []string{"commit-message-prefix", "validation-timeout", "worktree-setup"})
 	planned := slices.Concat(committing, agentFlags, []string{"timeout", "idle-timeout", "max-limit-wait", "show-agent-logs"})
 	return []*command{{
 		name: "migration new", operands: "GOAL", summary: "Start a plan for work that is too big for one commit",

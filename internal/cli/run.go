@@ -221,8 +221,6 @@ func (in *invocation) billedKey() string {
 	return ""
 }
 
-func (in *invocation) isolated() bool { return false }
-
 func (in *invocation) newAgent(options agent.Options) (*agent.CLI, error) {
 	options.Env = git.CleanEnv(in.Env)
 	cli, err := agent.New(options)

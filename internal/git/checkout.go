@@ -32,8 +32,9 @@ type Checkout struct {
 	// HooksDir is where git looks for hooks.
 	HooksDir string
 
-	env     []string
-	ownArea string
+	env []string
+	// overlooked are the untracked paths that count as ignored.
+	overlooked map[string]bool
 	// isolated marks a worker's worktree, and follows is the branch that it lands on.
 	isolated bool
 	follows  string
@@ -108,11 +109,33 @@ func (c *Checkout) Subdir(dir string) string {
 	return ""
 }
 
-// Overlook makes dir, if it is inside the checkout, count as ignored.
-func (c *Checkout) Overlook(dir string) {
-	if relative, inside := disk.Within(c.Root, dir); inside && relative != "." {
-		c.ownArea = relative + "/"
+// Overlook makes path, if it is inside the checkout, count as ignored.
+func (c *Checkout) Overlook(path string) {
+	if relative, inside := disk.Within(c.Root, path); inside && relative != "." {
+		if c.overlooked == nil {
+			c.overlooked = map[string]bool{}
+		}
+		c.overlooked[relative] = true
 	}
+}
+
+// OverlookUntracked overlooks all that is untracked now, and gives the tracked
+// files that have changed.
+func (c *Checkout) OverlookUntracked() (changed []string, err error) {
+	now, err := c.status("", "all")
+	for _, path := range now.untracked {
+		c.Overlook(c.Path(path))
+	}
+	return slices.Concat(now.staged, now.modified), err
+}
+
+func (c *Checkout) overlooks(path string) bool {
+	for path = filepath.Clean(path); len(c.overlooked) > 0 && path != "."; path = filepath.Dir(path) {
+		if c.overlooked[path] {
+			return true
+		}
+	}
+	return false
 }
 
 // MainRoot is the root of the checkout that this one is linked to, or its own.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,16 +23,17 @@ var ErrBaseMoved = errors.New("the branch moved during the commit")
 type Made struct{ ID, Tree string }
 
 // Commit commits tree, which Restore has put in place, as the user would: with
-// their identity, hooks and signing. A refusal is *proc.ExitError, explained in
+// their identity (unless author has other variables), hooks and signing.
+// A refusal is *proc.ExitError, explained in
 // the output. If a hook changed the tree, the next Capture undoes the commit.
-func (s *Snapshot) Commit(ctx context.Context, tree, message string, stdout, stderr io.Writer) (Made, error) {
+func (s *Snapshot) Commit(ctx context.Context, tree, message string, author []string, stdout, stderr io.Writer) (Made, error) {
 	c := s.checkout
 	err := proc.Run(ctx, proc.Command{
 		Args: []string{
 			"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=", "-c", "core.logAllRefUpdates=true",
 			"-c", "core.hooksPath=" + c.HooksDir, "commit", "--quiet", "--cleanup=whitespace", "--file=-",
 		},
-		Dir: c.Root, Env: append(c.Env(), "GIT_REFLOG_ACTION="+s.Mark.judged(tree)),
+		Dir: c.Root, Env: slices.Concat(c.env, author, []string{"GIT_REFLOG_ACTION=" + s.Mark.judged(tree)}),
 		Stdin: strings.NewReader(message), Stdout: stdout, Stderr: stderr, KeepStrays: true,
 	})
 	if s.hasHooks() {

@@ -54,6 +54,9 @@ func (c *Checkout) Merge(base, ours, theirs string) (string, error) {
 }
 
 func (c *Checkout) mergeFile(theirs Edit, ours Entry) (Entry, error) {
+	if theirs.Old == ours {
+		return theirs.New, nil
+	}
 	if !ours.Regular() || !theirs.Old.Regular() || !theirs.New.Regular() {
 		return Entry{}, &ConflictError{theirs.Path}
 	}

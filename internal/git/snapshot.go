@@ -31,6 +31,7 @@ type Snapshot struct {
 	Ignored []string      `json:"ignored,omitempty"`
 	// IgnoredIDs tells each of Ignored if it turns up under another path.
 	IgnoredIDs map[string]string `json:"ignored_ids,omitempty"`
+	Overlooked map[string]bool   `json:"overlooked,omitempty"`
 	Nested     []string          `json:"nested_repositories,omitempty"`
 	Control    controlFiles      `json:"control"`
 	Layout     layout            `json:"layout"`
@@ -77,7 +78,7 @@ func (c *Checkout) Record() (*Snapshot, error) {
 
 // freshFor is how long a look at the files stands in for the next. Whatever is
 // edited that soon after one attempt counts as edited during the next.
-const freshFor = 50 * time.Millisecond
+const freshFor = 250 * time.Millisecond
 
 // Settled reports whether the checkout was found clean on its base just now.
 func (s *Snapshot) Settled() bool {
@@ -92,7 +93,7 @@ func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
 	if err := c.CheckSettled(); err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Root: c.Root, Mark: mark, Trace: trace, checkout: c}
+	s := &Snapshot{Root: c.Root, Mark: mark, Trace: trace, Overlooked: c.overlooked, checkout: c}
 	var err error
 	if s.Layout, err = s.copyRealIndex(); err != nil {
 		return nil, err
@@ -186,6 +187,9 @@ func (c *Checkout) isLink(dir string) bool {
 // written after lastAlive is the user's, and stays.
 func (s *Snapshot) Resume(c *Checkout, lastAlive time.Time) error {
 	s.checkout, s.crashed = c, lastAlive
+	for path := range s.Overlooked {
+		c.Overlook(c.Path(path))
+	}
 	if err := s.clearLocks(0); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (c *Checkout) status(index, submodules string, paths ...string) (status, er
 		case "u":
 			s.modified = append(s.modified, strings.SplitN(rest, " ", 10)[9])
 		case "?":
-			if c.ownArea == "" || !strings.HasPrefix(rest, c.ownArea) {
+			if !c.overlooks(rest) {
 				s.untracked = append(s.untracked, rest)
 			}
 		case "!":

@@ -124,6 +124,11 @@ func (g *Gate) IsMaterial(file string) bool {
 	if g.tests.Covers(file) {
 		return true
 	}
+	return IsTestByName(file)
+}
+
+// IsTestByName reports whether the path conventions make a file test material.
+func IsTestByName(file string) bool {
 	return dataDirs().MatchString(file) || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
 }
 

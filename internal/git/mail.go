@@ -1,0 +1,141 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// WriteMail writes a commit as `git format-patch` does, whatever the user's
+// settings for that are.
+func (c *Checkout) WriteMail(w io.Writer, commit string) error {
+	_, err := c.do(command{stdout: w, args: []string{
+		"-c", "format.signOff=false", "-c", "format.useAutoBase=false", "format-patch", "-1", "--stdout", "--binary", "--full-index", "--unified=3",
+		"--subject-prefix=PATCH", "--no-numbered", "--no-cover-letter", "--no-attach", "--no-thread", "--no-signature", "--no-notes",
+		"--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/", commit,
+	}})
+	return err
+}
+
+// Mail is one patch, with its message and author if it has them.
+type Mail struct {
+	Subject, Body string
+	// Author holds the variables that make a commit theirs.
+	Author []string
+	date   string
+	patch  string
+}
+
+// ReadMail splits a file into its patches, which are kept in dir.
+func (c *Checkout) ReadMail(file, dir string) (mails []Mail, err error) {
+	if _, err := c.run("mailsplit", "-b", "--keep-cr", "-o"+dir, "--", file); err != nil {
+		return nil, err
+	}
+	parts, err := os.ReadDir(dir)
+	for _, part := range parts {
+		mail, err := c.readMail(filepath.Join(dir, part.Name()))
+		if err != nil {
+			return nil, err
+		}
+		mails = append(mails, mail)
+	}
+	return mails, err
+}
+
+func (c *Checkout) readMail(path string) (Mail, error) {
+	source, err := os.Open(path)
+	if err != nil {
+		return Mail{}, err
+	}
+	defer source.Close()
+	m := Mail{patch: path + ".diff"}
+	info, err := c.do(command{stdin: source, args: []string{"mailinfo", "-b", "-u", "--no-scissors", path + ".msg", m.patch}})
+	if err != nil {
+		return m, err
+	}
+	variables := map[string]string{"Author": "GIT_AUTHOR_NAME", "Email": "GIT_AUTHOR_EMAIL", "Date": "GIT_AUTHOR_DATE"}
+	for _, line := range lines(info) {
+		switch key, value, _ := strings.Cut(line, ": "); key {
+		case "Subject":
+			m.Subject = value
+		case "Date":
+			m.date = value
+			fallthrough
+		case "Author", "Email":
+			m.Author = append(m.Author, variables[key]+"="+value)
+		}
+	}
+	body, err := os.ReadFile(path + ".msg")
+	m.Body = strings.TrimSpace(string(body))
+	return m, err
+}
+
+// Apply gives the tree of commit with the patch in it, which is commit's own if
+// it has that already. It touches no working tree. A patch that does not fit is
+// *ConflictError.
+func (c *Checkout) Apply(m Mail, commit string) (string, error) {
+	tree, err := c.TreeOf(commit)
+	if err != nil || c.hasLanded(m, commit) {
+		return tree, err
+	}
+	return withScratchIndex(func(index string) (string, error) {
+		apply := func(args ...string) error {
+			_, err := c.do(command{index: index, args: append(append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, args...), m.patch)})
+			return err
+		}
+		// The blobs that the patch names are what it was made from, so a merge can
+		// tell exactly what is new in it.
+		if apply("--build-fake-ancestor="+index+".base") == nil && os.Rename(index+".base", index) == nil {
+			base, baseErr := c.stage(index, nil)
+			if cmp.Or(baseErr, apply("--cached")) == nil {
+				theirs, err := c.stage(index, nil)
+				if err != nil {
+					return "", err
+				}
+				return c.Merge(base, commit, theirs)
+			}
+		}
+		if _, err := c.do(command{index: index, args: []string{"read-tree", commit}}); err != nil || apply("--cached", "--reverse", "--check") == nil {
+			return tree, err
+		}
+		var failed *commandError
+		if errors.As(apply("--cached"), &failed) {
+			return "", &ConflictError{Path: fmt.Sprintf("the patch (%s)", strings.Join(strings.Fields(failed.stderr), " "))}
+		}
+		return c.stage(index, nil)
+	})
+}
+
+// hasLanded finds the patch in the history, for when later commits have changed
+// its lines again.
+func (c *Checkout) hasLanded(m Mail, commit string) bool {
+	if m.date == "" {
+		return false
+	}
+	patchID := func(diff io.Reader) string {
+		out, _ := c.do(command{stdin: diff, args: []string{"patch-id", "--stable"}})
+		id, _, _ := strings.Cut(out, " ")
+		return id
+	}
+	recent, _ := c.run("log", "--max-count=5000", "--format=%H %aD %s", commit, "--")
+	for _, line := range lines(recent) {
+		if id, rest, _ := strings.Cut(line, " "); rest == m.date+" "+m.Subject {
+			var landed strings.Builder
+			patch, _ := os.ReadFile(m.patch)
+			if c.WriteMail(&landed, id) == nil && patchID(strings.NewReader(landed.String())) == patchID(strings.NewReader(string(patch))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Empty reports whether the mail holds no change at all.
+func (m Mail) Empty() bool {
+	info, err := os.Stat(m.patch)
+	return err != nil || info.Size() == 0
+}
