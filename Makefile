@@ -3,7 +3,7 @@ BINARY := bin/continuous-refactoring
 # The race detector needs cgo and a C compiler.
 RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint demo install
+.PHONY: build test lint demo install bench
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -23,3 +23,6 @@ lint:
 
 demo: build
 	@sh testdata/demo/demo.sh "$(CURDIR)/$(BINARY)"
+
+bench:
+	$(GO) test ./internal/e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m

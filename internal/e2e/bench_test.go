@@ -1,0 +1,212 @@
+package e2e
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"continuous-refactoring/internal/testenv"
+)
+
+// Each benchmark measures the binary from outside, against a yardstick that is
+// taken in the same run.
+
+func seconds(work func()) float64 {
+	start := time.Now()
+	work()
+	return time.Since(start).Seconds()
+}
+
+// median takes turns between the measurements, so that both see the same machine.
+func median(rounds int, a, b func() float64) (float64, float64) {
+	var as, bs []float64
+	for range rounds {
+		as, bs = append(as, a()), append(bs, b())
+	}
+	slices.Sort(as)
+	slices.Sort(bs)
+	return as[rounds/2], bs[rounds/2]
+}
+
+// withInstantAgent edits the first target file, and answers the classifier.
+func withInstantAgent(r *testenv.Repo, pause string) string {
+	r.Write("../instant.sh", `[ "$CONTINUOUS_REFACTORING_ROLE" != classify ] || { echo 'decision: cohesive-cleanup'; exit; }
+		`+pause+`
+		echo "// $$" >>"$(sed -n '/^## Target Files/{n;n;s/^- //p;}')"`)
+	return "run --with command --agent-command 'sh $STUB/instant.sh' "
+}
+
+func manyFiles(r *testenv.Repo, count int) {
+	for i := range count {
+		r.Write(fmt.Sprintf("src/%d/f%d.go", i/50, i), "package p\n"+strings.Repeat(fmt.Sprintf("var x%d = 1\n", i), 40))
+	}
+	r.Commit("git config gc.auto 0")
+}
+
+func goSource(r *testenv.Repo) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		r.T.Fatal(err)
+	}
+	r.Commit("git config gc.auto 0; cp -RL '" + strings.TrimSpace(string(root)) + "/src' src; chmod -R u+w src; sleep 1")
+}
+
+func perCommit(b *testing.B, r *testenv.Repo, commits, rounds int, file, flags string) {
+	run := withInstantAgent(r, "")
+	r.Write("../prompt", "## Target Files\n\n- "+file+"\n")
+	bare, ours := median(rounds, func() float64 {
+		return seconds(func() {
+			r.Sh(fmt.Sprintf("for n in $(seq %d); do sh -c 'sh $STUB/instant.sh' <../prompt; sh -c true; git add -A; git commit -qm bare; done", commits))
+		})
+	}, func() float64 {
+		return seconds(func() {
+			r.Run(fmt.Sprintf("%s --validation-command true --max-refactors %d %s", run, commits, flags)).Has(fmt.Sprintf(" %d commits", commits))
+		})
+	})
+	b.ReportMetric(ours/bare, "x-bare-loop")
+	b.ReportMetric(1000*ours/float64(commits), "ms/commit")
+}
+
+func BenchmarkCommitIn200Files(b *testing.B) {
+	r := testenv.NewSerial(b)
+	manyFiles(r, 200)
+	perCommit(b, r, 40, 5, "src/0/f0.go", "--extensions go")
+}
+
+func BenchmarkRoutedCommitInGoSource(b *testing.B) {
+	r := testenv.NewSerial(b)
+	goSource(r)
+	perCommit(b, r, 5, 3, "src/fmt/doc.go", "--extensions go --exclude '**/*_test.go:**/testdata:**/test' --live-migrations-dir plans")
+}
+
+func BenchmarkEightJobs(b *testing.B) {
+	r := testenv.NewSerial(b)
+	manyFiles(r, 16)
+	run := withInstantAgent(r, "sleep 1") + "--extensions go --max-refactors 16 --validation-command 'sleep 0.1' --jobs "
+	serial := seconds(func() { r.Run(run + "1").Has("16 commits") })
+	b.ReportMetric(serial/seconds(func() { r.Run(run + "8").Has("16 commits") }), "x-faster")
+}
+
+func BenchmarkMigrationList(b *testing.B) {
+	r := testenv.NewSerial(b)
+	stage(r, "migrations")
+	repeated := func(command string) func() float64 {
+		return func() float64 {
+			return seconds(func() { r.Sh("for n in $(seq 50); do " + command + "; done >/dev/null") })
+		}
+	}
+	status, list := median(5, repeated("git status"), repeated("continuous-refactoring migration list"))
+	b.ReportMetric(list/status, "x-git-status")
+}
+
+func BenchmarkTargetsInGoSource(b *testing.B) {
+	r := testenv.NewSerial(b)
+	goSource(r)
+	reportCost(b, "", func() testenv.Result { return r.Run("targets") })
+}
+
+func reportCost(b *testing.B, label string, run func() testenv.Result) {
+	var result testenv.Result
+	b.ReportMetric(seconds(func() { result = run().Exits(0) }), "s"+label)
+	b.ReportMetric(float64(result.PeakKiB)/1024, "MiB"+label)
+}
+
+// importHistory makes that many files, and commits that each edit three of them.
+func importHistory(r *testenv.Repo, files, commits int) {
+	var stream strings.Builder
+	random := rand.New(rand.NewPCG(1, 1))
+	write := func(file, version int) {
+		content := "package p\n" + strings.Repeat(fmt.Sprintf("\tcall(%d, %d)\n", file, version), 100)
+		fmt.Fprintf(&stream, "M 100644 inline src/%d/f%d.go\ndata %d\n%s\n", file/100, file, len(content), content)
+	}
+	for commit := range commits {
+		stream.WriteString("commit refs/heads/imported\ncommitter T <t@example.invalid> 1700000000 +0000\ndata 1\nc\n")
+		for file := 0; commit == 0 && file < files; file++ {
+			write(file, 0)
+		}
+		for range 3 {
+			write(random.IntN(files), commit)
+		}
+	}
+	r.Write("../stream", stream.String())
+	r.Sh("git config gc.auto 0; git fast-import --quiet <../stream; rm ../stream; git checkout -q imported")
+}
+
+func BenchmarkTenTimesTheFilesAndCommits(b *testing.B) {
+	for _, scale := range []int{1, 10} {
+		r := testenv.NewSerial(b)
+		importHistory(r, 11000*scale, 1000*scale)
+		reportCost(b, fmt.Sprintf("@%dx", scale), func() testenv.Result { return r.Run("targets") })
+	}
+}
+
+func BenchmarkTenTimesTheTargetsAndActions(b *testing.B) {
+	for _, scale := range []int{1, 10} {
+		r := testenv.NewSerial(b)
+		manyFiles(r, 50*scale)
+		run := fmt.Sprintf("%s --validation-command true --extensions go --max-refactors %d", withInstantAgent(r, ""), 50*scale)
+		reportCost(b, fmt.Sprintf("@%dx", scale), func() testenv.Result { return r.Run(run) })
+	}
+}
+
+// BenchmarkQueueSimulation models the merge queue, and runs no binary. Agent
+// times are log-normal around 4 minutes, and each change holds the queue for
+// one validation of about 30 s.
+func BenchmarkQueueSimulation(b *testing.B) {
+	const day = 24 * 60 * 60
+	for _, workers := range []int{1, 4, 8, 12, 16, 64} {
+		random := rand.New(rand.NewPCG(8, 8))
+		around := func(median, spread float64) float64 { return median * math.Exp(spread*random.NormFloat64()) }
+		arrivals := make([]float64, workers)
+		for i := range arrivals {
+			arrivals[i] = around(240, 0.5)
+		}
+		judged := 0
+		for free := 0.0; free < day; judged++ {
+			next := slices.Index(arrivals, slices.Min(arrivals))
+			free = max(free, arrivals[next]) + around(30, 0.2)
+			arrivals[next] = free + around(240, 0.5)
+		}
+		b.ReportMetric(float64(judged)/24, fmt.Sprintf("per-hour@%02d", workers))
+	}
+}
+
+// BenchmarkBacktest ranks this project's files at each earlier commit, and
+// reports the share of later edits to them that fell in the top tenth.
+func BenchmarkBacktest(b *testing.B) {
+	r := testenv.NewSerial(b)
+	r.Sh("git clone -q '" + testenv.Root() + "' ../own")
+	own := r.In("../own")
+	commits := strings.Fields(own.Sh("git rev-list --reverse HEAD"))
+	var edits, byRank, bySize, byChance float64
+	for _, commit := range commits[len(commits)/4 : len(commits)*3/4] {
+		own.Sh("git checkout -q " + commit)
+		files := strings.Fields(ranked(own, "").S)
+		largest := slices.Clone(files)
+		size := map[string]int{}
+		for _, file := range files {
+			size[file] = len(own.Read(file))
+		}
+		slices.SortFunc(largest, func(a, b string) int { return size[b] - size[a] })
+		tenth := (len(files) + 9) / 10
+		for edited := range strings.FieldsSeq(own.Sh("git log --format= --name-only " + commit + ".." + commits[len(commits)-1])) {
+			if rank := slices.Index(files, edited); rank >= 0 {
+				edits, byChance = edits+1, byChance+float64(tenth)/float64(len(files))
+				if rank < tenth {
+					byRank++
+				}
+				if slices.Index(largest, edited) < tenth {
+					bySize++
+				}
+			}
+		}
+	}
+	b.ReportMetric(100*byRank/edits, "%-ranking")
+	b.ReportMetric(100*bySize/edits, "%-size")
+	b.ReportMetric(100*byChance/edits, "%-random")
+}
