@@ -41,7 +41,7 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	recorder, err := report.Record(event.Run{
 		ID: c.RunID, Command: in.command.name, Artifacts: c.ArtifactsDir, Repo: w.dir, Agent: in.agent.Name, Model: c.Model,
 		DefaultEffort: string(c.DefaultEffort), MaxAllowedEffort: string(c.MaxEffort), Validation: cmp.Or(c.ValidationCommand, in.command.name),
-	}, &report.Console{Out: in.Stdout, Err: in.Stderr}, in.masker)
+	}, w.project.Dir(), &report.Console{Out: in.Stdout, Err: in.Stderr}, in.masker)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -22,15 +23,20 @@ type Recorder struct {
 	console *Console
 	masker  text.Masker
 
-	mu          sync.Mutex
-	log, stream *os.File
-	summary     *summaryFile
-	totals      Totals
-	err         error
+	mu sync.Mutex
+	// kept is the stream again, in the state directory. It is locked while the
+	// run lives, which tells a running run from a crashed one.
+	log, stream, kept *os.File
+	summary           *summaryFile
+	totals            Totals
+	err               error
 }
 
-// Record begins a run's logs in run.Artifacts.
-func Record(run event.Run, console *Console, masker text.Masker) (*Recorder, error) {
+// RunsDir is where a project's directory keeps its runs' events, as RUN.jsonl.
+func RunsDir(projectDir string) string { return filepath.Join(projectDir, "runs") }
+
+// Record begins a run's logs in run.Artifacts, and its record in projectDir.
+func Record(run event.Run, projectDir string, console *Console, masker text.Masker) (*Recorder, error) {
 	r := &Recorder{console: console, masker: masker, summary: newSummaryFile(filepath.Join(run.Artifacts, "summary.json"))}
 	var err error
 	if r.log, err = appendTo(filepath.Join(run.Artifacts, "run.log")); err != nil {
@@ -38,6 +44,9 @@ func Record(run event.Run, console *Console, masker text.Masker) (*Recorder, err
 	}
 	if r.stream, err = appendTo(filepath.Join(run.Artifacts, "events.jsonl")); err != nil {
 		return nil, errors.Join(err, r.log.Close())
+	}
+	if r.kept, err = disk.Lock(filepath.Join(RunsDir(projectDir), run.ID+".jsonl")); err != nil {
+		return nil, errors.Join(err, r.log.Close(), r.stream.Close())
 	}
 	run.SchemaVersion = event.SchemaVersion
 	r.Emit(event.Infof(event.RunStarted, run, "run artifacts: %s", run.Artifacts))
@@ -60,7 +69,7 @@ func (r *Recorder) Emit(e event.Event) {
 	}
 	line, err := json.Marshal(e)
 	if err == nil {
-		_, err = r.stream.WriteString(r.masker.Mask(string(line)) + "\n")
+		_, err = io.WriteString(io.MultiWriter(r.stream, r.kept), r.masker.Mask(string(line))+"\n")
 	}
 	if err == nil && e.Message != "" {
 		_, err = fmt.Fprintf(r.log, "[%s] %s\n", disk.Timestamp(e.Time), logLine(e))
@@ -76,7 +85,7 @@ func (r *Recorder) Finish(end event.End) (Totals, error) {
 	r.Emit(event.Infof(event.RunFinished, end, "%s", r.totals.sentence(time.Now())))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := errors.Join(r.err, r.summary.close(), r.log.Close(), r.stream.Close()); err != nil {
+	if err := errors.Join(r.err, r.summary.close(), r.log.Close(), r.stream.Close(), r.kept.Close()); err != nil {
 		return r.totals, fmt.Errorf("cannot write the run's logs: %w", err)
 	}
 	return r.totals, nil
