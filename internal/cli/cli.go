@@ -15,6 +15,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/text"
+	"continuous-refactoring/loop"
 )
 
 const program = "continuous-refactoring"
@@ -46,7 +47,8 @@ type invocation struct {
 	// notices wait for the run's first line, which names its artifacts.
 	notices []event.Event
 	// totals is what the run did, once it has ended.
-	totals report.Totals
+	totals  report.Totals
+	outcome loop.Outcome
 	// badSettings is why the settings could not be read, which doctor reports.
 	badSettings error
 	warnedStale bool
@@ -69,7 +71,7 @@ func Main(ctx context.Context, p Process) int {
 	in := &invocation{Process: p, ctx: ctx, masker: text.NewMasker(p.Env)}
 	err := in.dispatch()
 	if err == nil {
-		return 0
+		return in.conclude(nil, 0)
 	}
 	exit := &exitError{1, err}
 	var interruption Interruption
@@ -79,7 +81,7 @@ func Main(ctx context.Context, p Process) int {
 	if exit.cause != nil {
 		in.say(in.Stderr, "Error: %v", exit.cause)
 	}
-	return exit.code
+	return in.conclude(err, exit.code)
 }
 
 func (in *invocation) dispatch() error {

@@ -33,9 +33,10 @@ var (
 	targetFlags = []string{"targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags   = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	gateFlags   = slices.Concat(ruleFlags, []string{"coverage", "min-coverage", "review-with", "review-model"})
-	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, []string{
+	outputFlags = []string{"json", "quiet", "detailed-exit-codes", "artifacts-dir", "show-agent-logs", "show-command-logs"}
+	onceFlags   = slices.Concat(agentFlags, targetFlags, gateFlags, outputFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
-		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root", "show-agent-logs", "show-command-logs",
+		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root",
 		"live-migrations-dir", "no-migrations", "isolate", "export",
 	})
 	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "jobs", "focus-on-live-migrations"})
@@ -73,7 +74,7 @@ func workCommands() []*command {
 	}, {
 		name: "land", operands: "PATH...", summary: "Take exported patches through the gate, and commit them",
 		about: "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
-		flags: slices.Concat(gateFlags, []string{"agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root", "show-agent-logs", "show-command-logs"}),
+		flags: slices.Concat(gateFlags, outputFlags, []string{"agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root"}),
 		run:   land, examples: []string{"land exports/"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
@@ -97,7 +98,7 @@ func setupCommands() []*command {
 	}, {
 		name: "doctor", summary: "Check that a run could start, and show the settings",
 		about: "Checks git, the tree, the agent, validation, taste, state and migrations, and gives the fix for each problem. It calls no model and changes nothing, and exits 1 if a run with the same flags would not start.",
-		flags: slices.Concat(runFlags, []string{"validate", "json"}), presets: runPresets, run: doctor,
+		flags: slices.Concat(runFlags, []string{"validate"}), presets: runPresets, run: doctor,
 		examples: []string{"doctor", "doctor --with claude --model opus --validate"},
 	}, {
 		name: "completion", operands: "SHELL [WORD]...", summary: "Print a completion script for bash, zsh or fish",

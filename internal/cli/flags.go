@@ -18,6 +18,8 @@ type settings struct {
 	maxRefactors, maxAttempts              int
 
 	path, liveMigrationsDir, inRepoTaste          string
+	artifactsDir                                  string
+	quiet, detailedExitCodes                      bool
 	reviewWith                                    string
 	status, message, file, reason                 string
 	all, approve, awaitingReview, noHeaders, json bool
@@ -188,6 +190,9 @@ func (s *settings) projectOptions() []option {
 
 func (s *settings) outputOptions() []option {
 	return inGroup(groupOutput,
+		option{name: "quiet", value: switchValue(&s.quiet), help: "Show only warnings, commits and the total."},
+		option{name: "detailed-exit-codes", value: switchValue(&s.detailedExitCodes), help: "Give each outcome an exit code of its own; see help ci."},
+		option{name: "artifacts-dir", arg: "DIR", value: textValue(&s.artifactsDir), help: "Put the run's logs, patches and report under DIR."},
 		option{name: "show-agent-logs", value: switchValue(&s.run.ShowAgentLogs), help: "Show the agent's raw output."},
 		option{name: "show-command-logs", value: switchValue(&s.run.ShowCommandLogs), help: "Show the output of validation and hooks."},
 	)

@@ -8,6 +8,7 @@ import (
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/loop"
@@ -35,13 +36,20 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	}
 	c := in.run
 	c.RunID = attempt.NewRunID(time.Now())
-	if c.ArtifactsDir, err = report.NewArtifacts(cmp.Or(in.getenv("TMPDIR"), "/tmp"), c.RunID); err != nil {
+	if in.artifactsDir == "" {
+		c.ArtifactsDir, err = report.NewArtifacts(cmp.Or(in.getenv("TMPDIR"), "/tmp"), c.RunID)
+	} else {
+		c.ArtifactsDir, err = report.ChosenArtifacts(in.artifactsDir, c.RunID)
+		c.Store = report.CopyingStore{Store: c.Store, Artifacts: c.ArtifactsDir}
+	}
+	if err != nil {
 		return err
 	}
+	console := in.console()
 	recorder, err := report.Record(event.Run{
 		ID: c.RunID, Command: in.command.name, Artifacts: c.ArtifactsDir, Repo: w.dir, Agent: in.agent.Name, Model: c.Model,
 		DefaultEffort: string(c.DefaultEffort), MaxAllowedEffort: string(c.MaxEffort), Validation: cmp.Or(c.ValidationCommand, in.command.name),
-	}, w.project.Dir(), &report.Console{Out: in.Stdout, Err: in.Stderr}, in.masker)
+	}, w.project.Dir(), console, in.masker)
 	if err != nil {
 		return err
 	}
@@ -56,13 +64,31 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	}
 	if result.Outcome == loop.Interrupted {
 		recorder.Emit(event.Warnf(event.Interrupted, nil, "interrupted"))
-		in.say(in.Stderr, "Artifact logs: %s", c.ArtifactsDir)
 	}
 	totals, logErr := recorder.Finish(end)
-	in.totals = totals
-	if len(totals.Commits) == 1 && totals.Commits[0].Work == "run_once" {
+	in.totals, in.outcome = totals, result.Outcome
+	if result.Outcome == loop.Interrupted {
+		in.say(in.Stderr, "Artifact logs: %s", c.ArtifactsDir)
+	}
+	if err == nil && logErr != nil {
+		in.outcome = loop.Failed
+	}
+	if len(totals.Commits) == 1 && totals.Commits[0].Work == "run_once" && !in.quiet {
 		stat, _ := w.checkout.Summary(totals.Commits[0].SHA)
-		in.say(in.Stdout, "%s", stat)
+		in.say(console.Out, "%s", stat)
 	}
 	return cmp.Or(err, logErr)
+}
+
+// console shows progress on stdout, unless that is for JSON.
+func (in *invocation) console() *report.Console {
+	out := in.Stdout
+	if in.json {
+		out = in.Stderr
+	}
+	console := &report.Console{Out: out, Err: in.Stderr, Quiet: in.quiet}
+	if proc.IsTerminal(out) && in.getenv("TERM") != "dumb" {
+		console.Size, console.Color = func() (int, int) { return proc.WindowSize(out) }, in.getenv("NO_COLOR") == ""
+	}
+	return console
 }

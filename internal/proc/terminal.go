@@ -85,3 +85,12 @@ func ioctl(f *os.File, request uintptr, arg unsafe.Pointer) bool {
 	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, f.Fd(), request, uintptr(arg))
 	return errno == 0
 }
+
+// WindowSize gives that of the terminal f, or the classic one if it has none.
+func WindowSize(f *os.File) (columns, rows int) {
+	var size struct{ rows, columns, _, _ uint16 }
+	if !ioctl(f, syscall.TIOCGWINSZ, unsafe.Pointer(&size)) || size.columns == 0 {
+		return 80, 24
+	}
+	return int(size.columns), int(size.rows)
+}

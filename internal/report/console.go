@@ -2,47 +2,121 @@ package report
 
 import (
 	"io"
+	"strings"
+	"time"
 
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/text"
 )
 
+// heartbeatEvery keeps a CI job from being taken for hung.
+const heartbeatEvery = time.Minute
+
 // Console shows events as they happen. A closed stream does not stop the run.
 type Console struct {
 	Out, Err io.Writer
+	// Size gives the terminal's size. If it is nil, lines are plain.
+	Size func() (columns, rows int)
+	// Quiet keeps only warnings, the lines that scripts read, and the total.
+	Color, Quiet bool
+
+	board       board
+	boardShown  bool
+	lastPrinted time.Time
 }
 
-func (c *Console) show(e event.Event) {
+func (c *Console) show(e event.Event, totals *Totals) {
+	c.board.follow(e)
+	if c.lastPrinted.IsZero() {
+		c.lastPrinted = e.Time
+	}
+	to, lines := c.format(e)
+	if to == nil {
+		return
+	}
+	c.eraseBoard()
+	lines = text.ForLog(lines)
+	if c.Color && e.Level == event.Warn {
+		lines = "\x1b[33m" + lines + "\x1b[0m"
+	} else if c.Color && e.Name == event.Committed {
+		lines = "\x1b[32m" + lines + "\x1b[0m"
+	}
+	io.WriteString(to, lines+"\n")
+	if c.lastPrinted = e.Time; e.Name != event.OutputLine {
+		c.drawBoard(e.Time, totals)
+	}
+}
+
+func (c *Console) format(e event.Event) (io.Writer, string) {
 	switch detail := e.Detail.(type) {
 	case event.Output:
-		if detail.Stderr {
-			c.print(c.Err, e.Message)
-		} else {
-			c.print(c.Out, e.Message)
+		if e.Worker > 0 {
+			e.Message = workerLabel(e.Worker) + e.Message
 		}
+		if detail.Stderr {
+			return c.Err, e.Message
+		}
+		return c.Out, e.Message
 	case event.Rejection:
-		c.print(c.Out, logLine(e))
+		lines := logLine(e)
 		if detail.Output != "" {
-			c.print(c.Out, text.Indent(text.LastLines(detail.Output, 20), "  | "))
+			lines += "\n" + text.Indent(text.LastLines(detail.Output, 20), "  | ")
 		}
 		if detail.Patch != "" {
-			c.print(c.Out, "  to get it back, in the repository's root: git apply "+text.ShellQuote(detail.Patch))
+			lines += "\n  to get it back, in the repository's root: git apply " + text.ShellQuote(detail.Patch)
 		}
-	default:
-		c.showPlain(e)
+		return c.Out, lines
+	case event.CallStart, event.CallEnd:
+		if c.Size != nil { // The board shows these.
+			return nil, ""
+		}
 	}
-}
-
-func (c *Console) showPlain(e event.Event) {
 	switch {
 	case e.Message == "" || e.Name == event.Activity:
+		return nil, ""
 	case e.Name == event.InputWarning:
-		c.print(c.Err, "warning: "+e.Message)
+		return c.Err, "warning: " + e.Message
 	case e.Name == event.Committed || e.Name == event.Classified: // Scripts read these lines.
-		c.print(c.Out, text.Line(e.Message))
-	default:
-		c.print(c.Out, logLine(e))
+		return c.Out, text.Line(e.Message)
+	case c.Quiet && e.Level == event.Info && e.Name != event.RunStarted && e.Name != event.RunFinished:
+		return nil, ""
+	}
+	return c.Out, logLine(e)
+}
+
+// tick is called a few times a second.
+func (c *Console) tick(now time.Time, totals *Totals) {
+	if c.Size != nil {
+		c.drawBoard(now, totals)
+	} else if !c.Quiet && now.Sub(c.lastPrinted) >= heartbeatEvery {
+		c.lastPrinted = now
+		io.WriteString(c.Out, text.ForLog("[INFO] still running: "+text.Some(c.board.lines(now, totals), 9, " | "))+"\n")
 	}
 }
 
-func (c *Console) print(to io.Writer, lines string) { io.WriteString(to, text.ForLog(lines)+"\n") }
+func (c *Console) eraseBoard() {
+	if c.boardShown {
+		io.WriteString(c.Out, "\r\x1b[J")
+		c.boardShown = false
+	}
+}
+
+// drawBoard leaves the cursor at the board's start. Erasing from there is right
+// even after a resize has rewrapped its lines.
+func (c *Console) drawBoard(now time.Time, totals *Totals) {
+	if c.Size == nil || c.Quiet || c.board.ended {
+		return
+	}
+	columns, rows := c.Size()
+	lines := c.board.lines(now, totals)
+	if room := max(rows-2, 1); len(lines) > room {
+		lines = append(lines[:room-1], lines[len(lines)-1])
+	}
+	for i, line := range lines {
+		lines[i] = text.Ellipsize(line, columns-1)
+	}
+	// Wrapping is off meanwhile, since some characters are two columns wide.
+	frame := "\r\x1b[J\x1b[?7l" + strings.Join(lines, "\n") + "\x1b[?7h\r" + strings.Repeat("\x1b[A", len(lines)-1)
+	io.WriteString(c.Out, frame)
+	c.boardShown = true
+}

@@ -29,6 +29,7 @@ type Recorder struct {
 	log, stream, kept *os.File
 	summary           *summaryFile
 	totals            Totals
+	finished          chan struct{}
 	err               error
 }
 
@@ -50,7 +51,24 @@ func Record(run event.Run, projectDir string, console *Console, masker text.Mask
 	}
 	run.SchemaVersion = event.SchemaVersion
 	r.Emit(event.Infof(event.RunStarted, run, "run artifacts: %s", run.Artifacts))
+	r.finished = make(chan struct{})
+	go r.keepTime()
 	return r, r.err
+}
+
+func (r *Recorder) keepTime() {
+	ticker := time.NewTicker(250 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-r.finished:
+			return
+		case now := <-ticker.C:
+			r.mu.Lock()
+			r.console.tick(now, &r.totals)
+			r.mu.Unlock()
+		}
+	}
 }
 
 func appendTo(path string) (*os.File, error) {
@@ -63,7 +81,7 @@ func (r *Recorder) Emit(e event.Event) {
 	defer r.mu.Unlock()
 	e.Time, e.Message = time.Now(), r.masker.Mask(text.Printable(e.Message))
 	r.totals.add(e)
-	r.console.show(e)
+	r.console.show(e, &r.totals)
 	if !e.Stored() {
 		return
 	}
@@ -82,6 +100,7 @@ func (r *Recorder) Emit(e event.Event) {
 
 // Finish ends the run's logs with what it did and spent.
 func (r *Recorder) Finish(end event.End) (Totals, error) {
+	close(r.finished)
 	r.Emit(event.Infof(event.RunFinished, end, "%s", r.totals.sentence(time.Now())))
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -92,8 +111,5 @@ func (r *Recorder) Finish(end event.End) (Totals, error) {
 }
 
 func logLine(e event.Event) string {
-	if e.Worker > 0 {
-		return fmt.Sprintf("[%s] [worker %d] %s", e.Level, e.Worker, text.Line(e.Message))
-	}
-	return fmt.Sprintf("[%s] %s", e.Level, text.Line(e.Message))
+	return fmt.Sprintf("[%s] %s%s", e.Level, workerLabel(e.Worker), text.Line(e.Message))
 }
