@@ -26,3 +26,8 @@ demo: build
 
 bench:
 	$(GO) test ./internal/e2e -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
+
+# Needs codex and claude on PATH, but no login: they talk to a mock model.
+.PHONY: test-agents
+test-agents:
+	$(GO) test ./internal/realagents -count=1 -v $(TESTFLAGS) -real-agents
