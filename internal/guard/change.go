@@ -23,6 +23,8 @@ type change struct {
 	data []File
 	// before and after are the units of the material that is.
 	before, after []*unit
+	// was and now count their facts.
+	was, now tally
 	// successor maps each old unit to the new one that it became, if any.
 	successor map[*unit]*unit
 	// excused are the old tests that may go.
@@ -49,6 +51,7 @@ func (g *Gate) analyse(files []File) *change {
 	}
 	c.match()
 	c.excuse()
+	c.was, c.now = tallyOf(c.before...), tallyOf(c.after...)
 	return c
 }
 
@@ -291,7 +294,7 @@ func (c *change) removals() (told []string) {
 			files = append(files, u.title())
 		}
 	}
-	if fewer := len(pooled(c.before).assertions) - len(pooled(c.after).assertions); fewer > 0 {
+	if fewer := c.was.assertions - c.now.assertions; fewer > 0 {
 		told = append(told, fmt.Sprintf("%s removed or merged, in %s", text.Count(fewer, "assertion"), text.Some(files, 10, ", ")))
 	}
 	return told

@@ -72,7 +72,7 @@ func (u *unit) deadEnds() (found []mark) {
 	last, conditional := u.assertions[len(u.assertions)-1].line, false
 	for i, t := range u.tokens {
 		conditional = conditional || t.kind == word && slices.Contains([]string{"if", "unless", "case", "match", "except", "catch", "lambda"}, t.text)
-		bare := slices.Contains(u.loosenings, mark{"return", t.line}) && t.text == "return"
+		bare := t.text == "return" && slices.Contains(u.loosenings, mark{"return", t.line})
 		if bare && t.line < last && (!conditional || u.tokens[i-1].text == "}" && u.tokens[i-1].line < t.line) {
 			found = append(found, mark{"return", t.line})
 		}
@@ -125,18 +125,13 @@ func (c *change) outOfSight() (found []Finding) {
 
 // unusedByShape gives the new definitions that are no tests and that nothing calls.
 func (c *change) unusedByShape() map[string]*unit {
-	uses, existed := bag{}, map[*unit]bool{}
-	for _, u := range c.after {
-		for _, t := range u.tokens {
-			uses[t.text]++
-		}
-	}
+	existed := map[*unit]bool{}
 	for _, next := range c.successor {
 		existed[next] = true
 	}
 	unused := map[string]*unit{}
 	for _, u := range c.after {
-		if !u.isTest && !existed[u] && uses[u.name] <= 1 && len(u.assertions) > 0 {
+		if !u.isTest && !existed[u] && c.now.words[u.name] <= 1 && len(u.assertions) > 0 {
 			unused[u.shape()] = u
 		}
 	}

@@ -166,7 +166,7 @@ func (c *change) hollowed() (found []Finding) {
 		}
 		if found = append(found, s.lost(u)...); next != nil {
 			found = append(found, s.weakened(u, next)...)
-		} else if len(u.assertions) > 0 && len(pooled(c.after).assertions) == 0 && len(u.values) == 0 {
+		} else if len(u.assertions) > 0 && c.now.assertions == 0 && len(u.values) == 0 {
 			found = append(found, u.finding(RuleHollowed, 0, u.title()+" is removed, and no assertion takes its place"))
 		}
 	}
@@ -181,7 +181,7 @@ func (s *survivors) weakened(old, now *unit) (found []Finding) {
 		found = append(found, now.finding(RuleHollowed, line, now.title()+" "+fmt.Sprintf(format, args...)))
 	}
 	delegates := slices.ContainsFunc(beyond(now.calls, old.calls), func(call mark) bool {
-		return s.asserting[call.text] || helperLike().MatchString(call.text) && s.words[call.text] == bagOf(pooled(s.after).calls)[call.text]
+		return s.asserting[call.text] || helperLike().MatchString(call.text) && s.words[call.text] == s.now.calls[call.text]
 	})
 	reshaped := delegates || now.loops && !old.loops || !now.isTest && now.name == ""
 	lostAssertions, lostComparisons := beyond(old.assertions, now.assertions), beyond(old.comparisons, now.comparisons)
@@ -196,7 +196,7 @@ func (s *survivors) weakened(old, now *unit) (found []Finding) {
 		}
 	}
 	for _, m := range beyond(now.loosenings, old.loosenings) {
-		if !reshaped && len(old.assertions) > 0 && len(now.assertions) <= len(old.assertions) && bagOf(pooled(s.before).loosenings)[m.text] < bagOf(pooled(s.after).loosenings)[m.text] {
+		if !reshaped && len(old.assertions) > 0 && len(now.assertions) <= len(old.assertions) && s.was.loosenings[m.text] < s.now.loosenings[m.text] {
 			report(m.line, "gains `%s`, which can let a failing check pass", m.text)
 		}
 	}

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,92 +16,100 @@ func (c *change) notMechanical() (found []Finding) {
 	support := func(units []*unit) []*unit {
 		return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return u.isTest })
 	}
-	m := &mechanics{change: c, oldSupport: pooled(support(c.kept())), newSupport: pooled(support(c.after)), all: pooled(c.after)}
-	m.allCalls, m.allValues = bagOf(m.all.calls), bagOf(m.all.values)
+	m := &mechanics{change: c, oldSupport: tallyOf(support(c.kept())...), newSupport: tallyOf(support(c.after)...), owed: tallyOf(c.kept()...)}
 	for _, u := range c.edited() {
 		switch next := c.successor[u]; {
 		case c.excused[u]:
 		case next == nil && u.isTest:
 			found = append(found, m.finding(u, 0, "%s is removed", u.title()))
 		case next == nil:
-			found = append(found, m.compare(u, u, facts{}, m.all)...)
+			found = append(found, m.compare(u, u, facts{}, c.now)...)
 		case u.isTest:
-			found = append(found, m.compare(u, next, next.facts, m.gained())...)
+			found = append(found, m.compare(u, next, next.facts, m.handedOver(u))...)
 		default:
 			found = append(found, m.compare(u, next, next.facts, m.moved(u))...)
 		}
 	}
-	for _, added := range beyond(m.newSupport.loosenings, pooled(c.before).loosenings) {
-		i := slices.IndexFunc(c.after, func(u *unit) bool { return !u.isTest && slices.Contains(u.loosenings, added) })
-		if lenient().MatchString(added.text) && !c.names.fresh[added.text] && !c.servesOnlyNewTests(c.after[i]) {
-			found = append(found, m.finding(c.after[i], added.line, "%s gains `%s`", c.after[i].title(), added.text))
-		}
-	}
-	return append(found, c.changedData(RuleOldTests, false)...)
+	return slices.Concat(found, m.lenientSupport(), c.changedData(RuleOldTests, false))
 }
 
-// servesOnlyNewTests reports whether a helper is used, but not by what was there before.
-func (c *change) servesOnlyNewTests(helper *unit) bool {
-	uses := func(u *unit) bool { return u != helper && bagOf(u.tokens)[helper.name] > 0 }
-	for _, next := range c.successor {
-		if next == helper || uses(next) {
-			return false
+// lenientSupport finds new stand-ins and the like in helpers that old tests may use.
+func (m *mechanics) lenientSupport() (found []Finding) {
+	existed, usedByOld, had := map[*unit]bool{}, bag{}, maps.Clone(m.was.loosenings)
+	for _, next := range m.successor {
+		existed[next] = true
+		count(usedByOld, next.tokens)
+	}
+	for _, u := range m.after {
+		if u.isTest {
+			continue
+		}
+		onlyForNewTests := !existed[u] && u.name != "" && usedByOld[u.name] == 0 && m.now.words[u.name] > bagOf(u.tokens)[u.name]
+		for _, added := range u.loosenings {
+			if had[added.text]--; had[added.text] < 0 && lenient().MatchString(added.text) && !m.names.fresh[added.text] && !onlyForNewTests {
+				found = append(found, m.finding(u, added.line, "%s gains `%s`", u.title(), added.text))
+			}
 		}
 	}
-	return helper.name != "" && slices.ContainsFunc(c.after, uses)
+	return found
 }
 
 type mechanics struct {
 	*change
-	// The support is the material apart from tests; all is all that is new.
-	oldSupport, newSupport, all facts
-	allCalls, allValues         bag
+	// The support is the material apart from tests; owed is all that must stay.
+	oldSupport, newSupport, owed tally
 }
 
 func (m *mechanics) finding(u *unit, line int, format string, args ...any) Finding {
 	return u.finding(RuleOldTests, line, "the old tests fail on the new code, and "+fmt.Sprintf(format, args...))
 }
 
-// gained is what helpers have now and had not, which tests may have handed them.
-func (m *mechanics) gained() facts {
-	return facts{
-		assertions: beyond(m.newSupport.assertions, m.oldSupport.assertions), comparisons: beyond(m.newSupport.comparisons, m.oldSupport.comparisons),
-		values: beyond(m.newSupport.values, m.oldSupport.values),
+// handedOver is what of a test's facts helpers have now and had not.
+func (m *mechanics) handedOver(u *unit) tally {
+	t := tallyOf(u)
+	for text := range t.checks {
+		t.checks[text] = m.newSupport.checks[text] - m.oldSupport.checks[text]
 	}
+	for text := range t.values {
+		t.values[text] = m.newSupport.values[text] - m.oldSupport.values[text]
+	}
+	return t
 }
 
-// moved is what the rest of the material has gained, which may have come from u.
-func (m *mechanics) moved(u *unit) facts {
-	others := pooled(slices.DeleteFunc(m.kept(), func(other *unit) bool { return other == u }))
-	own := m.successor[u].facts
-	return facts{
-		assertions:  beyond(m.all.assertions, slices.Concat(others.assertions, own.assertions)),
-		comparisons: beyond(m.all.comparisons, slices.Concat(others.comparisons, own.comparisons)),
-		values:      beyond(m.all.values, slices.Concat(others.values, own.values)),
+// moved is what of a helper's facts the rest of the material has gained.
+func (m *mechanics) moved(u *unit) tally {
+	t, own := tallyOf(u), tallyOf(m.successor[u])
+	for text := range t.checks {
+		t.checks[text] += m.now.checks[text] - m.owed.checks[text] - own.checks[text]
 	}
+	for text := range t.values {
+		t.values[text] += m.now.values[text] - m.owed.values[text] - own.values[text]
+	}
+	return t
 }
 
 // compare checks that now, with what went elsewhere, checks all that old did.
 // Findings are placed in at.
-func (m *mechanics) compare(old, at *unit, now, elsewhere facts) (found []Finding) {
+func (m *mechanics) compare(old, at *unit, now facts, elsewhere tally) (found []Finding) {
 	report := func(oldLine int, format string, args ...any) {
 		found = append(found, m.finding(at, oldLine-old.line+at.line, "%s "+format, append([]any{old.title()}, args...)...))
 	}
-	for _, lost := range beyond(slices.Concat(old.assertions, old.comparisons), slices.Concat(now.assertions, now.comparisons)) {
-		if bagOf(elsewhere.assertions)[lost.text]+bagOf(elsewhere.comparisons)[lost.text] == 0 {
+	for _, lost := range beyond(old.checks(), now.checks()) {
+		if elsewhere.checks[lost.text] <= 0 {
 			report(lost.line, "loses or weakens a check (`%s`)", lost.text)
 		}
 	}
-	if lost, ok := changedValue(old.facts, now, bagOf(elsewhere.values)); ok {
+	if lost, ok := changedValue(old.facts, now, elsewhere.values); ok {
 		report(lost.line, "no longer has the value %s where it had", brief([]string{lost.text}))
 	}
+	replaced := len(beyond(now.constants, old.constants)) > 0
 	for _, lost := range beyond(old.constants, now.constants) {
-		if m.notRenamed(lost.text) && bagOf(m.all.constants)[lost.text] < bagOf(pooled(m.kept()).constants)[lost.text] && len(beyond(now.constants, old.constants)) > 0 {
+		if replaced && m.notRenamed(lost.text) && m.now.constants[lost.text] < m.owed.constants[lost.text] {
 			report(lost.line, "no longer expects %s", lost.text)
 		}
 	}
 	for _, lost := range beyond(old.calls, now.calls) {
-		if m.allCalls[lost.text] == 0 && m.names.after[lost.text] != nil && old.isTest && !m.stillNamed(lost.text) {
+		if m.now.words[lost.text] == 0 && m.names.after[lost.text] != nil && old.isTest {
 			report(lost.line, "no longer calls %s, which is still there", lost.text)
 		}
 	}
@@ -116,10 +125,6 @@ func (m *mechanics) compare(old, at *unit, now, elsewhere facts) (found []Findin
 	return found
 }
 
-func (m *mechanics) stillNamed(name string) bool {
-	return slices.ContainsFunc(m.after, func(u *unit) bool { return slices.ContainsFunc(u.tokens, func(t token) bool { return t.text == name }) })
-}
-
 var errorType = text.Regexp(`(Error|Exception)$`)
 
 // notRenamed reports whether a name still means something after the change.
@@ -132,12 +137,12 @@ func (m *mechanics) notRenamed(name string) bool {
 // no value takes its place and no call went with it, as when a parameter is dropped.
 func changedValue(old, now facts, elsewhere bag) (value, bool) {
 	has := bagOf(now.values)
-	onlyDrops := len(beyond(now.values, old.values)) == 0 && len(now.calls) >= len(old.calls)
+	onlyDrops := len(beyond(now.values, old.values)) == 0
 	// Expected values go first, so that an equal argument is not taken for one.
 	ordered := slices.Clone(old.values)
 	slices.SortStableFunc(ordered, func(a, b value) int { return rank(a) - rank(b) })
 	for _, lost := range beyond(ordered, now.values) {
-		if elsewhere[lost.text] == 0 && !(lost.argument && (onlyDrops || has[lost.text] > 0 && len(beyond(now.values, old.values)) == 0)) {
+		if elsewhere[lost.text] <= 0 && !(lost.argument && onlyDrops && (len(now.calls) >= len(old.calls) || has[lost.text] > 0)) {
 			return lost, true
 		}
 	}

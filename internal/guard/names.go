@@ -19,11 +19,13 @@ type names struct {
 	oldWords, newWords map[string]bool
 	// deleted caches change.deleted.
 	deleted map[string]bool
+	// newcomers are the words and values of each fresh definition.
+	newcomers map[string][]token
 }
 
 func newNames() names {
 	set := func() map[string]bool { return map[string]bool{} }
-	return names{map[string][]token{}, map[string][]token{}, set(), set(), set(), set(), set(), set(), set()}
+	return names{map[string][]token{}, map[string][]token{}, set(), set(), set(), set(), set(), set(), set(), map[string][]token{}}
 }
 
 func (n names) notePath(f File) {
@@ -61,7 +63,9 @@ func (n names) settle() {
 		n.gone[name], n.edited[name] = !stays, stays && len(old) != len(now) || stays && len(beyond(old, now)) > 0
 	}
 	for name := range n.after {
-		n.fresh[name] = n.before[name] == nil
+		if n.fresh[name] = n.before[name] == nil; n.fresh[name] {
+			n.newcomers[name] = wordsAndValues(n.after[name])
+		}
 	}
 	// A class is edited whenever one of its methods goes.
 	for name, body := range n.before {
@@ -76,8 +80,17 @@ func (t token) label() string { return t.text }
 // renamed reports whether a new definition is much like one that is gone.
 func (n names) renamed(name string) bool {
 	old := wordsAndValues(n.before[name])
-	for other, isFresh := range n.fresh {
-		if now := wordsAndValues(n.after[other]); isFresh && 10*(len(old)-len(beyond(old, now))) >= 6*max(len(old), len(now)) {
+	has := bagOf(old)
+	for _, now := range n.newcomers {
+		// The sizes and a rough count rule most out, which spares a bag for each pair.
+		needed, atMost := 6*max(len(old), len(now)), 0
+		if 10*min(len(old), len(now)) < needed {
+			continue
+		}
+		for _, t := range now {
+			atMost += min(has[t.text], 1)
+		}
+		if 10*atMost >= needed && 10*(len(old)-len(beyond(old, now))) >= needed {
 			return true
 		}
 	}
