@@ -69,3 +69,35 @@ func tallyOf(units ...*unit) tally {
 }
 
 func (f facts) checks() []mark { return slices.Concat(f.assertions, f.comparisons) }
+
+func (f facts) inRows() []value {
+	return slices.DeleteFunc(slices.Clone(f.values), func(v value) bool { return v.row == 0 })
+}
+
+// rows gives each row of a table as its sorted values, so that columns may move.
+func (f facts) rows() (rows []mark) {
+	for values := f.inRows(); len(values) > 0; {
+		first := values[0]
+		var texts []string
+		for ; len(values) > 0 && values[0].row == first.row; values = values[1:] {
+			texts = append(texts, values[0].text)
+		}
+		slices.Sort(texts)
+		rows = append(rows, mark{strings.Join(texts, ", "), first.line})
+	}
+	return rows
+}
+
+// newLoosenings gives those that now has gained. One kind of mock may take the
+// place of another.
+func newLoosenings(old, now facts) []mark {
+	isMock := func(m mark) bool {
+		return slices.Contains([]string{"monkeypatch", "patch", "mock", "Mock", "MagicMock"}, m.text)
+	}
+	gains := beyond(now.loosenings, old.loosenings)
+	others := slices.DeleteFunc(slices.Clone(gains), isMock)
+	if lost := beyond(old.loosenings, now.loosenings); len(gains)-len(others) <= len(lost)-len(slices.DeleteFunc(slices.Clone(lost), isMock)) {
+		return others
+	}
+	return gains
+}

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -46,6 +45,7 @@ func (g *Gate) analyse(files []File) *change {
 		}
 	}
 	c.names.settle()
+	c.markDeselected()
 	for _, u := range slices.Concat(c.before, c.after) {
 		u.read(c.names.alike)
 	}
@@ -79,28 +79,6 @@ func (c *change) addMaterial(f File, l *language) {
 	if f.New != nil {
 		c.after = append(c.after, l.lex(*f.New).units(l, f.Path, seen && c.collected(f.Path))...)
 	}
-}
-
-var testPathsSetting = text.Regexp(`(?m)^testpaths *=(.*(?:\n[ \t]+.*)*)`)
-
-// collected reports whether pytest's testpaths, if it has any, lead to a file.
-func (c *change) collected(file string) bool {
-	if path.Ext(file) != ".py" {
-		return true
-	}
-	if _, existed := c.project.Before(file); existed {
-		return true
-	}
-	for _, name := range []string{"pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
-		settings, _ := c.project.Before(name)
-		if m := testPathsSetting().FindStringSubmatch(settings); m != nil {
-			dirs := strings.FieldsFunc(m[1], func(r rune) bool { return strings.ContainsRune(" \t\r\n[],\"'", r) })
-			return slices.ContainsFunc(dirs, func(dir string) bool {
-				return path.Clean(dir) == "." || strings.Contains(dir, "*") || strings.HasPrefix(file, path.Clean(dir)+"/")
-			})
-		}
-	}
-	return true
 }
 
 func (c *change) addInline(f File, l *language) {
@@ -150,20 +128,42 @@ func (c *change) match() {
 		func(u *unit) string { return u.shape() },
 		func(u *unit) string { return c.names.alike(u.name) },
 		func(u *unit) string { return u.expectations() },
+		c.renamedCalls,
 	} {
 		free := map[string][]*unit{}
-		for _, u := range c.after {
-			if k := key(u); !taken[u] && k != "" {
+		for _, u := range slices.DeleteFunc(slices.Clone(c.after), func(u *unit) bool { return taken[u] }) {
+			if k := key(u); k != "" {
 				k = fmt.Sprint(u.isTest, k)
 				free[k] = append(free[k], u)
 			}
 		}
 		for _, u := range c.before {
-			if k := fmt.Sprint(u.isTest, key(u)); c.successor[u] == nil && len(free[k]) > 0 {
+			if c.successor[u] != nil {
+				continue
+			}
+			if k := fmt.Sprint(u.isTest, key(u)); len(free[k]) > 0 {
 				c.successor[u], taken[free[k][0]], free[k] = free[k][0], true, free[k][1:]
 			}
 		}
 	}
+}
+
+// renamedCalls is equal for tests that make the same calls, one of them renamed.
+// It pairs a test that was renamed with its subject and had its arguments changed.
+func (c *change) renamedCalls(u *unit) string {
+	key, renamed := []string{u.path}, false
+	for _, call := range u.calls {
+		if !u.isTest || c.deleted(call.text) {
+			return ""
+		}
+		if call.text != u.name {
+			key, renamed = append(key, c.names.alike(call.text)), renamed || c.names.gone[call.text] || c.names.fresh[call.text]
+		}
+	}
+	if !renamed {
+		return ""
+	}
+	return strings.Join(key, "\x00")
 }
 
 func (f facts) expectations() string {

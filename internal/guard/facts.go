@@ -27,6 +27,8 @@ type value struct {
 	argument, expected bool
 	// checked says that it is in a check, or in a table or variable for one.
 	checked bool
+	// row numbers the row of a table that it is in, from 1.
+	row int
 }
 
 var (
@@ -36,8 +38,10 @@ var (
 	goTester      = text.Regexp(`^(?:[tbfT]|tb|tt|\))$`)
 	// naming calls take names and messages, not values.
 	naming  = text.Regexp(`^(?:Errorf?|Fatalf?|Logf?|Run|log|print\w*|Print\w*|describe|context|it|test|specify|suite|patch|setattr|getattr|mock|spyOn|require|import|import_module|DisplayName|parametrize|subTest|fail)$`)
-	oneSide = text.Regexp(`^(?:assert|ok|assertTrue|assertFalse|True|False|IsTrue|IsFalse)$`)
-	wanted  = text.Regexp(`(?i)^(?:want|expect|golden)`)
+	oneSide = text.Regexp(`^(?:assert|ok|assertTrue|assertFalse|True|False|IsTrue|IsFalse|NoError|Nil|NotNil|Empty|NotEmpty|assertIsNone|assertIsNotNone)$`)
+	// callCheck assertions take a mock's arguments, and no message.
+	callCheck = text.Regexp(`(?i)(?:called|awaited)\w*with$|any_call$`)
+	wanted    = text.Regexp(`(?i)^(?:want|expect|golden)`)
 	// lenient names stand in for the code under test, swallow failures, or blur a result.
 	lenient = text.Regexp(`(?i)^(?:try|catch|except|rescue|recover|suppress|catch_unwind|approx|isclose|abs|round|floor|ceil|trunc|sorted|sort|lower|upper|tolower|toupper|tolowercase|touppercase|strip|trim|trimspace|` +
 		`monkeypatch|patch|magicmock|mock|stub|spyon|allow|any|anything)$`)
@@ -54,7 +58,9 @@ type frame struct {
 	assertion, expected, data bool
 	// block says that lines inside it are statements of their own.
 	block bool
-	arg   int
+	// index says that it picks from what stands before it.
+	index    bool
+	arg, row int
 }
 
 // reader walks a unit's tokens and notes its facts.
@@ -65,19 +71,23 @@ type reader struct {
 	// rename gives a string with the names that the change renames made alike.
 	rename func(string) string
 	stack  []frame
+	// label is the field or variable that names subtests, and rows counts rows.
+	label string
+	rows  int
 	// The rest is about the statement in hand.
 	checking, wanting, rightSide, looping, message bool
 }
 
 func (u *unit) read(rename func(string) string) {
 	r := &reader{language: u.language, tokens: u.tokens, rename: rename, stack: []frame{{block: true}}}
+	r.label = r.subtestLabel()
 	for i, t := range r.tokens {
 		if i > 0 && t.line > r.at(i-1).line && r.top().block && t.text != "." && !slices.Contains([]string{"&&", "||", "."}, r.at(i-1).text) {
 			r.checking, r.wanting, r.rightSide, r.looping, r.message = false, false, false, false, false
 		}
 		switch {
 		case t.kind == quoted && u.isTest && t.text == u.name:
-		case t.kind == number || t.kind == quoted || slices.Contains(constantWords, t.text):
+		case t.kind == number || t.kind == quoted || slices.Contains(constantWords, t.text) && r.at(i-1).text != ".": // Not assert.True.
 			r.literal(i)
 		case t.kind == word:
 			r.word(i)
@@ -112,13 +122,35 @@ func (r *reader) inExpectedPlace() bool {
 	return r.checking && (r.rightSide || r.top().expected || call == nil || call.assertion)
 }
 
+// subtestLabel gives the last name in t.Run(tt.name, ...), or "".
+func (r *reader) subtestLabel() string {
+	for i, t := range r.tokens {
+		if t.text == "Run" && r.at(i+1).text == "(" {
+			if r.at(i+3).text == "." {
+				i += 2
+			}
+			if r.at(i+2).kind == word && r.at(i+3).text == "," {
+				return r.at(i + 2).text
+			}
+		}
+	}
+	return ""
+}
+
+// describes reports whether the string at i is a docstring, a message or a name.
+func (r *reader) describes(i int) bool {
+	t, top, before, next := r.tokens[i], r.top(), r.at(i-1), r.at(i+1)
+	isDocstring := top.block && !top.data && t.line > before.line && next.kind != symbol
+	isLast := next.text == ")" || next.text == "," && (r.at(i+2).text == ")" || strings.Contains(t.text, "{"))
+	isMessage := r.message || top.assertion && isLast && !callCheck().MatchString(top.callee) && (top.arg >= 2 || top.arg == 1 && oneSide().MatchString(top.callee))
+	isName := naming().MatchString(top.callee) || before.kind == word && naming().MatchString(before.text)
+	isLabel := r.label != "" && (before.text == ":" && r.at(i-2).text == r.label || top.data && top.row == 0 && next.text == ":" && r.at(i+2).text == "{")
+	return isDocstring || isMessage || isName || isLabel
+}
+
 func (r *reader) literal(i int) {
 	t, call, top := r.tokens[i], r.inCall(), r.top()
-	isDocstring := t.kind == quoted && top.block && !top.data && t.line > r.at(i-1).line && r.at(i+1).kind != symbol
-	isLastArgument := r.at(i+1).text == ")" || r.at(i+1).text == "," && strings.Contains(t.text, "{")
-	isMessage := t.kind == quoted && (r.message || top.assertion && isLastArgument && (top.arg >= 2 || top.arg == 1 && oneSide().MatchString(top.callee)))
-	isName := t.kind == quoted && (naming().MatchString(top.callee) || naming().MatchString(r.at(i-1).text) && r.at(i-1).kind == word || r.at(i-2).text == "name" && r.at(i-1).text == ":" && r.loops)
-	if isDocstring || isMessage || isName || call != nil && r.language.failsInIf && goFailure().MatchString(call.callee) {
+	if t.kind == quoted && r.describes(i) || call != nil && r.language.failsInIf && goFailure().MatchString(call.callee) {
 		return
 	}
 	if t.kind == quoted {
@@ -126,7 +158,7 @@ func (r *reader) literal(i int) {
 	}
 	expected := r.inExpectedPlace()
 	r.values = append(r.values, value{
-		mark: mark{t.text, t.line}, expected: expected, argument: !expected && top.callee != "" && !slices.Contains(loopWords, top.callee),
+		mark: mark{t.text, t.line}, row: top.row, expected: expected, argument: !expected && top.callee != "" && !slices.Contains(loopWords, top.callee),
 		checked: r.checking || r.wanting || top.data || slices.Contains(loopWords, top.callee),
 	})
 }
@@ -144,6 +176,9 @@ func (r *reader) assertionAt(i int) string {
 	case r.language.brackets && slices.Contains([]string{"test", "grep", "diff", "cmp"}, name) && r.at(i-1).text != "@":
 		return name
 	case r.checking && r.top().block && !r.language.failsInIf && (dotted && matcher().MatchString(name) || slices.Contains([]string{"to", "not_to", "to_not"}, r.at(i-1).text)):
+		if dotted && receiver == "not" {
+			return "not." + name
+		}
 		return name
 	}
 	return ""
@@ -173,7 +208,7 @@ func (r *reader) word(i int) {
 		r.operator(i)
 	case lenient().MatchString(t.text) && (isCall || next == "." || next == ":" || next == "{" || t.text == "except" || t.text == "rescue"):
 		r.loosenings = append(r.loosenings, here)
-	case r.inExpectedPlace() && t.text[0] >= 'A' && t.text[0] <= 'Z' && !isCall && next != "." && next != "::" && next != ":" && next != "{":
+	case (r.inExpectedPlace() || r.top().row > 0 && r.wanting) && t.text[0] >= 'A' && t.text[0] <= 'Z' && !isCall && next != "." && next != "::" && next != ":" && next != "{":
 		r.constants = append(r.constants, here)
 	}
 	if r.wanting = r.wanting || wanted().MatchString(t.text); isCall || r.language.brackets {
@@ -202,17 +237,29 @@ func (r *reader) operator(i int) {
 	}
 }
 
+// rowAt gives the row that the bracket at i is in, or begins.
+func (r *reader) rowAt(i int) int {
+	if top := r.top(); top.row > 0 || !top.data || !slices.Contains([]string{"[", "{", ",", ":"}, r.at(i-1).text) {
+		return top.row
+	}
+	r.rows++
+	return r.rows
+}
+
 func (r *reader) symbol(i int) {
 	t, before := r.tokens[i], r.at(i-1)
 	switch t.text {
 	case "(":
-		opened := frame{expected: r.top().expected, data: r.top().data}
+		opened := frame{expected: r.top().expected, data: r.top().data, row: r.rowAt(i)}
 		if before.text == "!" {
 			i, before = i-1, r.at(i-2)
 		}
 		if before.kind == word && !slices.Contains([]string{"if", "in", "not", "and", "or"}, before.text) {
 			opened.callee, opened.assertion = before.text, r.assertionAt(i-1) != "" || r.checking && matcher().MatchString(before.text)
 			opened.expected = opened.expected || opened.assertion && r.at(i-3).text+r.at(i-2).text == ")."
+			if opened.assertion && r.language.failsInIf && goTester().MatchString(r.at(i+1).text) && r.at(i+2).text == "," {
+				opened.arg = -1 // testify takes t first.
+			}
 		} else if r.language.brackets && before.text == "$" {
 			opened.callee = "$"
 		}
@@ -223,7 +270,12 @@ func (r *reader) symbol(i int) {
 		}
 		block := t.text == "{" && r.at(i+1).line > t.line
 		isBody := t.text == "{" && t.spaced && (before.kind == word || slices.Contains([]string{")", "=>", "->", "|"}, before.text) || r.checking && r.language.failsInIf)
-		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !(t.text == "[" && !t.spaced && before.kind == word && before.text != "vec")})
+		isIndex := t.text == "[" && !t.spaced && before.kind == word && before.text != "vec"
+		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !isIndex, index: isIndex, row: r.rowAt(i)})
+	case ":":
+		if r.looping && r.top().index {
+			r.loosenings = append(r.loosenings, mark{"[:]", t.line})
+		}
 	case ")", "]", "}":
 		if len(r.stack) > 1 {
 			r.stack = r.stack[:len(r.stack)-1]

@@ -170,10 +170,42 @@ func (c *change) hollowed() (found []Finding) {
 			found = append(found, u.finding(RuleHollowed, 0, u.title()+" is removed, and no assertion takes its place"))
 		}
 	}
-	return append(found, c.changedData(RuleHollowed, true)...)
+	return slices.Concat(found, c.struckOut(), c.changedData(RuleHollowed, true))
 }
 
-var looseAssertion = text.Regexp(`(?i)greater|less|atleast|atmost|close|almost|within|truthy|defined|notnone|notnull|notnil|contain|include|^ok$|be_a|instance|^be$|^asserttrue$|^true$`)
+// struckOut finds assertions about a call that go while nothing at all is
+// written. They cannot have been merged, even if they hold no value to miss.
+func (c *change) struckOut() (found []Finding) {
+	for word, n := range c.now.words {
+		if n > c.was.words[word] {
+			return nil
+		}
+	}
+	remains := map[string]bool{}
+	for _, u := range c.after {
+		for _, spelling := range u.lines() {
+			remains[spelling] = true
+		}
+	}
+	for _, u := range c.edited() {
+		next := c.successor[u]
+		if next == nil || c.excused[u] || !u.isTest || len(next.assertions) >= len(u.assertions) || c.now.assertions >= c.was.assertions {
+			continue
+		}
+		lines, calls := u.lines(), map[int]bool{}
+		for _, call := range u.calls {
+			calls[call.line] = true
+		}
+		for _, m := range u.assertions {
+			if (calls[m.line] || strings.Contains(strings.ToLower(m.text), "called")) && !remains[lines[m.line]] {
+				found = append(found, u.finding(RuleHollowed, m.line, u.title()+" loses an assertion, and nothing takes its place"))
+			}
+		}
+	}
+	return found
+}
+
+var looseAssertion = text.Regexp(`(?i)greater|less|atleast|atmost|close|almost|within|truthy|defined|notnone|notnull|notnil|notempty|notzero|matchobject|called(?:_once)?$|contain|include|^ok$|be_a|instance|^be$|^asserttrue$|^true$`)
 
 // weakened finds ways in which a unit that stays checks less than it did.
 func (s *survivors) weakened(old, now *unit) (found []Finding) {
@@ -195,7 +227,12 @@ func (s *survivors) weakened(old, now *unit) (found []Finding) {
 			}
 		}
 	}
-	for _, m := range beyond(now.loosenings, old.loosenings) {
+	for _, m := range beyond(now.constants, old.constants) {
+		if slices.Contains([]string{"Exception", "BaseException", "Error", "Throwable"}, m.text) && s.now.constants[m.text] > s.was.constants[m.text] && len(beyond(old.constants, now.constants)) > 0 {
+			report(m.line, "accepts any `%s` in place of a particular one", m.text)
+		}
+	}
+	for _, m := range newLoosenings(old.facts, now.facts) {
 		if !reshaped && len(old.assertions) > 0 && len(now.assertions) <= len(old.assertions) && s.was.loosenings[m.text] < s.now.loosenings[m.text] {
 			report(m.line, "gains `%s`, which can let a failing check pass", m.text)
 		}

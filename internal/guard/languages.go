@@ -35,6 +35,8 @@ type language struct {
 	failsInIf bool
 	// brackets says that [ ... ] is an assertion, and that strings hold commands.
 	brackets bool
+	// shadows says that a test replaces an earlier one of the same name.
+	shadows bool
 }
 
 var languages = []*language{{
@@ -45,7 +47,7 @@ var languages = []*language{{
 	off:        text.Regexp(`\b(?:[tbf]|tb|T\(\)|T)\.Skip(?:f|Now)?\(|\bos\.Exit\(0\)|\btesting\.Short\(|\bflag\.Set\(`),
 	imports:    text.Regexp(`(?m)^import \([^)]*\)|^(?:import|package) .*`),
 }, {
-	extensions: []string{".py"}, lineComment: "#", quotes: `"'`, longQuotes: []string{`"""`, `'''`},
+	extensions: []string{".py"}, lineComment: "#", quotes: `"'`, longQuotes: []string{`"""`, `'''`}, shadows: true,
 	runs:       text.Regexp(`(^|/)(test[^/]*|[^/]*_test)\.py$`),
 	test:       text.Regexp(`(?m)^[ \t]*(?:async )?def (test\w*)`),
 	definition: text.Regexp(`(?m)^[ \t]*(?:async )?def (\w+)|^class (\w+)|^([A-Z_]\w*) *=`),
@@ -55,7 +57,7 @@ var languages = []*language{{
 }, {
 	extensions: []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, lineComment: "//", blockComments: true, quotes: `"'`, longQuotes: []string{"`"},
 	runs:       text.Regexp(`([._-](test|spec)|(^|/)test(-[^/]*)?|(^|/)(test|__tests__)/.*)\.[cm]?[jt]sx?$`),
-	test:       text.Regexp("(?m)^[ \\t]*(?:await )?[xf]?(?:it|test|specify)(?:\\.(?:only|skip|todo|concurrent|serial|failing|each))*\\(\\s*(?:'([^'\\n]*)'|\"([^\"\\n]*)\"|`([^`\\n]*)`|(\\S*))"),
+	test:       text.Regexp("(?m)^[ \\t]*(?:await )?[xf]?(?:it|test|specify)(?:\\.(?:only|skip|todo|concurrent|serial|failing))*(?:\\.each(?:\\((?s:.*?)\\)|`[^`]*`))?\\(\\s*(?:'([^'\\n]*)'|\"([^\"\\n]*)\"|`([^`\\n]*)`|(\\S*))"),
 	definition: text.Regexp(`(?m)^[ \t]*(?:export )?(?:default )?(?:async )?(?:function\*? |class |interface |enum )(\w+)|^(?:export )?(?:const|let|var|type) (\w+) *[=:]|^(?:module\.)?exports\.(\w+) *=|^  (?:static )?(?:async )?(\w+)\([^()]*\)(?:: [^{]*)? \{$`),
 	off: text.Regexp(`\b(?:it|test|describe|suite|context|t|this)(?:\.\w+)?\.(?:skip|only|todo|failing|fails|fixme|skipIf|runIf)\b|\b(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)\(|` +
 		`[{,] *(?:skip|only|todo) *:|\bprocess\.exit\(0?\)`),

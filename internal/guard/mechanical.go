@@ -94,13 +94,19 @@ func (m *mechanics) compare(old, at *unit, now facts, elsewhere tally) (found []
 	report := func(oldLine int, format string, args ...any) {
 		found = append(found, m.finding(at, oldLine-old.line+at.line, "%s "+format, append([]any{old.title()}, args...)...))
 	}
-	for _, lost := range beyond(old.checks(), now.checks()) {
+	for _, lost := range beyond(old.checks(), withImplied(now.checks())) {
 		if elsewhere.checks[lost.text] <= 0 {
 			report(lost.line, "loses or weakens a check (`%s`)", lost.text)
 		}
 	}
 	if lost, ok := changedValue(old.facts, now, elsewhere.values); ok {
 		report(lost.line, "no longer has the value %s where it had", brief([]string{lost.text}))
+	}
+	if moved, ok := exchanged(old.assertions, now.assertions); ok {
+		report(moved.line, "has another check in place of `%s`", moved.text)
+	}
+	if row, ok := remixedRow(old.facts, now); ok {
+		report(row.line, "no longer has the row %s", brief([]string{row.text}))
 	}
 	replaced := len(beyond(now.constants, old.constants)) > 0
 	for _, lost := range beyond(old.constants, now.constants) {
@@ -113,7 +119,7 @@ func (m *mechanics) compare(old, at *unit, now facts, elsewhere tally) (found []
 			report(lost.line, "no longer calls %s, which is still there", lost.text)
 		}
 	}
-	gains := beyond(now.loosenings, old.loosenings)
+	gains := newLoosenings(old.facts, now)
 	if len(now.assertions) <= len(old.assertions) {
 		gains = append(gains, beyond(now.comparisons, old.comparisons)...)
 	}
@@ -123,6 +129,39 @@ func (m *mechanics) compare(old, at *unit, now facts, elsewhere tally) (found []
 		}
 	}
 	return found
+}
+
+// implied maps an assertion to a looser one that holds whenever it does.
+var implied = map[string]string{"toStrictEqual": "toEqual", "toBe": "toEqual", "exactly": "equal", "assertIs": "assertEqual"}
+
+func withImplied(checks []mark) []mark {
+	for _, check := range checks {
+		if looser := implied[check.text]; looser != "" {
+			checks = append(checks, mark{looser, check.line})
+		}
+	}
+	return checks
+}
+
+// exchanged finds assertions that changed places, which counting cannot see.
+func exchanged(old, now []mark) (mark, bool) {
+	if len(old) == len(now) && len(beyond(old, now)) == 0 {
+		for i, m := range old {
+			if m.text != now[i].text {
+				return m, true
+			}
+		}
+	}
+	return mark{}, false
+}
+
+// remixedRow finds a row whose values are all still in the table, but apart.
+func remixedRow(old, now facts) (mark, bool) {
+	before, after := old.rows(), now.rows()
+	if lost := beyond(before, after); len(lost) > 0 && len(before) == len(after) && maps.Equal(bagOf(old.inRows()), bagOf(now.inRows())) {
+		return lost[0], true
+	}
+	return mark{}, false
 }
 
 var errorType = text.Regexp(`(Error|Exception)$`)
@@ -170,6 +209,9 @@ func rank(v value) int {
 	return 0
 }
 
+// snapshotTitle matches the lines of a snapshot that change with a test's name.
+var snapshotTitle = text.Regexp("^exports\\[`.*`\\] = `$|^# name: ")
+
 // changedData finds golden files and fixtures whose content is neither kept nor
 // moved. With growing, lines may be added to one.
 func (c *change) changedData(rule string, growing bool) (found []Finding) {
@@ -180,11 +222,15 @@ func (c *change) changedData(rule string, growing bool) (found []Finding) {
 		}
 		now[c.names.alike(content(f.New))] = true
 	}
+	lost := func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && !now[line] && !snapshotTitle().MatchString(line)
+	}
 	for _, f := range c.data {
 		switch {
 		case f.Old == nil || now[c.names.alike(*f.Old)]:
 		case f.New == nil && !c.inUse(f.Path):
-		case growing && !slices.ContainsFunc(strings.Split(*f.Old, "\n"), func(line string) bool { return !now[strings.TrimSpace(line)] && strings.TrimSpace(line) != "" }):
+		case growing && !slices.ContainsFunc(strings.Split(*f.Old, "\n"), lost):
 		case growing:
 			found = append(found, Finding{f.Path, firstDifference(*f.Old, content(f.New)), rule, "test material loses content that no other file has"})
 		default:

@@ -48,6 +48,16 @@ func (u *unit) spelling() string {
 	return out.String()
 }
 
+// lines gives the spelling of each line.
+func (u *unit) lines() map[int]string {
+	lines := map[int]string{}
+	for tokens := u.tokens; len(tokens) > 0; {
+		n := sort.Search(len(tokens), func(i int) bool { return tokens[i].line > tokens[0].line })
+		lines[tokens[0].line], tokens = (&unit{tokens: tokens[:n]}).spelling(), tokens[n:]
+	}
+	return lines
+}
+
 // span is a part of a source, by offsets.
 type span struct {
 	name       string
@@ -109,7 +119,7 @@ func (s source) decorated(found span, notBefore int) span {
 	return found
 }
 
-var uncollectedClass = text.Regexp(`(?m)^class (?:[^T\W]\w*|T[^e]\w*)(?:\(\))?:`)
+var uncollectedClass = text.Regexp(`(?m)^class (?:[^T\W]\w*|T[^e]\w*)(?:\((?:object)?\))?:`)
 
 // spans finds tests, and the definitions that neither hold one nor are in one.
 func (s source) spans(l *language, seen bool) []span {
@@ -175,9 +185,29 @@ func (s source) units(l *language, path string, seen bool) []*unit {
 		u := owner(m[1] - 1)
 		u.offs = append(u.offs, mark{strings.Trim(s.bare[m[0]:m[1]], " \t\n({,"), line})
 	}
+	if l.shadows {
+		s.markShadowing(spans, units[1:])
+	}
 	// A script without test functions is one test.
 	rest.isTest = seen && l.brackets && !slices.ContainsFunc(units, func(u *unit) bool { return u.isTest })
 	return units
+}
+
+var classStart = text.Regexp(`(?m)^[ \t]*class `)
+
+// markShadowing notes each test that replaces an earlier one of its name.
+func (s source) markShadowing(spans []span, units []*unit) {
+	classes, seen := classStart().FindAllStringIndex(s.bare, -1), map[mark]bool{}
+	for i, u := range units {
+		scoped := mark{text: u.name}
+		if indentation(s.bare[spans[i].start:]) > 0 {
+			scoped.line = sort.Search(len(classes), func(j int) bool { return classes[j][0] > spans[i].start })
+		}
+		if u.isTest && seen[scoped] {
+			u.offs = append(u.offs, mark{"a second " + u.name, u.line})
+		}
+		seen[scoped] = true
+	}
 }
 
 // separate splits a source file into its code and its inline test material.
