@@ -75,7 +75,7 @@ func (s *session) openTargets() (*target.Queue, error) {
 	}
 	queue, err := s.repository.Open(target.Selection{
 		ListFile: t.TargetsFile, SARIFFile: t.SARIFFile, Globs: t.Globs, Extensions: t.Extensions, Paths: t.Paths,
-		Exclude: t.Exclude, Protected: attempt.Protector(s.checkout, s.subdir, head, s.rules()), Memory: s.memory, Revisit: t.Revisit,
+		Exclude: t.Exclude, Protected: attempt.Protector(s.checkout, s.subdir, head, s.rules()), Memory: s.memory, Revisit: t.Revisit, Endless: s.Limits.Actions == 0,
 		Order: target.Order(t.Order), Seed: t.Seed, Shard: t.Shard, Shards: t.Shards,
 		Warn: func(problem string) { s.Events.Emit(event.Warnf(event.InputWarning, nil, "%s", problem)) },
 		Note: func(note string) { s.Events.Emit(event.Infof(event.Notice, nil, "%s", note)) },

@@ -2,12 +2,15 @@ package attempt
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/prompt"
 )
 
@@ -26,6 +29,7 @@ func (p *Pipeline) Isolated(number int) (*Worker, error) {
 		return nil, fmt.Errorf("cannot make a worktree: %w", err)
 	}
 	checkout.KeepWarm()
+	p.lastSoundTip = cmp.Or(p.lastSoundTip, tip)
 	p.opened = append(p.opened, checkout)
 	return &Worker{pipeline: p, number: number, checkout: checkout}, nil
 }
@@ -53,10 +57,33 @@ func (w *Worker) Sync() error {
 	return w.checkout.Follow(w.pipeline.Checkout, tip)
 }
 
+// soundTip waits while the branch holds a commit that another worker's agent put
+// there. That worker takes it off again when its agent ends.
+func (p *Pipeline) soundTip(ctx context.Context) (string, error) {
+	for deadline := time.Now().Add(cmp.Or(p.Timeout, time.Hour)); ; {
+		tip, err := p.tip()
+		if err != nil || tip == p.lastSoundTip {
+			return tip, err
+		}
+		switch unjudged, err := p.Checkout.HoldsAgentsCommit(p.lastSoundTip, tip); {
+		case err != nil:
+			return "", err
+		case !unjudged:
+			p.lastSoundTip = tip
+			return tip, nil
+		case time.Now().After(deadline):
+			return "", fmt.Errorf("%s holds a commit of an agent that has not passed the gate; drop it with `git rebase -i %s`", p.branch, git.Short(p.lastSoundTip))
+		}
+		if err := proc.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return "", err
+		}
+	}
+}
+
 // followTip puts an isolated worker's change on the current tip. Only the
 // holder of the queue may call it.
-func (l *landing) followTip() error {
-	tip, err := l.pipeline.tip()
+func (l *landing) followTip(ctx context.Context) error {
+	tip, err := l.pipeline.soundTip(ctx)
 	if err != nil || tip == l.snapshot.Base && tip == l.change.Base {
 		return err
 	}
@@ -79,6 +106,8 @@ func (l *landing) deliver(commit string) error {
 	err = l.pipeline.Checkout.Advance(l.pipeline.branch, l.change.Base, commit, paths)
 	var overwrite *git.OverwriteError
 	switch {
+	case err == nil:
+		l.pipeline.lastSoundTip = commit
 	case errors.Is(err, git.ErrBaseMoved):
 		return errAgain
 	case errors.As(err, &overwrite):

@@ -154,7 +154,7 @@ func (l *landing) land(ctx context.Context) (string, error) {
 			return "", context.Cause(ctx)
 		}
 		if l.isolated() {
-			if err := l.followTip(); err != nil {
+			if err := l.followTip(ctx); err != nil {
 				return "", err
 			}
 		}

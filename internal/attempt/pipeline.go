@@ -67,7 +67,8 @@ type Pipeline struct {
 	worktrees string
 	opened    []*git.Checkout
 	// queue is the merge queue: its holder alone may move the user's branch.
-	queue sync.Mutex
+	queue        sync.Mutex
+	lastSoundTip string
 	// stopHeartbeat ends the signs of life, and waits for that.
 	stopHeartbeat func()
 }

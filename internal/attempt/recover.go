@@ -21,7 +21,7 @@ const heartbeatSlack = time.Minute
 // recoverDeadRun ends what a crashed run left running, then settles its
 // attempts the way the run itself would have.
 func (p *Pipeline) recoverDeadRun() error {
-	var dead runRecord
+	dead := runRecord{RunID: "(unknown)"}
 	err := readVersioned(p.Checkout.Private(runFile), &dead)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -44,7 +44,7 @@ func TestIsolateLetsAPersonKeepWorking(t *testing.T) {
 	r := testenv.New(t)
 	r.Sh("echo draft >>b.txt; echo staged >s.txt; git add s.txt; touch untracked")
 	r.Hook("commit-msg", "{ echo; echo Hooked: yes; } >>$1")
-	r.Agent(`if [ $N = 1 ]; then reach in; await out; echo two >>a.txt; else echo agent >>b.txt; fi`)
+	r.Agent(`if [ $N = 1 ]; then git branch; git config user.name; reach in; await out; echo two >>a.txt; else echo agent >>b.txt; fi`)
 	run := r.Start("run " + testenv.Stubbed + "--isolate --paths a.txt --max-refactors 2")
 	r.Await("in")
 	r.Sh("echo user >u.txt; git add u.txt; git commit -qm user u.txt; git config user.note mine")
@@ -157,4 +157,35 @@ func TestOnlyTheFirstShardWorksOnMigrations(t *testing.T) {
 	r.Sh("git reset -q --hard HEAD~3")
 	r.Run("land ../out --validation-command true").Exits(0)
 	r.Run("migration show " + slug).Has("Status:  done")
+}
+
+func TestNoWorkerBuildsOnAnotherAgentsOwnCommit(t *testing.T) {
+	r := testenv.New(t)
+	r.Agent(`case $(target) in
+		a.txt) await started; echo broken >>a.txt; git commit -qam own; git update-ref refs/heads/main HEAD; reach moved; await queued; sleep 0.5; exit 1 ;;
+		*) reach started; await moved; echo two >>b.txt; reach queued ;;
+		esac`)
+	r.Many("--jobs 2 --globs '*.txt' --max-refactors 2").Exits(0).Has("Committed: " + r.Sh("git rev-parse HEAD"))
+	r.Subjects().Is("continuous refactor: b.txt\nstart")
+}
+
+func TestAnIsolatedAgentCannotLandTheUsersStash(t *testing.T) {
+	r := testenv.New(t)
+	r.Agent("echo agent >>a.txt; git stash -q; reach in; await out; git stash pop -q")
+	run := r.Start("run-once --isolate " + testenv.Stubbed)
+	r.Await("in")
+	r.Sh("echo mine >>b.txt; git stash -q")
+	r.Release("out")
+	run.Wait().Exits(1).Has("stash")
+	r.Subjects().Is("start")
+	r.Patches().Has("+mine")
+}
+
+func TestLandTakesModesAndRenamesOnce(t *testing.T) {
+	r := testenv.New(t)
+	r.Sh(`git clone -q . ../other; cd ../other; chmod +x a.txt; git commit -qam mode; git mv b.txt c.txt; git commit -qm rename
+		echo two >>c.txt; git commit -qam edit; git mv c.txt d.txt; git commit -qm again; git format-patch -q -4 -o ../out`)
+	r.Run("land ../out --validation-command true").Exits(0).Has("4 commits")
+	r.Out("git rev-parse HEAD^{tree}").Is(r.Sh("git -C ../other rev-parse HEAD^{tree}"))
+	r.Run("land ../out --validation-command true").Exits(0).Has("0 commits")
 }

@@ -106,7 +106,7 @@ func TestNoChangeIsNoCommit(t *testing.T) {
 func TestFailuresInARowStopTheRun(t *testing.T) {
 	r := testenv.New(t)
 	r.Agent(`[ $N = 2 ] || { echo "it fell over" >&2; exit 3; }`)
-	out := r.Many("--paths a.txt --max-refactors 0 --max-consecutive-failures 2").Exits(1)
+	out := r.Many("--paths a.txt --max-refactors 0 --revisit --max-consecutive-failures 2").Exits(1)
 	out.Stderr.Has("2 failed actions in a row", "it fell over")
 	r.WantCalls(4)
 	r.File(out.Artifacts()+"/summary.json").Has(`"max_consecutive_failures"`, `"agent-exited-nonzero"`)

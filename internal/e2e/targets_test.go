@@ -124,11 +124,12 @@ func TestSARIFInAllItsForms(t *testing.T) {
 		 "tool":{"driver":{"rules":[{"id":"R1","messageStrings":{"m":{"text":"bad {0}"}}}]}},"results":[
 			{"ruleIndex":0,"message":{"id":"m","arguments":["name"]},`+at(`{"uri":"c%20d.txt","uriBaseId":"SUB"}`)+`},
 			{"ruleId":"R2","message":{"text":"indexed"},`+at(`{"index":0}`)+`},
+			{"ruleId":"R4",`+at(`{"uri":"../venv/b.txt"}`)+`},
 			{"ruleId":"R3","message":{"text":"nowhere"}},
 			{"ruleId":"R4","suppressions":[{"kind":"external"}],`+at(`{"uri":"b.txt"}`)+`}]},
 		{"results":[{"ruleId":"R5","message":{"text":"second run"},`+at(`{"uri":"a.txt","uriBaseId":"%SRCROOT%"}`)+`}]}]}`)
 	r.Agent("cat $PROMPT >>$STUB/prompts")
-	r.Many("--sarif ../l.sarif").Exits(0).Stderr.Has("skipped 1 finding without a location")
+	r.Many("--sarif ../l.sarif").Exits(0).Stderr.Has("skipped 2 findings without a location")
 	r.File("../prompts").Has("- R1: bad name", "- R2: indexed\n- R5: second run").Lacks("R4")
 	r.WantCalls(2)
 	r.Write("../l.sarif", `{"version":"1.0.0"}`)
@@ -155,10 +156,13 @@ func TestMemory(t *testing.T) {
 	run("--scope-instruction 'only names'", 7)
 	run("--scope-instruction 'only names' --revisit --max-refactors 1", 8)
 
+	r.Many("--paths b.txt --max-duration 1h").Exits(0).Has("nothing is left to do")
+	r.WantCalls(9)
+
 	r.Agent("echo broken >>b.txt; echo 'inlined the helper'")
 	r.Once("--paths b.txt").Exits(1)
 	r.Once("--paths b.txt").Exits(1)
-	r.Call(10, "prompt").Has(`rejected: "inlined the helper"`)
+	r.Call(11, "prompt").Has(`rejected: "inlined the helper"`)
 }
 
 func TestFlipFlops(t *testing.T) {

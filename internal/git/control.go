@@ -92,18 +92,20 @@ func (f controlFile) steering() []byte {
 // steers reports whether a file's change is one that the attempt must answer for.
 func (s *Snapshot) steers(path string, before, after controlFile) bool {
 	c := s.checkout
+	_, inRepository := disk.Within(c.CommonDir, path)
+	_, inGitDir := disk.Within(c.GitDir, path)
 	switch {
-	case bytes.Equal(before.Content, after.Content):
+	case before.Mode == after.Mode && bytes.Equal(before.Content, after.Content):
 		return false
-	case slices.Contains(c.globalSettings(), path):
-		return s.agentRan("config", "--global")
-	case c.isolated && path == filepath.Join(c.CommonDir, "config") && !s.agentRan("config remote submodule--helper branch"):
+	case !inRepository && !inGitDir && filepath.Dir(path) != c.HooksDir:
+		return s.agentRan("config", "--global") && s.agentWroteSettings()
+	case c.isolated && path == filepath.Join(c.CommonDir, "config") && !s.agentWroteSettings():
 		return false // The user is at work in the same repository.
-	case !bytes.Equal(before.steering(), after.steering()):
+	case before.Mode != after.Mode || !bytes.Equal(before.steering(), after.steering()):
 		return true
 	}
 	lost := slices.ContainsFunc(lines(string(before.Content)), func(line string) bool { return !bytes.Contains(after.Content, []byte(line+"\n")) })
-	return lost && s.agentRan("config remote submodule--helper branch")
+	return lost && s.agentWroteSettings()
 }
 
 // AcceptControlFiles takes hooks and settings as they now are for the user's
@@ -123,7 +125,7 @@ func (s *Snapshot) restoreControlFiles(ch *Change) error {
 	for _, path := range slices.Sorted(maps.Keys(either)) {
 		before, existed := s.Control[path]
 		after, exists := now[path]
-		if before.Mode == after.Mode && !s.steers(path, before, after) || s.usersOwn(path) {
+		if !s.steers(path, before, after) || s.usersOwn(path) {
 			continue
 		}
 		ch.Control = append(ch.Control, path)

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -89,7 +90,8 @@ func (c *Checkout) Apply(m Mail, commit string) (string, error) {
 		}
 		// The blobs that the patch names are what it was made from, so a merge can
 		// tell exactly what is new in it.
-		if apply("--build-fake-ancestor="+index+".base") == nil && os.Rename(index+".base", index) == nil {
+		// They do not tell the old mode of a file, though.
+		if !bytes.Contains(m.text(), []byte("\nold mode ")) && apply("--build-fake-ancestor="+index+".base") == nil && os.Rename(index+".base", index) == nil {
 			base, baseErr := c.stage(index, nil)
 			if cmp.Or(baseErr, apply("--cached")) == nil {
 				theirs, err := c.stage(index, nil)
@@ -99,8 +101,14 @@ func (c *Checkout) Apply(m Mail, commit string) (string, error) {
 				return c.Merge(base, commit, theirs)
 			}
 		}
-		if _, err := c.do(command{index: index, args: []string{"read-tree", commit}}); err != nil || apply("--cached", "--reverse", "--check") == nil {
-			return tree, err
+		if _, err := c.do(command{index: index, args: []string{"read-tree", commit}}); err != nil {
+			return "", err
+		}
+		switch undoes, fits := apply("--cached", "--reverse", "--check") == nil, apply("--cached", "--check") == nil; {
+		case undoes && !fits:
+			return tree, nil
+		case undoes && bytes.Contains(m.text(), []byte("\n@@ ")):
+			return "", &ConflictError{Path: "the patch (it fits both as new and as applied already)"}
 		}
 		var failed *commandError
 		if errors.As(apply("--cached"), &failed) {
@@ -116,26 +124,31 @@ func (c *Checkout) hasLanded(m Mail, commit string) bool {
 	if m.date == "" {
 		return false
 	}
-	patchID := func(diff io.Reader) string {
-		out, _ := c.do(command{stdin: diff, args: []string{"patch-id", "--stable"}})
+	patchID := func(diff []byte) string {
+		out, _ := c.do(command{stdin: bytes.NewReader(diff), args: []string{"patch-id", "--stable"}})
 		id, _, _ := strings.Cut(out, " ")
 		return id
 	}
-	recent, _ := c.run("log", "--max-count=5000", "--format=%H %aD %s", commit, "--")
+	wanted := patchID(m.text())
+	recent, _ := c.run("log", "--max-count=5000", "--format=%H %aD", commit, "--")
 	for _, line := range lines(recent) {
-		if id, rest, _ := strings.Cut(line, " "); rest == m.date+" "+m.Subject {
-			var landed strings.Builder
-			patch, _ := os.ReadFile(m.patch)
-			if c.WriteMail(&landed, id) == nil && patchID(strings.NewReader(landed.String())) == patchID(strings.NewReader(string(patch))) {
-				return true
+		for _, renames := range []string{"--no-renames", "--find-renames"} {
+			if id, date, _ := strings.Cut(line, " "); date == m.date {
+				var landed bytes.Buffer
+				c.do(command{stdout: &landed, args: []string{"diff-tree", "-r", "--patch", "--binary", "--unified=3", "--no-ext-diff", renames, id}})
+				if patchID(landed.Bytes()) == wanted && wanted != "" {
+					return true
+				}
 			}
 		}
 	}
 	return false
 }
 
-// Empty reports whether the mail holds no change at all.
-func (m Mail) Empty() bool {
-	info, err := os.Stat(m.patch)
-	return err != nil || info.Size() == 0
+func (m Mail) text() []byte {
+	patch, _ := os.ReadFile(m.patch) // A missing one is empty.
+	return patch
 }
+
+// Empty reports whether the mail holds no change at all.
+func (m Mail) Empty() bool { return len(m.text()) == 0 }

@@ -87,6 +87,9 @@ func (s *Snapshot) keep(ch *Change, id, what string) error {
 // repairRefs undoes the attempt's ref moves and moves the base past the user's.
 func (s *Snapshot) repairRefs(ch *Change, at status) error {
 	c := s.checkout
+	if c.isolated && s.agentRan("stash", "pop", "apply") {
+		ch.foul("the attempt took from the stash, which all worktrees share, so the change may hold someone else's edits")
+	}
 	// A reset can take a user's commit away and leave the branch as it was.
 	quiet := !s.agentRan("reset branch checkout switch update-ref rebase fetch push")
 	if quiet && at.branch == s.Branch && at.head == s.Base && s.stampRefs() == s.refStamp {

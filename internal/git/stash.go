@@ -26,6 +26,9 @@ func (s *Snapshot) repairStash(ch *Change, at refs) error {
 		if err := s.keep(ch, entry.ID, "the agent's stash entry"); err != nil {
 			return err
 		}
+		if s.agentRan("stash", "pop") {
+			ch.foul("the attempt popped a stash entry other than its own")
+		}
 		if err := s.unstashIgnored(entry.ID); err != nil {
 			return err
 		}
@@ -34,7 +37,7 @@ func (s *Snapshot) repairStash(ch *Change, at refs) error {
 		}
 	}
 	for _, entry := range slices.Backward(s.Stash) {
-		if slices.ContainsFunc(now, func(e reflogEntry) bool { return e.ID == entry.ID }) {
+		if byAnyAgent(entry.Email) || slices.ContainsFunc(now, func(e reflogEntry) bool { return e.ID == entry.ID }) {
 			continue
 		}
 		if !s.agentRan("stash", "pop", "drop", "clear", "branch") && !s.agentRan("update-ref reflog", stashRef) {

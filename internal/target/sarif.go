@@ -136,6 +136,8 @@ func place(file, root string, tracked func(string) bool) string {
 	relative, inside := disk.Within(root, disk.From(root, file))
 	if inside && !strings.Contains(file, ":/") {
 		file = relative
+	} else if !path.IsAbs(file) && !strings.Contains(file, ":/") || disk.Exists(file) {
+		return "" // It is on this machine, and not in the project.
 	}
 	for more := true; more; _, file, more = strings.Cut(file, "/") {
 		if tracked(file) {

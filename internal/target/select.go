@@ -28,6 +28,8 @@ type Selection struct {
 	Protected func(path string) bool
 	Memory    *Memory
 	Revisit   bool
+	// Endless says that no number of actions will end the run.
+	Endless bool
 	// Order is the source's default if empty.
 	Order Order
 	Seed  uint64
@@ -64,9 +66,7 @@ func (r *Repository) Open(selection Selection) (q *Queue, err error) {
 	case len(s.Extensions) > 0:
 		q.refill, unmatched = s.matching(FromExtensions, extensionGlobs(s.Extensions)), "no tracked file matches --extensions "+strings.Join(s.Extensions, ",")+leftOutNote
 	case len(s.Paths) > 0:
-		q.refill = func() ([]Target, error) {
-			return s.only(Target{Description: "specified paths", Files: s.Paths, Provenance: FromPaths}), nil
-		}
+		q.refill = s.givenPaths
 	default:
 		q.refill, unmatched = s.anyFiles, "every tracked file is left out"
 	}
@@ -99,6 +99,17 @@ func (s *selector) only(t Target) []Target {
 		return nil
 	}
 	return []Target{t}
+}
+
+// givenPaths is the same target every time, unless that would go on for ever to
+// no purpose.
+func (s *selector) givenPaths() ([]Target, error) {
+	t := Target{Description: "specified paths", Files: s.Paths, Provenance: FromPaths}
+	if s.matched > 0 && s.Endless && !s.Revisit && s.Memory.settled(t) {
+		s.queue.PassedOver = len(s.Paths)
+		return nil, nil
+	}
+	return s.only(t), nil
 }
 
 func (s *selector) listed() ([]Target, error) {
