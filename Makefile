@@ -3,7 +3,7 @@ BINARY := bin/continuous-refactoring
 # The race detector needs cgo and a C compiler.
 RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint demo install bench
+.PHONY: build test lint demo install bench dist
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -31,3 +31,6 @@ bench:
 .PHONY: test-agents
 test-agents:
 	$(GO) test ./internal/realagents -count=1 -v $(TESTFLAGS) -real-agents
+
+dist:
+	$(GO) run ./internal/dist
