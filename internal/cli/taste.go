@@ -80,6 +80,8 @@ func (in *invocation) writeTaste(mode, path string) error {
 	switch {
 	case err != nil:
 		return err
+	case mode == "upgrade" && before.Version() > 1:
+		return disk.CheckVersion(path, before.Version(), 1)
 	case mode == "upgrade" && before.Current():
 		return errAlreadyCurrent
 	case mode == "interview" && before.Customised() && !in.force:
