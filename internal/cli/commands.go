@@ -45,7 +45,7 @@ var (
 )
 
 func commands() []*command {
-	return slices.Concat(workCommands(), migrationCommands(), setupCommands())
+	return slices.Concat(workCommands(), reportCommands(), migrationCommands(), setupCommands())
 }
 
 func workCommands() []*command {

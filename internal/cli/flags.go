@@ -14,6 +14,8 @@ type settings struct {
 	run   loop.Config
 	agent agent.Options
 
+	reporting reportSettings
+
 	repoRoot, refactoringPrompt, fixPrompt string
 	maxRefactors, maxAttempts              int
 
@@ -65,7 +67,7 @@ var agents = []string{"codex", "claude", "command"}
 var efforts = []string{string(agent.Low), string(agent.Medium), string(agent.High), string(agent.XHigh)}
 
 func (s *settings) options() []option {
-	return slices.Concat(s.commandOptions(), s.agentOptions(), s.targetOptions(), s.gateOptions(), s.limitOptions(), s.parallelOptions(), s.projectOptions(), s.outputOptions())
+	return slices.Concat(s.commandOptions(), s.reportOptions(), s.agentOptions(), s.targetOptions(), s.gateOptions(), s.limitOptions(), s.parallelOptions(), s.projectOptions(), s.outputOptions())
 }
 
 func inGroup(g group, options ...option) []option {

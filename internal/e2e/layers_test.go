@@ -10,7 +10,7 @@ import (
 )
 
 // layers lists the packages from the top. Each imports only later ones.
-var layers = strings.Fields(`. internal/cli internal/report loop internal/standing internal/settle planning internal/attempt internal/validation internal/target
+var layers = strings.Fields(`. internal/cli internal/report/digest internal/report loop internal/standing internal/settle planning internal/attempt internal/validation internal/target
 	internal/coverage internal/guard migration state prompt agent internal/git internal/event internal/proc internal/disk
 	internal/glob internal/text internal/manual`)
 
