@@ -32,9 +32,15 @@ git log --stat --format='%n%h %s%n%b' -1
 git log --oneline --skip=1
 [ "$(git rev-list --count HEAD)" = 2 ] || { echo "the demo should have landed exactly one commit" >&2; exit 1; }
 
-cat <<'EOF'
+"$1" report --format html --output ../report.html >/dev/null
+
+cat <<EOF
 
 On your own repository:
 
   continuous-refactoring run-once --with claude --model opus
+
+The report of this run, for a browser:
+
+  $scratch/report.html
 EOF
