@@ -70,6 +70,9 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	if result.Outcome == loop.Interrupted {
 		in.say(in.Stderr, "Artifact logs: %s", c.ArtifactsDir)
 	}
+	if in.artifactsDir != "" && logErr == nil {
+		logErr = in.writeReports(w, c.RunID, c.ArtifactsDir)
+	}
 	if err == nil && logErr != nil {
 		in.outcome = loop.Failed
 	}
