@@ -87,3 +87,19 @@ func TestAnAPIKeyIsMentionedButNotShown(t *testing.T) {
 	r.Env = append(r.Env, "ANTHROPIC_API_KEY=sk-abcdefgh")
 	r.Once("--with claude").Has("ANTHROPIC_API_KEY is set", "billed by use").Lacks("sk-abcdefgh")
 }
+
+func TestStatedLimitsAreRefused(t *testing.T) {
+	const sparse = "dd if=/dev/null bs=1048576 "
+	each(t, map[string][3]string{
+		"jobs":           {"", "run " + testenv.Stubbed + "--jobs 257", "the limit is 256"},
+		"patch":          {sparse + "seek=257 of=../big.patch", "land ../big.patch --validation-command true", "limit of 256 MiB"},
+		"feedback":       {sparse + "seek=1 of=../big", "migration refine x --file ../big", "limit of 256 KiB"},
+		"migration file": {"mkdir -p m/x; " + sparse + "seek=5 of=m/x/manifest.json", "migration list --live-migrations-dir m", "limit of 4 MiB"},
+		"diff to review": {"echo 'seq 99999 >>a.txt' >../agent.sh", "run-once " + testenv.Stubbed + "--review-with codex --review-model m", "limit of 400 KiB"},
+		"files changed": {`blob=$(git rev-parse HEAD:a.txt); seq -f "100644 $blob 0	many/%g" 20001 | git update-index --index-info; git commit -qm many`,
+			"check HEAD", "limit of 20000"},
+	}, func(r *testenv.Repo, c [3]string) {
+		r.Sh(c[0])
+		r.Run(c[1]).Has(c[2])
+	})
+}
