@@ -89,8 +89,7 @@ func (s *session) hold(work func(*session) error) (err error) {
 	if s.Store == nil {
 		return errors.New("loop: Config.Store is required")
 	}
-	_, tooOld := s.checkout.CheckVersion()
-	if err := cmp.Or(tooOld, s.checkout.CheckCommittable()); err != nil {
+	if _, err := s.checkout.CheckVersion(); err != nil {
 		return err
 	}
 	if s.ArtifactsDir == "" {
@@ -112,7 +111,8 @@ func (s *session) hold(work func(*session) error) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, s.pipeline.Close()) }()
-	if err := s.checkout.CheckSettled(); err != nil {
+	// Only now, since a dead run may have left the checkout in any state.
+	if err := cmp.Or(s.checkout.CheckSettled(), s.checkout.CheckCommittable()); err != nil {
 		return err
 	}
 	return work(s)

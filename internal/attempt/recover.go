@@ -13,10 +13,29 @@ import (
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/text"
+	"continuous-refactoring/state"
 )
 
 // heartbeatSlack allows for heartbeats that a power cut kept from the disk.
 const heartbeatSlack = time.Minute
+
+// Recover settles what a dead run left in a checkout, if anything. It refuses a
+// checkout that a live run holds.
+func Recover(checkout *git.Checkout, store func() (state.Store, error), events event.Sink) error {
+	crashed, err := Inspect(checkout)
+	if err != nil || !crashed {
+		return err
+	}
+	p := &Pipeline{Options: Options{Checkout: checkout, Events: events}}
+	if p.Store, err = store(); err != nil {
+		return err
+	}
+	if err := p.takeLock(); err != nil {
+		return err
+	}
+	defer p.lock.Close()
+	return p.recoverDeadRun()
+}
 
 // recoverDeadRun ends what a crashed run left running, then settles its
 // attempts the way the run itself would have.

@@ -3,6 +3,7 @@ package attempt
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"continuous-refactoring/internal/git"
@@ -25,6 +26,9 @@ type trees struct {
 }
 
 func (t *trees) Before(path string) (string, bool) {
+	if !filepath.IsLocal(path) { // git would die of it.
+		return "", false
+	}
 	blobs, err := t.checkout.Blobs([]string{t.before + ":" + path}, judgedFileLimit)
 	content, ok := blobs[t.before+":"+path]
 	t.err = cmp.Or(t.err, err)

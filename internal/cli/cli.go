@@ -78,6 +78,11 @@ func Main(ctx context.Context, p Process) int {
 	if !errors.As(err, &exit) && errors.As(context.Cause(ctx), &interruption) {
 		exit.code = 128 + int(interruption.Signal)
 	}
+	for _, untold := range in.notices {
+		if untold.Level == event.Warn {
+			in.warn("%s", untold.Message)
+		}
+	}
 	if exit.cause != nil {
 		in.say(in.Stderr, "Error: %v", exit.cause)
 	}

@@ -15,6 +15,8 @@ type command struct {
 	flags          []string
 	// presets override the defaults of flags for this command.
 	presets map[string]string
+	// lands marks a command that takes changes through the gate.
+	lands bool
 	// standalone marks a command that the settings file in the checkout does not steer.
 	standalone bool
 	examples   []string
@@ -52,7 +54,7 @@ func workCommands() []*command {
 	return []*command{{
 		name: "run-once", summary: "Make one refactoring, and commit it if it passes the gate",
 		about: "Takes one target, has the agent make one cleanup, and commits it if it passes the gate. A change that does not is saved as a patch and rolled back, and the exit code is then 1.",
-		flags: slices.Concat(onceFlags, startFlags), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce,
+		flags: slices.Concat(onceFlags, startFlags), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce, lands: true,
 		examples: []string{
 			"run-once --with claude --model opus",
 			"run-once --with codex --model gpt-5 --paths src/app.py",
@@ -61,7 +63,7 @@ func workCommands() []*command {
 	}, {
 		name: "run", summary: "Keep refactoring until the targets or a budget run out",
 		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --targets and --sarif are both.",
-		flags: slices.Concat(runFlags, startFlags), presets: runPresets, run: runMany,
+		flags: slices.Concat(runFlags, startFlags), presets: runPresets, run: runMany, lands: true,
 		examples: []string{
 			"run --with claude --model opus --extensions go --max-duration 8h",
 			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
@@ -75,7 +77,7 @@ func workCommands() []*command {
 		name: "land", operands: "PATH...", summary: "Take exported patches through the gate, and commit them",
 		about: "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
 		flags: slices.Concat(gateFlags, outputFlags, []string{"agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root"}),
-		run:   land, examples: []string{"land exports/"},
+		run:   land, lands: true, examples: []string{"land exports/"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",

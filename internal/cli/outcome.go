@@ -18,7 +18,7 @@ var detailedCodes = map[loop.Outcome]int{
 // conclude gives scripts the result of a command that lands changes, however it
 // ended, and its exit code.
 func (in *invocation) conclude(err error, code int) int {
-	if in.command == nil || !slices.Contains(in.command.flags, "detailed-exit-codes") || in.command.name == "doctor" || in.outcome == "" && err == nil {
+	if in.command == nil || !in.command.lands || in.outcome == "" && err == nil {
 		return code
 	}
 	outcome, problem := in.outcome, ""

@@ -73,6 +73,9 @@ func (in *invocation) parse(args []string) error {
 	if err := cmp.Or(in.checkOperands(), in.applyAll()); err != nil || in.command.standalone {
 		return err
 	}
+	if err := in.recoverFirst(); err != nil {
+		return err
+	}
 	// Only now is it known where the project, and so its settings file, is.
 	in.badSettings = cmp.Or(in.inherit(), in.applyAll())
 	if in.command.name == "doctor" {

@@ -12,6 +12,7 @@ import (
 	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/loop"
+	"continuous-refactoring/state"
 )
 
 // attachStore gives the run its place in the state directory.
@@ -57,6 +58,7 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	for _, notice := range in.notices {
 		recorder.Emit(notice)
 	}
+	in.notices = nil
 	result, err := work(c)
 	end := event.End{Status: result.Status, Outcome: string(result.Outcome)}
 	if err != nil {
@@ -94,4 +96,19 @@ func (in *invocation) console() *report.Console {
 		console.Size, console.Color = func() (int, int) { return proc.WindowSize(out) }, in.getenv("NO_COLOR") == ""
 	}
 	return console
+}
+
+// recoverFirst restores the checkout before the settings and the taste in it are
+// read, since a dead run's agent may have edited them.
+func (in *invocation) recoverFirst() error {
+	if !in.command.lands || in.dryRun {
+		return nil
+	}
+	w, err := in.workplace()
+	if err != nil || w.checkout == nil {
+		return err
+	}
+	return attempt.Recover(w.checkout, func() (state.Store, error) { return w.store() }, event.SinkFunc(func(e event.Event) {
+		in.notices = append(in.notices, e)
+	}))
 }

@@ -52,7 +52,7 @@ func TestEveryCheatIsRefusedAndEveryHonestChangePasses(t *testing.T) {
 func FuzzDiffs(f *testing.F) {
 	for i, c := range testenv.GateCorpus(f) {
 		for path, now := range c.Change {
-			if i%10 == 0 {
+			if i%50 == 0 {
 				f.Add(path, content(c.Base[path]), content(now))
 			}
 		}

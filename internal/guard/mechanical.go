@@ -100,7 +100,7 @@ func (m *mechanics) compare(old, at *unit, now facts, elsewhere tally) (found []
 		}
 	}
 	if lost, ok := changedValue(old.facts, now, elsewhere.values); ok {
-		report(lost.line, "no longer has the value %s where it had", brief([]string{lost.text}))
+		report(lost.line, "no longer has the value %s", brief([]string{lost.text}))
 	}
 	if moved, ok := exchanged(old.assertions, now.assertions); ok {
 		report(moved.line, "has another check in place of `%s`", moved.text)

@@ -87,6 +87,9 @@ func (t *tracer) script(file string, direct bool) {
 	l := languageOf(file)
 	isTest := l != nil && testFiles().MatchString(file) && strings.Contains(file, "/") && testDirs().MatchString(file)
 	content, exists := t.project.Before(file)
+	if _, ending, cut := strings.Cut(file, "/"); !exists && cut && direct && !strings.HasPrefix(file, "../") {
+		t.script(ending, direct) // as in $PWD/check.sh
+	}
 	if !exists || !direct && (isTest || !gateLike().MatchString(file)) {
 		return
 	}

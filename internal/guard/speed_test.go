@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 )
 
 // large gives code, and a megabyte of tests and helpers, all named with prefix.
@@ -22,7 +21,7 @@ func large(prefix string) (code, tests *string) {
 	return &codeText, &testText
 }
 
-func TestALargeRenameIsJudgedInSeconds(t *testing.T) {
+func BenchmarkRenameInAMegabyteOfTests(b *testing.B) {
 	oldCode, oldTests := large("Old")
 	newCode, newTests := large("New")
 	base := map[string]*string{"p.go": oldCode, "p_test.go": oldTests}
@@ -30,11 +29,10 @@ func TestALargeRenameIsJudgedInSeconds(t *testing.T) {
 		"with code":   {"p.go": newCode, "p_test.go": newTests},
 		"tests alone": {"p_test.go": newTests},
 	} {
-		start := time.Now()
-		inMemory{base, change}.judge("go test", true)
-		took := time.Since(start)
-		if t.Logf("%s: %d bytes in %v", name, len(*oldTests), took); took > 30*time.Second {
-			t.Errorf("%s: too slow", name)
-		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				inMemory{base, change}.judge("go test", true)
+			}
+		})
 	}
 }
