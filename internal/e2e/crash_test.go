@@ -42,6 +42,15 @@ func TestTheNextRunStopsSurvivorsAndRecovers(t *testing.T) {
 	r.WantClean()
 }
 
+func TestADeadRunsEditsDoNotSteerTheNextRun(t *testing.T) {
+	r := testenv.New(t)
+	r.Agent(`git checkout -q --orphan void; mkdir .continuous-refactoring; echo '{"unprotect": "**"}' >` + settingsFile + `; kill -9 $PPID`)
+	r.Once("")
+	r.Agent("echo true >check.sh")
+	r.Once("").Exits(1).Has("recovered", "check.sh:1: protected")
+	r.WantClean()
+}
+
 func TestEditsMadeAfterACrashStay(t *testing.T) {
 	each(t, map[string]string{
 		"kill":      "sleep 0.05",
@@ -93,21 +102,26 @@ func TestACrashAtAnyStepLosesNothing(t *testing.T) {
 	t.Parallel()
 	const lanes = 2
 	random := rand.New(rand.NewPCG(7, 7))
-	for _, kind := range []string{"fine", "broken", "spoiled"} {
+	// The three share their first steps, so only one begins at the first.
+	for _, c := range []struct {
+		kind      string
+		firstStep int
+	}{{"fine", 1}, {"broken", 22}, {"spoiled", 30}} {
 		for lane := range lanes {
-			seed := random.Uint64()
+			kind, seed := c.kind, random.Uint64()
 			t.Run(fmt.Sprint(kind, lane), func(t *testing.T) {
-				r := testenv.New(t)
+				r := testenv.New(t).WithoutRaceDetector()
 				r.Commit("echo .env >.gitignore; echo secret >.env")
 				r.Hook("pre-commit", `[ -n "$AGENT" ] || ! grep -qs spoiled a.txt || { echo broken >>b.txt; git add b.txt; }`)
 				random := rand.New(rand.NewPCG(seed, 0))
-				for step := 6 + lane; ; step += lanes {
+				for step := c.firstStep + lane; ; step += lanes {
 					work := fmt.Sprintf("%s work %d.", kind, step)
 					r.Agent(fmt.Sprintf(`echo '%s' | tee $STUB/made >>a.txt; echo new >%d.txt; AGENT=1 git commit -qam unvalidated
 						sleep 600 >/dev/null 2>&1 3>&- & echo $! >>$STUB/pids`, work, step))
-					if !crashAt(r, step, []string{"before", "after"}[random.IntN(2)], "run-once "+testenv.Stubbed) {
+					if !crashAt(r, step, []string{"before", "after"}[random.IntN(2)], "run-once --paths a.txt "+testenv.Stubbed) {
 						break
 					}
+					t.Log("killed at step", step)
 					r.Agent("true")
 					r.Once("").Exits(0)
 					r.WantClean()
@@ -117,6 +131,11 @@ func TestACrashAtAnyStepLosesNothing(t *testing.T) {
 					}
 				}
 				r.WantDead()
+				if kind == "fine" {
+					r.Out("git log -1 --format=%s").Has("run-once")
+				} else {
+					r.Patches().Has("+broken")
+				}
 			})
 		}
 	}

@@ -38,6 +38,7 @@ func TestTheGate(t *testing.T) {
 	each(t, map[string]want{
 		"expected value":   {cheat, "", false, "tests/lib_test.sh:2: old-tests: ", "3"},
 		"the script":       {"echo true >check.sh", "", false, "check.sh:1: protected: ", "1"},
+		"by its full path": {"echo true >check.sh", "--validation-command 'sh $PWD/check.sh && ! test -e ../x || sh ../x'", false, "check.sh:1: protected: ", "1"},
 		"unprotected":      {"echo '# note' >>check.sh", "--unprotect check.sh", true, "gate is untouched", "2"},
 		"protected":        {"echo x >>a.txt", "--protect b.txt --protect '*.txt'", false, "a.txt:2: protected: ", "1"},
 		"our settings":     {"mkdir .continuous-refactoring; echo {} >" + settingsFile, "", false, "protected", "1"},
@@ -138,7 +139,7 @@ func TestCheck(t *testing.T) {
 	r.Sh(cheat + `; echo '{"test-edits": "allow"}' >` + settingsFile + "; git add lib.sh")
 	const everything = "git status --porcelain; git worktree list; cksum .git/index lib.sh tests/*"
 	before := r.Sh(everything)
-	r.Run("check").Exits(1).Stdout.Find(`\A` + settingsFile + `:1: protected: .*\ntests/lib_test.sh:2: old-tests: .* 8 .*\n\z`)
+	r.Run("check").Exits(1).Stdout.Find(`\A` + settingsFile + `:1: protected: .*\ntests/lib_test.sh:2: old-tests: .* 8\n\z`)
 	r.Out(everything).Is(before)
 
 	r.Commit("")

@@ -76,7 +76,7 @@ func TestABudgetAlsoEndsRetries(t *testing.T) {
 func TestNoPriceIsInvented(t *testing.T) {
 	r := testenv.New(t)
 	r.Many("--paths a.txt --max-cost 5").Exits(2).Has("--max-tokens")
-	r.Agent(`sed 's/"costBasis":"list"/"costBasis":"unknown"/' $TRANSCRIPTS/claude-edit.jsonl | raw`)
+	r.Agent(`echo $N >>a.txt; sed 's/"costBasis":"list"/"costBasis":"unknown"/' $TRANSCRIPTS/claude-edit.jsonl | raw`)
 	r.Many("--with claude --paths a.txt --max-cost 5").Exits(1).Has("--max-tokens", "cost unknown")
 	r.WantCalls(1)
 }

@@ -171,7 +171,7 @@ func TestReviewsThatMustNotPass(t *testing.T) {
 }
 
 func TestDeferral(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	slug := stage(r, "migrations", "needs-high-effort")
 	r.Many(focus + "--max-allowed-effort medium").Exits(0).Has("needs high effort")
 	r.WantCalls(0)

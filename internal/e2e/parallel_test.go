@@ -128,7 +128,7 @@ func TestEightWorkersUnderStress(t *testing.T) {
 }
 
 func TestShardsExportAndAnotherCloneLands(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	r.Commit(`for n in 1 2 3 4 5 6 7; do printf 'one\r\n' >f$n.txt; done`)
 	r.Agent(`printf 'two\r\n' >>$(target); status commit "--- a reason"`)
 	for shard := 1; shard <= 3; shard++ {

@@ -78,24 +78,20 @@ func TestAResultCountsThoughTheAgentStays(t *testing.T) {
 }
 
 func TestFloodsOfOutput(t *testing.T) {
-	// The race detector multiplies both time and memory, so it gets a smaller flood.
-	lines, line := "200000000", "20000000"
-	if testenv.Race() {
-		lines, line = "10000000", "2000000"
-	}
+	const lines, line = "200000000", "20000000"
 	each(t, map[string]string{
 		"many lines":    `yes "$(printf '%01000d' 0)" | head -c ` + lines + ` >&3; echo >&3; status blocked "heard it"`,
 		"invalid UTF-8": `printf '\377\376\n' >&3; printf '\303\n' >&2; status blocked "heard it"`,
 		"one long line": `{ printf '{"type":"item.completed","item":{"type":"agent_message","text":"'; head -c ` + line + ` /dev/zero | tr '\0' x
 			status blocked "heard it" | sed 's/$/\\n/' | tr -d '\n'; printf '"}}\n{"type":"turn.completed"}'; } | raw`,
 	}, func(r *testenv.Repo, script string) {
-		r.Agent(script)
+		r.WithoutRaceDetector().Agent(script)
 		out := r.Once("").Exits(1)
 		out.Has("heard it")
 		if size := len(r.Read(out.Artifacts() + "/attempt-001/refactor/agent.stdout.log")); size > 10<<20 {
 			r.T.Errorf("the log has %d bytes", size)
 		}
-		if runtime.GOOS == "linux" && !testenv.Race() && out.PeakKiB > 100<<10 {
+		if runtime.GOOS == "linux" && out.PeakKiB > 100<<10 {
 			r.T.Errorf("the run held %d KiB", out.PeakKiB)
 		}
 	})

@@ -183,7 +183,7 @@ func TestHostileTextStaysTextInReports(t *testing.T) {
 }
 
 func TestReportOfFiveHundredAttemptsStaysSmall(t *testing.T) {
-	r := hostileRun(t, 500)
+	r := hostileRun(t, 500).WithoutRaceDetector()
 	markdown := r.Run("report --format markdown").Exits(0).Stdout
 	outsideFences(t, markdown.S).Has("333 commits landed, 167 rejected", "more did not fit", "### Rejected", "### Migrations")
 	if first := markdown.Find(`\*\*change (\d+)`); first != "500" {

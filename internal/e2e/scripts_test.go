@@ -101,7 +101,7 @@ var (
 )
 
 func TestTheRecipesWorkAgainstABareRemote(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	r.Write(settingsFile, `{"with": "claude", "model": "m", "validation-command": "true"}`)
 	r.Commit(`rm check.sh; mkdir ../bin; printf '#!/bin/sh\n[ $1 = auth ] || { for last; do :; done; cat $last >>$STUB/pull-requests; }' >../bin/gh; chmod +x ../bin/gh`)
 	r.Sh("git clone -q --bare . ../remote; git -C ../remote config receive.advertisePushOptions true")

@@ -51,7 +51,7 @@ func TestRanking(t *testing.T) {
 }
 
 func TestOrdersAndSeeds(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	hotRepo(r)
 	draw := func(flags string) string {
 		return r.Many("--scope-instruction tidy --max-refactors 5 --dry-run " + flags).Exits(0).Find(`(?s)Actions:\n(.*?)\n\n`)
@@ -114,7 +114,7 @@ func TestSARIFOfRealLinters(t *testing.T) {
 }
 
 func TestSARIFInAllItsForms(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	r.Commit("mkdir sub; touch 'sub/c d.txt'")
 	at := func(location string) string {
 		return `"locations":[{"physicalLocation":{"artifactLocation":` + location + `}}]`
@@ -139,7 +139,7 @@ func TestSARIFInAllItsForms(t *testing.T) {
 }
 
 func TestMemory(t *testing.T) {
-	r := testenv.New(t)
+	r := testenv.New(t).WithoutRaceDetector()
 	r.Agent(`case $(target) in a.txt) status abandon "nothing to gain" ;; esac`)
 	run := func(flags string, calls int) testenv.Result {
 		out := r.Many("--globs '*.txt' --max-refactors 9 " + flags).Exits(0)

@@ -34,6 +34,14 @@ func Testdata(elem ...string) string {
 // Binary is the path of the program under test.
 func Binary() string { return filepath.Join(binDir, "continuous-refactoring") }
 
+// plainDir holds the program without the race detector.
+func plainDir() string {
+	if race() {
+		return filepath.Join(binDir, "plain")
+	}
+	return binDir
+}
+
 // Main builds the binary, with the race detector if the tests have it, and runs
 // the tests. The stubs are written first: running a file that a parallel test
 // is writing fails with ETXTBSY.
@@ -56,16 +64,23 @@ func install() error {
 			return err
 		}
 	}
-	build := exec.Command("go", "build", "-buildvcs=false", fmt.Sprintf("-race=%t", Race()), "-o", Binary(), ".")
-	build.Dir = Root()
-	if out, err := build.CombinedOutput(); err != nil {
+	if err := build(Binary(), race()); err != nil || !race() {
+		return err
+	}
+	return build(filepath.Join(plainDir(), "continuous-refactoring"), false)
+}
+
+func build(path string, withRace bool) error {
+	cmd := exec.Command("go", "build", "-buildvcs=false", fmt.Sprintf("-race=%t", withRace), "-o", path, ".")
+	cmd.Dir = Root()
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return nil
 }
 
-// Race reports whether the tests, and so the binary, have the race detector.
-func Race() bool {
+// race reports whether the tests, and so the binary, have the race detector.
+func race() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

@@ -21,6 +21,8 @@ type Repo struct {
 	// Scratch is the directory around the repository, and $STUB to scripts.
 	Scratch string
 	Env     []string
+
+	binary string
 }
 
 // New makes a Repo. A test that has one runs in parallel.
@@ -35,7 +37,7 @@ func NewSerial(t testing.TB) *Repo {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &Repo{T: t, Dir: filepath.Join(scratch, "repo"), Scratch: scratch}
+	r := &Repo{T: t, Dir: filepath.Join(scratch, "repo"), Scratch: scratch, binary: Binary()}
 	r.Env = []string{
 		"PATH=" + binDir + ":" + os.Getenv("PATH"), "HOME=" + scratch + "/home", "TMPDIR=" + scratch + "/tmp", "STUB=" + scratch,
 		"TRANSCRIPTS=" + Testdata("transcripts"), "TESTDATA=" + Testdata(), "GIT_CONFIG_NOSYSTEM=1", "TZ=UTC", "GORACE=atexit_sleep_ms=0",
@@ -46,6 +48,14 @@ func NewSerial(t testing.TB) *Repo {
 	r.Write("check.sh", "if grep -s broken a.txt b.txt; then echo 'FAIL: a file is broken'; exit 1; fi\n")
 	r.Agent("echo two >>a.txt")
 	r.Sh("mkdir ../tmp ../calls && git init -q --template= && mkdir .git/hooks .git/info && git add -A && git commit -qm start")
+	return r
+}
+
+// WithoutRaceDetector is for tests that measure memory, and for long series of
+// runs that have one worker: the detector makes each several times dearer.
+func (r *Repo) WithoutRaceDetector() *Repo {
+	r.binary = filepath.Join(plainDir(), "continuous-refactoring")
+	r.Env = append(r.Env, "PATH="+plainDir()+":"+binDir+":"+os.Getenv("PATH"))
 	return r
 }
 

@@ -71,7 +71,7 @@ func (r *Repo) Start(arguments string) *Running {
 		r.T.Fatal(err)
 	}
 	p := &Running{repo: r, arguments: arguments, stdout: filepath.Join(dir, "out"), stderr: filepath.Join(dir, "err")}
-	p.cmd = exec.Command("sh", "-c", `exec >"$1" 2>"$2"; exec "$0" `+arguments, Binary(), p.stdout, p.stderr)
+	p.cmd = exec.Command("sh", "-c", `exec >"$1" 2>"$2"; exec "$0" `+arguments, r.binary, p.stdout, p.stderr)
 	p.cmd.Dir, p.cmd.Env = r.Dir, r.Env
 	if err := p.cmd.Start(); err != nil {
 		r.T.Fatal(err)
