@@ -107,13 +107,15 @@ func BenchmarkMigrationList(b *testing.B) {
 func BenchmarkTargetsInGoSource(b *testing.B) {
 	r := testenv.NewSerial(b)
 	goSource(r)
-	reportCost(b, "", func() testenv.Result { return r.Run("targets") })
+	reportCost(b, "", r, "targets")
 }
 
-func reportCost(b *testing.B, label string, run func() testenv.Result) {
-	var result testenv.Result
-	b.ReportMetric(seconds(func() { result = run().Exits(0) }), "s"+label)
-	b.ReportMetric(float64(result.PeakKiB)/1024, "MiB"+label)
+func reportCost(b *testing.B, label string, r *testenv.Repo, arguments string) {
+	b.ReportMetric(seconds(func() {
+		result, peakMiB := r.Start(arguments).WaitMeasured()
+		result.Exits(0)
+		b.ReportMetric(peakMiB, "MiB"+label)
+	}), "s"+label)
 }
 
 // importHistory makes that many files, and commits that each edit three of them.
@@ -141,7 +143,7 @@ func BenchmarkTenTimesTheFilesAndCommits(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		r := testenv.NewSerial(b)
 		importHistory(r, 11000*scale, 1000*scale)
-		reportCost(b, fmt.Sprintf("@%dx", scale), func() testenv.Result { return r.Run("targets") })
+		reportCost(b, fmt.Sprintf("@%dx", scale), r, "targets")
 	}
 }
 
@@ -150,7 +152,7 @@ func BenchmarkTenTimesTheTargetsAndActions(b *testing.B) {
 		r := testenv.NewSerial(b)
 		manyFiles(r, 50*scale)
 		run := fmt.Sprintf("%s --validation-command true --extensions go --max-refactors %d", withInstantAgent(r, ""), 50*scale)
-		reportCost(b, fmt.Sprintf("@%dx", scale), func() testenv.Result { return r.Run(run) })
+		reportCost(b, fmt.Sprintf("@%dx", scale), r, run)
 	}
 }
 

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"runtime"
 	"syscall"
 	"testing"
 
@@ -86,13 +85,13 @@ func TestFloodsOfOutput(t *testing.T) {
 			status blocked "heard it" | sed 's/$/\\n/' | tr -d '\n'; printf '"}}\n{"type":"turn.completed"}'; } | raw`,
 	}, func(r *testenv.Repo, script string) {
 		r.WithoutRaceDetector().Agent(script)
-		out := r.Once("").Exits(1)
-		out.Has("heard it")
+		out, peakMiB := r.Start("run-once " + testenv.Stubbed).WaitMeasured()
+		out.Exits(1).Has("heard it")
 		if size := len(r.Read(out.Artifacts() + "/attempt-001/refactor/agent.stdout.log")); size > 10<<20 {
 			r.T.Errorf("the log has %d bytes", size)
 		}
-		if runtime.GOOS == "linux" && out.PeakKiB > 100<<10 {
-			r.T.Errorf("the run held %d KiB", out.PeakKiB)
+		if peakMiB > 100 {
+			r.T.Errorf("the run held %.0f MiB", peakMiB)
 		}
 	})
 }

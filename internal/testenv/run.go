@@ -21,8 +21,6 @@ type Result struct {
 	Text
 	Stdout, Stderr Text
 	Code           int
-	// PeakKiB is the most memory that the process or one of its children held.
-	PeakKiB int64
 }
 
 // Exits checks the exit code.
@@ -111,10 +109,25 @@ func (p *Running) Wait() Result {
 	what := "$ continuous-refactoring " + p.arguments + "\n"
 	result := Result{
 		Text: Text{t, what, stdout + stderr}, Stdout: Text{t, what + "stdout", stdout}, Stderr: Text{t, what + "stderr", stderr},
-		Code: p.cmd.ProcessState.ExitCode(), PeakKiB: p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss,
+		Code: p.cmd.ProcessState.ExitCode(),
 	}
 	result.Stderr.Lacks("\ngoroutine ", "DATA RACE")
 	return result
+}
+
+// WaitMeasured is Wait, and gives the most memory that the program held, or 0
+// without /proc. Its rusage will not do: that starts from the test's own.
+func (p *Running) WaitMeasured() (result Result, peakMiB float64) {
+	for {
+		status, _ := os.ReadFile("/proc/" + strconv.Itoa(p.PID()) + "/status")
+		_, rest, alive := strings.Cut(string(status), "VmHWM:")
+		if !alive {
+			return p.Wait(), peakMiB
+		}
+		kib, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+		peakMiB = kib / 1024
+		time.Sleep(5 * time.Millisecond)
+	}
 }
 
 // Until waits for a condition.
