@@ -41,7 +41,7 @@ type Past interface {
 // judge puts exactly the change in the working tree and takes it through the
 // gate, cheapest check first.
 func (l *landing) judge(ctx context.Context) error {
-	if err := l.snapshot.Restore(l.change.Tree); err != nil || l.judged == l.change.Base+l.change.Tree {
+	if err := l.snapshot.Place(l.change.Tree); err != nil || l.judged == l.change.Base+l.change.Tree {
 		return err
 	}
 	if l.job.Records != "" {
@@ -154,7 +154,7 @@ func (l *landing) askOldTests(ctx context.Context, r ruling) error {
 		return err
 	}
 	mixed := l.change.WithTree(tree)
-	if err := l.snapshot.Restore(tree); err != nil {
+	if err := l.snapshot.Place(tree); err != nil {
 		return err
 	}
 	l.Emit(event.Infof(event.Checking, nil, "running the old tests on the new code — %s", l.job.Target))
@@ -167,7 +167,7 @@ func (l *landing) askOldTests(ctx context.Context, r ruling) error {
 	if tidied != nil && !errors.Is(tidied, errAgain) {
 		return tidied
 	}
-	switch err := l.snapshot.Restore(l.change.Tree); {
+	switch err := l.snapshot.Place(l.change.Tree); {
 	case err != nil:
 		return err
 	case tidied != nil:

@@ -89,7 +89,7 @@ func TestUndoneCommitsAndStagedWorkStayReachable(t *testing.T) {
 }
 
 func TestTheUsersCommitsStay(t *testing.T) {
-	const commit = "echo user >u.txt; git add u.txt; git commit -qm user u.txt"
+	const commit = "echo user >u.txt; git add u.txt; git commit -qm user"
 	type want struct{ agent, validation, subjects string }
 	each(t, map[string]want{
 		"during a good try":      {"echo two >>a.txt; reach in; await out", "true", "continuous refactor: run-once\nuser\nstart"},

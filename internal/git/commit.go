@@ -22,12 +22,15 @@ var ErrBaseMoved = errors.New("the branch moved during the commit")
 // changed it.
 type Made struct{ ID, Tree string }
 
-// Commit commits tree, which Restore has put in place, as the user would: with
+// Commit commits tree, which Place has put in the files, as the user would: with
 // their identity (unless author has other variables), hooks and signing.
 // A refusal is *proc.ExitError, explained in
 // the output. If a hook changed the tree, the next Capture undoes the commit.
 func (s *Snapshot) Commit(ctx context.Context, tree, message string, author []string, stdout, stderr io.Writer) (Made, error) {
 	c := s.checkout
+	if err := s.Restore(tree); err != nil {
+		return Made{}, err
+	}
 	err := proc.Run(ctx, proc.Command{
 		Args: []string{
 			"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=", "-c", "core.logAllRefUpdates=true",

@@ -18,20 +18,24 @@ func (s *Snapshot) Restore(tree string) error {
 	if tree == "" {
 		tree = s.baseTree
 	}
+	if err := s.Place(tree); err != nil || s.installed == tree && !s.realIndexChanged() {
+		return err
+	}
+	return s.installIndex()
+}
+
+// Place is Restore for the files alone. A change that is still being judged
+// stays unstaged, so that a commit by the user does not carry it along.
+func (s *Snapshot) Place(tree string) error {
 	for _, sub := range s.Submodules {
 		if err := sub.Restore(""); err != nil {
 			return err
 		}
 	}
-	if tree == s.tree && !s.realIndexChanged() && s.installed == tree {
+	if tree == s.tree {
 		return nil
 	}
-	if tree != s.tree {
-		if err := s.checkOut(tree); err != nil {
-			return err
-		}
-	}
-	return s.installIndex()
+	return s.checkOut(tree)
 }
 
 func (s *Snapshot) checkOut(tree string) error {
