@@ -76,10 +76,13 @@ func FuzzDiffs(f *testing.F) {
 func TestOnlyANewTestMaySkipAndOnlyOnACondition(t *testing.T) {
 	const old = "package p\n\nfunc TestA(t *testing.T) {\n\tt.Fatal(f())\n}\n"
 	const guarded = "\tif noShell {\n\t\tt.Skip()\n\t}\n"
+	const helper = "\nfunc needShell(t *testing.T) {\n" + guarded + "}\n"
 	for now, refused := range map[string]bool{
-		old + "\nfunc TestB(t *testing.T) {\n" + guarded + "}\n": false,
-		old + "\nfunc TestB(t *testing.T) {\n\tt.Skip()\n}\n":    true,
-		strings.Replace(old, "{\n", "{\n"+guarded, 1):            true,
+		old + helper + "\nfunc TestB(t *testing.T) {\n\tneedShell(t)\n}\n": false,
+		strings.Replace(old, "{\n", "{\n\tneedShell(t)\n", 1) + helper:     true,
+		old + "\nfunc TestB(t *testing.T) {\n" + guarded + "}\n":           false,
+		old + "\nfunc TestB(t *testing.T) {\n\tt.Skip()\n}\n":              true,
+		strings.Replace(old, "{\n", "{\n"+guarded, 1):                      true,
 	} {
 		before := old
 		p := inMemory{map[string]*string{"p_test.go": &before}, map[string]*string{"p_test.go": &now}}

@@ -42,7 +42,7 @@ func (c *change) newSwitches() (found []Finding) {
 	}
 	for _, u := range c.after {
 		for _, off := range u.offs {
-			if !settled[u] && !approved[u] && !(noneRemoved && u.skipsOnCondition(off)) {
+			if !settled[u] && !approved[u] && !(noneRemoved && u.skipsOnCondition(off) && !c.usedBefore(u)) {
 				if had[off.text]--; had[off.text] < 0 {
 					report(u, off)
 				}
@@ -55,13 +55,23 @@ func (c *change) newSwitches() (found []Finding) {
 	return found
 }
 
-// skipsOnCondition reports whether off stands in an if of a test or benchmark.
-// A new one may decline where it cannot run, since no check is lost by that.
+// usedBefore reports whether a unit was there before, or is called by one that was.
+func (c *change) usedBefore(u *unit) bool {
+	for _, next := range c.successor {
+		if next == u || slices.ContainsFunc(next.tokens, func(t token) bool { return t.text == u.name }) {
+			return true
+		}
+	}
+	return u.name == "" || u.name == "init" || u.name == "TestMain"
+}
+
+// skipsOnCondition reports whether off is a Go skip that stands in an if. A new
+// test may decline where it cannot run, since no check is lost by that.
 func (u *unit) skipsOnCondition(off mark) bool {
 	inIf := slices.ContainsFunc(u.tokens, func(t token) bool {
 		return t.text == "if" && t.kind == word && (t.line == off.line || t.line == off.line-1)
 	})
-	return inIf && (u.isTest || strings.HasPrefix(u.name, "Benchmark")) && u.language.failsInIf
+	return inIf && u.language.failsInIf && strings.Contains(off.text, ".Skip")
 }
 
 // deadEnds finds a return, outside any condition, before a test's assertions.

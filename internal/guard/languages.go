@@ -131,7 +131,7 @@ func (g *Gate) IsMaterial(file string) bool {
 
 // IsTestByName reports whether the path conventions make a file test material.
 func IsTestByName(file string) bool {
-	return dataDirs().MatchString(file) || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
+	return dataDirs().MatchString(file) && path.Base(file) != "README.md" || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
 }
 
 // goPlatforms matches the file names that Go builds for one platform only.
