@@ -3,7 +3,7 @@ BINARY := bin/continuous-refactoring
 # The race detector needs cgo and a C compiler.
 RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint demo install bench dist
+.PHONY: build test lint demo install bench test-agents dist
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -28,7 +28,6 @@ bench:
 	$(GO) test -p 1 ./internal/e2e ./internal/guard -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
 
 # Needs codex and claude on PATH, but no login: they talk to a mock model.
-.PHONY: test-agents
 test-agents:
 	$(GO) test ./internal/realagents -count=1 -v $(TESTFLAGS) -real-agents
 

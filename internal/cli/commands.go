@@ -42,7 +42,6 @@ var (
 		"live-migrations-dir", "no-migrations", "isolate", "export",
 	})
 	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "jobs", "focus-on-live-migrations"})
-	startFlags = []string{"dry-run"}
 	runPresets = map[string]string{"max-limit-wait": "6h"}
 )
 
@@ -54,7 +53,7 @@ func workCommands() []*command {
 	return []*command{{
 		name: "run-once", summary: "Make one refactoring, and commit it if it passes the gate",
 		about: "Takes one target, has the agent make one cleanup, and commits it if it passes the gate. A change that does not is saved as a patch and rolled back, and the exit code is then 1.",
-		flags: slices.Concat(onceFlags, startFlags), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce, lands: true,
+		flags: slices.Concat(onceFlags, []string{"dry-run"}), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce, lands: true,
 		examples: []string{
 			"run-once --with claude --model opus",
 			"run-once --with codex --model gpt-5 --paths src/app.py",
@@ -63,7 +62,7 @@ func workCommands() []*command {
 	}, {
 		name: "run", summary: "Keep refactoring until the targets or a budget run out",
 		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --targets and --sarif are both.",
-		flags: slices.Concat(runFlags, startFlags), presets: runPresets, run: runMany, lands: true,
+		flags: slices.Concat(runFlags, []string{"dry-run"}), presets: runPresets, run: runMany, lands: true,
 		examples: []string{
 			"run --with claude --model opus --extensions go --max-duration 8h",
 			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
@@ -95,7 +94,7 @@ func setupCommands() []*command {
 	}, {
 		name: "taste", summary: "Find your preferences, or write them with an agent",
 		about: "Prints the path of the taste file, and creates it if need be. Every prompt carries its text.",
-		flags: slices.Concat(agentFlags, []string{"global", "interview", "refine", "upgrade", "force"}), run: taste,
+		flags: slices.Concat(agentFlags, []string{"global", "interview", "refine", "upgrade", "force", "repo-root"}), run: taste,
 		examples: []string{"taste", "taste --global --interview --with claude --model opus"},
 	}, {
 		name: "doctor", summary: "Check that a run could start, and show the settings",

@@ -11,22 +11,30 @@ import (
 
 // settings holds the value of every flag of every command.
 type settings struct {
+	// Most flags go straight into the values that the packages below take.
 	run   loop.Config
 	agent agent.Options
 
-	reporting reportSettings
+	// These need a step first, such as reading a file or finding the project.
+	repoRoot, liveMigrationsDir, inRepoTaste string
+	refactoringPrompt, fixPrompt, reviewWith string
+	maxRefactors, maxAttempts                int
 
-	repoRoot, refactoringPrompt, fixPrompt string
-	maxRefactors, maxAttempts              int
+	// Output.
+	json, quiet, detailedExitCodes bool
+	artifactsDir                   string
+	reporting                      reportSettings
 
-	path, liveMigrationsDir, inRepoTaste          string
-	artifactsDir                                  string
-	quiet, detailedExitCodes                      bool
-	reviewWith                                    string
-	status, message, file, reason                 string
-	all, approve, awaitingReview, noHeaders, json bool
-	interview, refine, upgrade, validate, dryRun  bool
-	force, global                                 bool
+	// init and taste.
+	path                                      string
+	force, global, interview, refine, upgrade bool
+
+	// migration.
+	status, message, file, reason           string
+	all, approve, awaitingReview, noHeaders bool
+
+	// Looking without working.
+	validate, dryRun bool
 }
 
 // option is the one definition of a flag. It feeds parsing, the settings file,
