@@ -33,64 +33,67 @@ type Amendment struct {
 // Other uncommitted work in the checkout is allowed, and is not touched. If the
 // migration is not in a state for it, the error wraps planning.ErrNotAllowed.
 func Amend(ctx context.Context, c Config, a Amendment) (Result, error) {
-	return within(ctx, c, func(s *session) error {
+	return within(ctx, c, func(s *session, pipeline *attempt.Pipeline) error {
 		if s.MigrationsDir == "" {
 			return errors.New("loop: Amend needs Config.MigrationsDir")
 		}
-		if err := s.recoverMigrations(ctx); err != nil {
+		migrations := &migrations{session: s}
+		if err := migrations.recover(ctx, pipeline); err != nil {
 			return err
 		}
-		w, err := s.amendingWorker(ctx, a.Slug)
+		w, err := amendingWorker(ctx, s, pipeline, a.Slug)
 		if err != nil {
 			return err
 		}
-		if err = s.amend(ctx, w, a); attempt.Rejected(err) != nil {
-			return failedOnce(attempt.Rejected(err))
+		made, err := a.make(ctx, action{s, w, 1}, migrations)
+		if err == nil && made.Rejection != nil {
+			return outcome{rejection: made.Rejection}.failure()
 		}
 		return err
 	})
 }
 
 // amendingWorker works in place on a clean checkout, and else beside it.
-func (s *session) amendingWorker(ctx context.Context, slug string) (*attempt.Worker, error) {
-	dirty, err := s.checkout.Uncommitted()
-	dir := path.Join(s.subdir, s.MigrationsDir, slug)
+func amendingWorker(ctx context.Context, s *session, pipeline *attempt.Pipeline, slug string) (*attempt.Worker, error) {
+	dirty, err := s.checkout.Index.Uncommitted()
+	dir := path.Join(s.terms.Subdir, s.MigrationsDir, slug)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(dirty) == 0:
-		return s.pipeline.InPlace(), nil
+		return pipeline.InPlace(), nil
 	case slug != "" && slices.ContainsFunc(dirty, func(file string) bool { return strings.HasPrefix(file, dir+"/") }):
 		return nil, fmt.Errorf("%s has uncommitted changes; commit or discard them first", dir)
 	}
-	w, err := s.pipeline.Isolated(1)
+	w, err := pipeline.Isolated(1)
 	if err != nil {
 		return nil, err
 	}
 	return w, w.SetUp(ctx, s.WorktreeSetup) // Hooks may need it.
 }
 
-func (s *session) amend(ctx context.Context, w *attempt.Worker, a Amendment) error {
-	effort := s.effort("", "", "")
-	if a.Verb == "new" {
-		return s.plan(ctx, w, s.begin(w, 1, a.Text, "", effort), migration.Goal{Description: a.Text, Files: s.Targeting.Paths, Scope: s.Targeting.Scope})
+func (am Amendment) make(ctx context.Context, a action, all *migrations) (attempt.Outcome, error) {
+	if am.Verb == "new" {
+		return all.start(ctx, a, a.beginPlain(am.Text), migration.Goal{Description: am.Text, Files: a.Targeting.Paths, Scope: a.Targeting.Scope})
 	}
-	r := revision{slug: a.Slug, subject: path.Join("migration", a.Slug, a.Verb), free: true, attended: a.Attended}
-	switch a.Verb {
+	revision := all.revision(a, a.beginPlain(am.Slug).As("migration."+am.Verb, am.Verb), am.Slug, path.Join("migration", am.Slug, am.Verb))
+	revision.Attended = am.Attended
+	switch am.Verb {
 	case "refine":
-		r.subject, r.free, r.draft = "", false, func(r planning.Request) (*planning.Draft, error) {
-			return planning.Refine(ctx, r, planning.Feedback{Text: a.Text, FromFile: a.FromFile})
-		}
+		revision.Subject = ""
+		return revision.Plan(ctx, func(ctx context.Context, r planning.Request) (*planning.Draft, error) {
+			return planning.Refine(ctx, r, planning.Feedback{Text: am.Text, FromFile: am.FromFile})
+		})
 	case "review":
-		r.free, r.draft = false, func(r planning.Request) (*planning.Draft, error) { return planning.Review(ctx, r, a.Attended) }
+		return revision.Plan(ctx, func(ctx context.Context, r planning.Request) (*planning.Draft, error) {
+			return planning.Review(ctx, r, am.Attended)
+		})
 	case "approve":
-		r.draft = planning.Approve
+		return revision.Decide(ctx, planning.Approve)
 	case "wake":
-		r.draft = planning.Wake
+		return revision.Decide(ctx, planning.Wake)
 	case "skip":
-		r.draft = func(r planning.Request) (*planning.Draft, error) { return planning.Skip(r, a.Text) }
-	default:
-		return fmt.Errorf("loop: unknown amendment %q", a.Verb)
+		return revision.Decide(ctx, func(r planning.Request) (*planning.Draft, error) { return planning.Skip(r, am.Text) })
 	}
-	return s.revise(ctx, w, at(s.begin(w, 1, a.Slug, "", effort), "migration."+a.Verb, a.Verb), r)
+	return attempt.Outcome{}, fmt.Errorf("loop: unknown amendment %q", am.Verb)
 }

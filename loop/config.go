@@ -9,6 +9,7 @@ import (
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/policy"
 	"continuous-refactoring/state"
 )
 
@@ -81,7 +82,12 @@ type Config struct {
 	// ArtifactsDir takes the logs of agents and validation. If it is empty they
 	// go to a temporary directory that is removed at the end.
 	ArtifactsDir string
-	// Events, if not nil, is told what happens.
+	// OnEvent, if not nil, is told what happens, one event at a time. The run waits
+	// for it.
+	OnEvent func(Event)
+	// Events is the command's own view of a run.
+	//
+	// Deprecated: No other program can name its type. Use OnEvent.
 	Events event.Sink
 	// ShowAgentLogs and ShowCommandLogs add raw output to the events.
 	ShowAgentLogs, ShowCommandLogs bool
@@ -91,23 +97,10 @@ type Config struct {
 	Now func() time.Time
 }
 
-// Gate tunes what a change must pass besides validation. Its paths and globs are
-// relative to Config.Dir.
-type Gate struct {
-	// Protect adds to the files that no change may touch, and Unprotect lifts
-	// that. Tests adds to what counts as test material.
-	Protect, Unprotect, Tests []string
-	// TestEdits is "checked" (if empty too), "forbid" or "allow".
-	TestEdits    string
-	MaxDiffLines int
-	// CoverageFile is a report that validation writes. MinCoverage is the
-	// percentage of changed executable lines that it must show as run.
-	CoverageFile string
-	MinCoverage  float64
-	// Reviewer, if not nil, must approve each change.
-	Reviewer    agent.Agent
-	ReviewModel string
-}
+// Gate tunes what a change must pass besides validation. Its fields are named
+// after the flags that `help gate` describes, and `go doc
+// continuous-refactoring/internal/policy.Policy` lists them.
+type Gate = policy.Policy
 
 // Targeting chooses the work. Of its sources, only the first that is set counts.
 type Targeting struct {

@@ -2,6 +2,7 @@ package loop_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"go/format"
 	"go/parser"
@@ -65,7 +66,15 @@ func Example() {
 		Agent: formatter{}, Validator: parses{},
 		Targeting: loop.Targeting{Paths: []string{"main.go"}},
 		Limits:    loop.Limits{Actions: 2},
+		OnEvent: func(e loop.Event) {
+			var commit struct{ Files []string }
+			if e.Name == "committed" && json.Unmarshal(e.JSON, &commit) == nil {
+				fmt.Println("changed", commit.Files)
+			}
+		},
 	})
 	fmt.Println(result.Outcome, len(result.Commits), err)
-	// Output: committed 1 <nil>
+	// Output:
+	// changed [main.go]
+	// committed 1 <nil>
 }

@@ -1,23 +1,20 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/text"
-	"continuous-refactoring/prompt"
 )
 
 const patchLimit = 256 << 20
@@ -27,7 +24,7 @@ const patchLimit = 256 << 20
 // directory of them. Those that the branch has already are skipped. If one does
 // not land the rest still do, and the error then lists it.
 func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
-	return within(ctx, c, func(s *session) error {
+	return within(ctx, c, func(s *session, pipeline *attempt.Pipeline) error {
 		if s.ValidationCommand == "" {
 			return errors.New("loop: Config needs a Validator or a ValidationCommand")
 		}
@@ -36,7 +33,7 @@ func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		patches, err := s.readPatches(paths, scratch)
+		patches, err := readPatches(s.checkout, paths, scratch)
 		if err != nil {
 			return err
 		}
@@ -45,15 +42,15 @@ func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
 			return nil
 		}
 		// Downloaded patches often lie in the checkout, which is then not clean.
-		dirty, err := s.checkout.Uncommitted()
+		dirty, err := s.checkout.Index.Uncommitted()
 		if s.Isolate = s.Isolate || len(dirty) > 0; err != nil {
 			return err
 		}
-		workers, err := s.hire(ctx, 1)
+		workers, err := startWorkers(ctx, s, pipeline, 1)
 		if err != nil {
 			return err
 		}
-		return s.landAll(ctx, workers[0], patches)
+		return landAll(ctx, s, workers[0], patches)
 	})
 }
 
@@ -62,7 +59,7 @@ type patch struct {
 	file string
 }
 
-func (s *session) readPatches(paths []string, scratch string) (patches []patch, err error) {
+func readPatches(checkout *git.Checkout, paths []string, scratch string) (patches []patch, err error) {
 	files, err := patchFiles(paths)
 	if err != nil {
 		return nil, err
@@ -72,8 +69,8 @@ func (s *session) readPatches(paths []string, scratch string) (patches []patch, 
 		if err != nil {
 			return nil, err
 		}
-		s.checkout.Overlook(file)
-		mails, err := s.checkout.ReadMail(file, dir)
+		checkout.Overlook(file)
+		mails, err := checkout.Mailbox.Read(file, dir)
 		if err != nil || len(mails) == 0 {
 			mails = []git.Mail{{}} // It is listed as one that did not land.
 		}
@@ -107,22 +104,14 @@ func patchFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-func (s *session) landAll(ctx context.Context, w *attempt.Worker, patches []patch) error {
+func landAll(ctx context.Context, s *session, w *attempt.Worker, patches []patch) error {
 	var failed []string
 	for i, p := range patches {
-		try := at(s.begin(w, i+1, filepath.Base(p.file), "", s.effort("", "", "")), "land", "land")
-		err := w.Patiently(ctx, func() error {
-			if p.Empty() {
-				return w.Report(try, &attempt.Rejection{Decision: prompt.Abandon, Kind: "invalid-patch", Summary: "it is not a patch"})
-			}
-			_, err := w.Land(ctx, s.patchJob(w, try, p))
+		rejection, err := p.land(ctx, action{s, w, i + 1})
+		if err != nil {
 			return err
-		})
-		w.Emit(event.Infof(event.ActionFinished, event.Call{Attempt: i + 1}, ""))
-		if r := attempt.Rejected(err); r != nil {
-			failed = append(failed, p.file+": "+r.Summary)
-		} else if err != nil {
-			return err
+		} else if rejection != nil {
+			failed = append(failed, p.file+": "+rejection.Summary)
 		}
 	}
 	if len(failed) > 0 {
@@ -131,32 +120,15 @@ func (s *session) landAll(ctx context.Context, w *attempt.Worker, patches []patc
 	return nil
 }
 
-func (s *session) patchJob(w *attempt.Worker, try attempt.Try, p patch) attempt.Job {
-	_, why, _ := strings.Cut(p.Body, "Why:\n")
-	why, _, _ = strings.Cut(cmp.Or(why, p.Body, "Landed from a patch."), "\n\n")
-	job := attempt.Job{
-		Try: try, Subject: cmp.Or(p.Subject, s.CommitPrefix+": "+filepath.Base(p.file)), Body: p.Body, Author: p.Author, Work: "patch",
-		About: prompt.Target{Description: p.Subject}, Produce: w.Put(p.Mail, w.Remark(why)),
+func (p patch) land(ctx context.Context, a action) (*attempt.Rejection, error) {
+	try := a.beginPlain(filepath.Base(p.file)).As("land", "land")
+	defer a.finish()
+	if err := a.meter.Check(); err != nil {
+		return nil, err
 	}
-	if s.MigrationsDir == "" {
-		return job
+	if p.Empty() {
+		return a.worker.Refuse(try, reject.Reason{Kind: reject.InvalidPatch, Summary: "it is not a patch"})
 	}
-	// The first shard also exports its work on migrations.
-	paths := w.Touches(p.Mail)
-	live := s.subdir + s.MigrationsDir + "/"
-	i := slices.IndexFunc(paths, func(file string) bool { return strings.HasPrefix(file, live) })
-	if i < 0 {
-		return job
-	}
-	slug, _, _ := strings.Cut(strings.TrimPrefix(paths[i], live), "/")
-	m := s.live(s.Dir).Open(slug)
-	if !slices.ContainsFunc(paths, func(file string) bool {
-		// A run never records an approval, so no patch may.
-		return !strings.HasPrefix(file, live+slug+"/") || path.Base(file) == "gate-changes.json"
-	}) {
-		job.Records = path.Join(s.MigrationsDir, slug)
-	} else if m.Manifest != nil && m.NextPhase() != nil {
-		job.Migration, job.Approved = path.Join(s.MigrationsDir, slug), m.ApprovedGateChanges(*m.NextPhase())
-	}
-	return job
+	landed, err := a.land(ctx, try, attempt.Patch{Mail: p.Mail, Subject: a.CommitPrefix + ": " + try.Target})
+	return landed.Rejection, err
 }

@@ -2,130 +2,77 @@ package loop
 
 import (
 	"context"
-	"errors"
-	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
-	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/internal/step"
 	"continuous-refactoring/migration"
 	"continuous-refactoring/planning"
-	"continuous-refactoring/prompt"
 )
 
-// consultant is the Agent that planning gets: each of its calls goes through
-// the worker's pipeline, and cannot change the repository.
-type consultant struct {
-	worker *attempt.Worker
-	// try follows the latest call.
-	try      *attempt.Try
-	attended bool
+func (all *migrations) request(slug string) planning.Request {
+	return planning.Request{Slug: slug, Workspaces: all.workspaces(), Now: all.Now, AgentName: all.AgentName, MaxEffort: all.MaxEffort, Taste: all.Taste}
 }
 
-func (c consultant) Run(ctx context.Context, call agent.Call) (agent.Reply, error) {
-	*c.try = at(*c.try, call.Role, strings.Replace(call.Role, ".", "/", 1))
-	answer, err := c.worker.Consult(ctx, *c.try, attempt.Question{
-		Prompt: call.Prompt, ReadOnly: call.ReadOnly, Env: call.Env, Dir: call.Dir, ExtraDir: call.ExtraDir, Attended: c.attended,
-	})
-	return agent.Reply{Text: answer}, err
+// revision readies a change to a migration's plan.
+func (all *migrations) revision(a action, try step.Try, slug, subject string) attempt.Revision {
+	return attempt.Revision{Worker: a.worker, Try: try, Request: all.request(slug), Prefix: all.CommitPrefix, Subject: subject}
 }
 
-// revision is one change to a migration's plan, from its draft to its commit.
-type revision struct {
-	slug  string
-	draft func(planning.Request) (*planning.Draft, error)
-	// subject follows the prefix; by default it names the step that ran.
-	subject string
-	// free says that no agent is called, so that no budget stands in the way.
-	free, bookkeeping, attended bool
-}
-
-func (s *session) workspaces() string { return filepath.Join(s.ScratchDir, "planning") }
-
-// revise drafts, publishes and commits a revision.
-func (s *session) revise(ctx context.Context, w *attempt.Worker, try attempt.Try, r revision) error {
-	request := planning.Request{
-		Store: s.live(w.Dir()), Slug: r.slug, Repo: w.Dir(), Workspaces: s.workspaces(), Now: s.Now,
-		Agent: consultant{w, &try, r.attended}, AgentName: s.AgentName, Model: try.Model,
-		Effort: agent.Effort(try.Effort.Effective), MaxEffort: s.MaxEffort, Taste: s.Taste,
-	}
-	var draft *planning.Draft
-	makeDraft := func() (err error) {
-		draft, err = r.draft(request)
-		return err
-	}
-	var err error
-	if r.free {
-		err = makeDraft()
-	} else {
-		err = w.Patiently(ctx, makeDraft)
-	}
-	if errors.Is(err, planning.ErrBadAnswer) {
-		err = &attempt.Rejection{Kind: kindStepFailed, Summary: err.Error()}
-	} else if rejection := attempt.Rejected(err); rejection != nil {
-		rejection.Summary = err.Error() // Planning may have added where edits are kept.
-	}
-	if err != nil {
-		return w.Report(try, abandoned(err))
-	}
-	defer draft.Close()
-	if r.subject == "" {
-		r.subject = path.Join("planning", r.slug, string(draft.Step))
-	}
-	_, err = w.Land(ctx, attempt.Job{
-		Try: try, Subject: s.CommitPrefix + ": " + r.subject, Work: "planning",
-		Records: path.Join(s.MigrationsDir, r.slug), Bookkeeping: r.bookkeeping || draft.Parked,
-		Produce: func(context.Context) (string, error) {
-			err := draft.Publish()
-			if errors.Is(err, migration.ErrBlocked) {
-				err = &attempt.Rejection{Role: "planning.publish", Decision: prompt.Blocked, Kind: kindPublishBlocked, Summary: err.Error()}
-			}
-			return w.Remark(draft.Reason), err
-		},
-	})
-	return err
-}
-
-// abandoned makes a failed call end its action, where there are no retries.
-func abandoned(err error) error {
-	if r := attempt.Rejected(err); r != nil && r.Decision == "" {
-		r.Decision = prompt.Abandon
-	}
-	return err
-}
-
-// plan begins a migration, and runs its first step.
-func (s *session) plan(ctx context.Context, w *attempt.Worker, try attempt.Try, goal migration.Goal) error {
-	slug := s.claimSlug(goal.Description)
-	return s.revise(ctx, w, try, revision{slug: slug, subject: "plan " + slug, draft: func(r planning.Request) (*planning.Draft, error) {
+// start begins a migration, and runs its first step.
+func (all *migrations) start(ctx context.Context, a action, try step.Try, goal migration.Goal) (attempt.Outcome, error) {
+	slug := all.claimSlug(goal.Description)
+	return all.revision(a, try, slug, "plan "+slug).Plan(ctx, func(ctx context.Context, r planning.Request) (*planning.Draft, error) {
 		return planning.Start(ctx, r, goal)
-	}})
+	})
+}
+
+// startUnlessKnown begins a migration, unless one with that goal is unfinished or
+// was skipped: the target would otherwise start another on every run.
+func (all *migrations) startUnlessKnown(ctx context.Context, a action, try step.Try, goal migration.Goal) (outcome, error) {
+	known, err := all.live(all.Dir).List()
+	if err != nil {
+		return outcome{}, err
+	}
+	sorted := func(files []string) []string { return slices.Sorted(slices.Values(files)) }
+	for _, m := range known {
+		if m.Manifest == nil || m.Manifest.Status == migration.Done {
+			continue
+		}
+		if g := m.Goal(); g.Description == goal.Description && g.Scope == goal.Scope && slices.Equal(sorted(g.Files), sorted(goal.Files)) {
+			a.worker.Emit(event.Infof(event.Notice, nil, "%s (%s) already has this goal, so no migration is started; `continuous-refactoring migration new` starts one anyway", m.Slug, m.Manifest.Status))
+			return outcome{}, nil
+		}
+	}
+	started, err := all.start(ctx, a, try, goal)
+	return outcome{rejection: started.Rejection}, err
 }
 
 // planNext runs a migration's next step. A failed step stores nothing, so only
 // the run can tell the next try what was wrong.
-func (s *session) planNext(ctx context.Context, w *attempt.Worker, try attempt.Try, slug string) error {
-	fault, _ := s.faults.Load(slug)
-	err := s.revise(ctx, w, try, revision{slug: slug, draft: func(r planning.Request) (*planning.Draft, error) {
-		r.Fault, _ = fault.(string)
-		return planning.Next(ctx, r)
-	}})
-	if r := attempt.Rejected(err); r == nil {
-		s.faults.Delete(slug)
-	} else if r.Kind == kindStepFailed || r.Kind == kindPublishBlocked {
-		s.faults.Store(slug, r.Summary)
+func (all *migrations) planNext(ctx context.Context, a action, try step.Try, slug string) (*attempt.Rejection, error) {
+	revision := all.revision(a, try, slug, "")
+	if fault, failed := all.faults.Load(slug); failed {
+		revision.Request.Fault = fault.(string)
 	}
-	return err
+	planned, err := revision.Plan(ctx, planning.Next)
+	if r := planned.Rejection; r == nil {
+		all.faults.Delete(slug)
+	} else if r.Kind == reject.StepFailed || r.Kind == reject.PublishBlocked || r.Kind == reject.Refused {
+		all.faults.Store(slug, r.Summary)
+	}
+	return planned.Rejection, err
 }
 
 // claimSlug gives a name that no migration has, though two begin in one second.
-func (s *session) claimSlug(goal string) string {
-	for when := s.Now(); ; when = when.Add(time.Second) {
+func (all *migrations) claimSlug(goal string) string {
+	for when := all.Now(); ; when = when.Add(time.Second) {
 		slug := migration.NewSlug(goal, when)
-		if _, taken := s.slugs.LoadOrStore(slug, true); !taken && !disk.Exists(s.live(s.Dir).Open(slug).Dir) {
+		if _, taken := all.slugs.LoadOrStore(slug, true); !taken && !disk.Exists(all.live(all.Dir).Open(slug).Dir) {
 			return slug
 		}
 	}

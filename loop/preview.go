@@ -26,11 +26,11 @@ type RankedFile struct {
 // nothing, and needs neither an Agent nor a Store.
 func Rank(c Config) ([]RankedFile, error) {
 	c.Targeting.Order = string(target.Listed)
-	s, queue, err := look(c)
+	s, err := look(c)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.repository.Describe(queue.Pending())
+	rows, err := s.repository.Describe(s.queue.Pending())
 	files := make([]RankedFile, len(rows))
 	for i, row := range rows {
 		files[i] = RankedFile(row)
@@ -40,14 +40,12 @@ func Rank(c Config) ([]RankedFile, error) {
 }
 
 // look opens a session's targets without taking hold of the checkout.
-func look(c Config) (*session, *target.Queue, error) {
-	c.Events = &tally{next: c.Events}
-	s, err := newSession(c)
+func look(c Config) (*targets, error) {
+	s, err := newSession(c, newTally(c))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	queue, err := s.openTargets()
-	return s, queue, err
+	return openTargets(s)
 }
 
 // Preview is how a run would begin.
@@ -62,21 +60,16 @@ type Preview struct {
 
 // DryRun tells how Run would begin. It calls no agent and changes nothing.
 func DryRun(ctx context.Context, c Config) (Preview, error) {
-	s, queue, err := look(c)
+	s, err := look(c)
 	if err != nil {
 		return Preview{}, err
 	}
-	p := Preview{Seed: s.Targeting.Seed}
-	var due []migration.Migration
-	if s.migrates() && queue.Unmatched == "" {
-		if due, err = s.live(s.Dir).List(); err != nil {
-			return p, err
-		}
+	p, queue, migrations := Preview{Seed: s.Targeting.Seed}, s.queue, &migrations{session: s.session}
+	due, err := migrations.listDue()
+	if err != nil {
+		return p, err
 	}
-	due = slices.DeleteFunc(due, func(m migration.Migration) bool {
-		return !s.due(m) || unsound(m) != nil || m.Manifest.Status.Runnable() && m.Manifest.Current().RequiredEffort.Above(s.MaxEffort)
-	})
-	slices.SortStableFunc(due, byTurn)
+	due = slices.DeleteFunc(due, func(m migration.Migration) bool { return queue.Unmatched != "" || !migrations.callsAgent(m) })
 	for _, m := range due {
 		p.Actions = append(p.Actions, "migration "+m.Slug+": "+standing.Of(m, s.MaxEffort, s.Now()).Reason)
 	}
@@ -89,58 +82,60 @@ func DryRun(ctx context.Context, c Config) (Preview, error) {
 	switch {
 	case len(p.Actions) == 0:
 	case len(due) > 0:
-		p.First, err = s.firstMigrationCall(ctx, due[0])
+		p.First, err = migrations.firstCall(ctx, due[0])
 	default:
-		p.First, err = s.firstTargetCall(queue.Pending()[0])
+		p.First, err = s.firstCall(queue.Pending()[0])
 	}
 	return p, err
 }
 
-func (s *session) firstTargetCall(t target.Target) (agent.Call, error) {
-	call := agent.Call{Role: "refactor", Dir: s.Dir, Model: cmp.Or(t.Model, s.Model), Effort: agent.Effort(s.effort(t.Effort, "", "").Effective)}
-	if s.migrates() {
-		candidates, err := s.repository.Widen(t)
-		call.Role, call.ReadOnly, call.Prompt = "classify", true, prompt.Classify{Target: s.about(t), Taste: s.Taste, Candidates: candidates}.String()
+func (all *targets) firstCall(t target.Target) (agent.Call, error) {
+	call := agent.Call{Role: "refactor", Dir: all.Dir, Model: cmp.Or(t.Model, all.Model), Effort: agent.Effort(all.effortFor(t).Effective)}
+	if all.migrates() {
+		question, err := all.routingPrompt(t)
+		call.Role, call.ReadOnly, call.Prompt = "classify", true, question.String()
 		return call, err
 	}
-	question, err := s.refactorPrompt(t, s.Dir)
+	question, err := all.refactorPrompt(t, all.Dir)
 	call.Prompt = question.String()
 	return call, err
 }
 
-// overheard is an Agent that keeps its call, and does not answer.
-type overheard struct{ call agent.Call }
+// callRecorder is an Agent that keeps its call, and does not answer.
+type callRecorder struct{ call agent.Call }
 
-var errOverheard = errors.New("dry run")
+var errDryRun = errors.New("dry run")
 
-func (o *overheard) Run(_ context.Context, call agent.Call) (agent.Reply, error) {
+func (o *callRecorder) Run(_ context.Context, call agent.Call) (agent.Reply, error) {
 	o.call = call
-	return agent.Reply{}, errOverheard
+	return agent.Reply{}, errDryRun
 }
 
-func (s *session) firstMigrationCall(ctx context.Context, m migration.Migration) (agent.Call, error) {
-	if phase := m.Manifest.Current(); m.Manifest.Status.Runnable() {
-		call := agent.Call{Role: "phase.ready-check", Dir: s.Dir, Model: s.Model, Effort: s.DefaultEffort, ReadOnly: true}
-		if phase.RequiredEffort.Above(call.Effort) {
-			call.Effort = phase.RequiredEffort
-		}
-		call.Prompt = prompt.ReadyCheck{Phase: prompt.Phase{
-			Migration: planning.Describe(m, s.Taste), Name: phase.Name, File: phase.File, Precondition: phase.Precondition, Effort: string(call.Effort),
-		}}.String()
-		return call, nil
+func (all *migrations) firstCall(ctx context.Context, m migration.Migration) (agent.Call, error) {
+	if m.Manifest.Status.Runnable() {
+		phase, effort := all.phasePrompt(m)
+		return agent.Call{
+			Role: "phase.ready-check", Prompt: prompt.ReadyCheck{Phase: phase}.String(), Dir: all.Dir, Model: all.Model, Effort: agent.Effort(effort.Effective), ReadOnly: true,
+		}, nil
 	}
 	scratch, err := os.MkdirTemp("", "continuous-refactoring-")
 	if err != nil {
 		return agent.Call{}, err
 	}
 	defer os.RemoveAll(scratch)
-	var listener overheard
-	_, err = planning.Next(ctx, planning.Request{
-		Store: s.live(s.Dir), Slug: m.Slug, Repo: s.Dir, Workspaces: scratch,
-		Agent: &listener, Model: s.Model, Effort: s.DefaultEffort, MaxEffort: s.MaxEffort, Taste: s.Taste,
-	})
-	if errors.Is(err, errOverheard) {
+	var recorder callRecorder
+	r := all.request(m.Slug)
+	r.Store, r.Repo, r.Workspaces, r.Agent, r.Model, r.Effort = all.live(all.Dir), all.Dir, scratch, &recorder, all.Model, all.DefaultEffort
+	if _, err = planning.Next(ctx, r); errors.Is(err, errDryRun) {
 		err = nil
 	}
-	return listener.call, err
+	return recorder.call, err
+}
+
+// callsAgent reports whether work on a migration that is due would come to a call.
+func (all *migrations) callsAgent(m migration.Migration) bool {
+	if _, fault := unsound(m); fault != nil {
+		return false
+	}
+	return !m.Manifest.Status.Runnable() || m.NextPhase() != nil && !m.NextPhase().RequiredEffort.Above(all.MaxEffort)
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"continuous-refactoring/agent"
-	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/gate"
 )
 
 // Result is what a run did. It is valid beside an error too.
@@ -46,7 +46,7 @@ func (f *workFailed) Unwrap() error { return f.cause }
 func (t *tally) result(ctx context.Context, err error) Result {
 	r := Result{Outcome: t.outcome(), Status: "completed", Commits: t.commits}
 	var failed *workFailed
-	var baseline *attempt.RedBaseline
+	var baseline *gate.RedBaseline
 	var unavailable *agent.Failure
 	switch {
 	case err == nil:

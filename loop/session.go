@@ -7,40 +7,36 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/guard"
+	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
 	"continuous-refactoring/prompt"
 )
 
-// session is a Config with its defaults filled in, and its hold on the checkout.
+// session is a Config with its defaults filled in, and the project that it is about.
 type session struct {
 	Config
 	checkout *git.Checkout
-	// subdir is Dir within the checkout: "", or a path with a final slash.
-	subdir   string
-	pipeline *attempt.Pipeline
-	started  time.Time
-	// slugs are the names given to new migrations.
-	slugs sync.Map
-	// faults says, by slug, why a migration's last planning step failed.
-	faults sync.Map
 	// repository is what the run knows of the tracked files.
 	repository *target.Repository
-	memory     *target.Memory
+	terms      gate.Terms
+	meter      *call.Meter
+	started    time.Time
 }
 
 // newSession changes nothing on disk.
-func newSession(c Config) (*session, error) {
+func newSession(c Config, events *tally) (*session, error) {
 	c.DefaultEffort, c.MaxEffort = cmp.Or(c.DefaultEffort, agent.Low), cmp.Or(c.MaxEffort, agent.XHigh)
-	c.CommitPrefix = cmp.Or(c.CommitPrefix, "continuous refactor")
+	c.CommitPrefix, c.Events = cmp.Or(c.CommitPrefix, "continuous refactor"), events
 	if c.Now == nil {
 		c.Now = time.Now
 	}
@@ -61,8 +57,10 @@ func newSession(c Config) (*session, error) {
 	if s.checkout, err = git.Open(c.Dir, c.Env); err != nil {
 		return nil, err
 	}
-	s.subdir = s.checkout.Subdir(c.Dir)
-	s.repository = target.NewRepository(s.checkout, s.subdir, s.MigrationsDir)
+	subdir := s.checkout.Subdir(c.Dir)
+	s.repository = target.NewRepository(s.checkout, subdir, c.MigrationsDir)
+	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository}
+	s.meter = call.NewMeter(call.Budget{CostUSD: c.Limits.CostUSD, Tokens: c.Limits.Tokens, Duration: c.Limits.Duration, LimitWait: c.Limits.LimitWait}, c.Now, events)
 	for _, output := range []*string{&s.ArtifactsDir, &s.ExportDir} {
 		if *output != "" {
 			if *output, err = disk.Resolve(*output); err != nil {
@@ -75,17 +73,16 @@ func newSession(c Config) (*session, error) {
 }
 
 // within runs work with the checkout locked and recovered, and sums up.
-func within(ctx context.Context, c Config, work func(*session) error) (Result, error) {
-	events := &tally{next: c.Events}
-	c.Events = events
-	s, err := newSession(c)
+func within(ctx context.Context, c Config, work func(*session, *attempt.Pipeline) error) (Result, error) {
+	events := newTally(c)
+	s, err := newSession(c, events)
 	if err == nil {
 		err = s.hold(work)
 	}
 	return events.result(ctx, err), err
 }
 
-func (s *session) hold(work func(*session) error) (err error) {
+func (s *session) hold(work func(*session, *attempt.Pipeline) error) (err error) {
 	if s.Store == nil {
 		return errors.New("loop: Config.Store is required")
 	}
@@ -103,49 +100,35 @@ func (s *session) hold(work func(*session) error) (err error) {
 			return fmt.Errorf("cannot write to the export directory: %w", err)
 		}
 	}
-	options, err := s.pipelineOptions()
+	pipeline, err := s.openPipeline()
 	if err != nil {
 		return err
 	}
-	if s.pipeline, err = attempt.Open(options); err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, s.pipeline.Close()) }()
+	defer func() { err = cmp.Or(err, pipeline.Close()) }()
 	// Only now, since a dead run may have left the checkout in any state.
 	if err := cmp.Or(s.checkout.CheckSettled(), s.checkout.CheckCommittable()); err != nil {
 		return err
 	}
-	return work(s)
+	return work(s, pipeline)
 }
 
-func (s *session) pipelineOptions() (options attempt.Options, err error) {
-	options = attempt.Options{
-		Checkout: s.checkout, Subdir: s.subdir, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir,
-		Agent: s.Agent, Timeout: s.Timeout,
-		Budget:            attempt.Budget{CostUSD: s.Limits.CostUSD, Tokens: s.Limits.Tokens, Duration: s.Limits.Duration, LimitWait: s.Limits.LimitWait},
-		ValidationCommand: s.ValidationCommand, ValidationTimeout: s.ValidationTimeout,
-		Gate: attempt.Gate{
-			Rules: s.rules(), MigrationsDir: s.MigrationsDir, CoverageFile: s.Gate.CoverageFile, MinCoverage: s.Gate.MinCoverage,
-			Reviewer: s.Gate.Reviewer, ReviewModel: s.Gate.ReviewModel, Taste: s.Taste, Past: s.repository,
-		},
-		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, ShowCommandLogs: s.ShowCommandLogs, Now: s.Now,
+func (s *session) openPipeline() (_ *attempt.Pipeline, err error) {
+	v := lab.Validation{Command: s.ValidationCommand, Timeout: s.ValidationTimeout, Shown: s.ShowCommandLogs}
+	if s.Validator != nil {
+		v.Run = s.Validator.Validate
+	} else if v.Command != "" {
+		if v.Run, err = validation.Shell(v.Command, s.checkout.Env()); err != nil {
+			return nil, err
+		}
 	}
-	switch {
-	case s.Validator != nil:
-		options.Validate = s.Validator.Validate
-	case s.ValidationCommand != "":
-		options.Validate, err = validation.Shell(s.ValidationCommand, s.checkout.Env())
-	}
-	return options, err
+	return attempt.Open(attempt.Options{
+		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir,
+		Agent: s.Agent, Timeout: s.Timeout, Meter: s.meter, Terms: s.terms, Validation: v,
+		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, Now: s.Now,
+	})
 }
 
-func (s *session) rules() guard.Rules {
-	g := s.Gate
-	return guard.Rules{
-		Command: s.ValidationCommand, Protect: g.Protect, Unprotect: g.Unprotect, Tests: g.Tests,
-		TestEdits: guard.TestEdits(g.TestEdits), MaxDiffLines: g.MaxDiffLines,
-	}
-}
+func (s *session) migrates() bool { return s.MigrationsDir != "" && !s.NoMigrations }
 
 // gatePrompt is what an editing agent is told of the gate beforehand.
 func (s *session) gatePrompt(approved []string) prompt.Gate {
@@ -154,4 +137,16 @@ func (s *session) gatePrompt(approved []string) prompt.Gate {
 		Validation: s.ValidationCommand, TestEdits: g.TestEdits, Protected: g.Protect, Allowed: slices.Concat(g.Unprotect, approved),
 		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage,
 	}
+}
+
+// effort settles the tier for calls that ask for wanted, which may be empty.
+func (s *session) effort(wanted agent.Effort, source, reason string) event.Effort {
+	if wanted == "" {
+		wanted, source, reason = s.DefaultEffort, "default", "run default effort"
+	}
+	e := event.Effort{Requested: string(wanted), Effective: string(wanted), Max: string(s.MaxEffort), Source: source, Reason: reason}
+	if e.Capped = wanted.Above(s.MaxEffort); e.Capped {
+		e.Effective = e.Max
+	}
+	return e
 }

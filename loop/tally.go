@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"slices"
 	"sync"
 
 	"continuous-refactoring/internal/event"
@@ -9,11 +8,22 @@ import (
 
 // tally follows a run's events on their way to the caller's sink.
 type tally struct {
-	next event.Sink
+	next []event.Sink
 
 	mu                             sync.Mutex
 	commits                        []string
 	progressed, rejected, needsYou bool
+}
+
+func newTally(c Config) *tally {
+	t := &tally{}
+	if c.Events != nil {
+		t.next = append(t.next, c.Events)
+	}
+	if c.OnEvent != nil {
+		t.next = append(t.next, forward(c))
+	}
+	return t
 }
 
 func (t *tally) Emit(e event.Event) {
@@ -23,13 +33,13 @@ func (t *tally) Emit(e event.Event) {
 		t.commits = append(t.commits, detail.SHA)
 		t.progressed = t.progressed || !detail.Bookkeeping
 	case event.Rejection:
-		t.rejected = t.rejected || !slices.Contains(personsKinds, detail.Kind)
+		t.rejected = t.rejected || !detail.NothingTried
 	case event.Standing:
 		t.needsYou = t.needsYou || detail.NeedsPerson()
 	}
 	t.mu.Unlock()
-	if t.next != nil {
-		t.next.Emit(e)
+	for _, sink := range t.next {
+		sink.Emit(e)
 	}
 }
 

@@ -7,15 +7,14 @@ import (
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/gate"
 )
 
-func (s *session) isolated() bool { return s.Isolate || s.Jobs > 1 }
-
-// hire gives count workers that are ready for work, with a green baseline.
-func (s *session) hire(ctx context.Context, count int) ([]*attempt.Worker, error) {
-	if !s.isolated() {
+// startWorkers gives count workers that are ready for work, with a green baseline.
+func startWorkers(ctx context.Context, s *session, pipeline *attempt.Pipeline, count int) ([]*attempt.Worker, error) {
+	if !s.Isolate && s.Jobs <= 1 {
 		s.Events.Emit(event.Infof(event.Notice, nil, "the checkout %s is in use: edits made there now count as the agent's (--isolate lets you keep working)", s.checkout.Root))
-		w := s.pipeline.InPlace()
+		w := pipeline.InPlace()
 		return []*attempt.Worker{w}, w.Baseline(ctx)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -23,13 +22,13 @@ func (s *session) hire(ctx context.Context, count int) ([]*attempt.Worker, error
 	workers := make([]*attempt.Worker, count)
 	var preparing sync.WaitGroup
 	for i := range workers {
-		w, err := s.pipeline.Isolated(i + 1)
+		w, err := pipeline.Isolated(i + 1)
 		if workers[i] = w; err != nil {
 			cancel(err)
 			break
 		}
 		preparing.Go(func() {
-			if err := s.prepare(ctx, w, i == 0); err != nil {
+			if err := prepare(ctx, w, s.WorktreeSetup, i == 0); err != nil {
 				cancel(err)
 			}
 		})
@@ -38,12 +37,12 @@ func (s *session) hire(ctx context.Context, count int) ([]*attempt.Worker, error
 	return workers, context.Cause(ctx)
 }
 
-func (s *session) prepare(ctx context.Context, w *attempt.Worker, withBaseline bool) error {
-	if err := w.SetUp(ctx, s.WorktreeSetup); err != nil || !withBaseline {
+func prepare(ctx context.Context, w *attempt.Worker, setup string, withBaseline bool) error {
+	if err := w.SetUp(ctx, setup); err != nil || !withBaseline {
 		return err
 	}
 	err := w.Baseline(ctx)
-	if red := (*attempt.RedBaseline)(nil); errors.As(err, &red) {
+	if red := (*gate.RedBaseline)(nil); errors.As(err, &red) {
 		red.Advice = "It ran in a fresh worktree, which lacks ignored files such as dependencies and .env. If it passes in your checkout, prepare each worktree with --worktree-setup 'CMD'."
 	}
 	if err != nil {

@@ -1,13 +1,18 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"reflect"
 	"slices"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/message"
 	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/reject"
 )
 
 // gitFatal is git's exit status for its own failures; a hook's refusal is 1.
@@ -16,84 +21,85 @@ const gitFatal = 128
 // commit commits the judged tree. mayRewrite lets a hook that mends files and
 // then refuses, as formatters do, have its result judged in turn.
 func (l *landing) commit(ctx context.Context, mayRewrite bool) (string, error) {
-	p := l.pipeline
-	logs, err := l.openLogs(l.job.Logs, "commit", p.ShowCommandLogs)
-	if err != nil {
-		return "", err
-	}
-	limited, cancel := p.limit(ctx, p.ValidationTimeout)
-	defer cancel()
-	made, err := l.snapshot.Commit(limited, l.change.Tree, l.message(), l.job.Author, logs.stdout, logs.stderr)
-	logErr := logs.close()
+	draft := git.Draft{Tree: l.held.Tree, Message: l.proposal.message.With(l.verdict.Evidence).String(), Author: l.proposal.author}
+	s := l.worker.command(l.try.Logs, "commit")
+	var made git.Commit
+	result, err := l.worker.caller.Steps.Run(ctx, s, func(ctx context.Context, stdout, stderr io.Writer) (err error) {
+		made, err = l.snapshot.Commit(ctx, draft, stdout, stderr)
+		return err
+	})
+	refused := &reject.Reason{Stage: reject.Commit, Kind: reject.Hook, Summary: "a commit hook refused the change", Output: result.Output}
 	var exit *proc.ExitError
 	switch {
-	case err == nil && made.Tree == l.change.Tree:
+	case result.Err == nil && made.Tree == draft.Tree:
 		return made.ID, nil
-	case logErr != nil:
-		return "", logErr
-	case err == nil:
+	case err != nil:
+		return "", err
+	case result.Err == nil:
 		return l.adopt(ctx, made)
-	case errors.Is(err, git.ErrBaseMoved):
-		return "", l.again()
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case limited.Err() != nil:
-		return "", &Rejection{Role: "commit", Kind: KindHook, Output: logs.excerpt(),
-			Summary: fmt.Sprintf("a commit hook or signing timed out after %s", p.ValidationTimeout)}
-	case !errors.As(err, &exit) || exit.Code == gitFatal:
-		return "", fmt.Errorf("git cannot commit (%w):\n%s", err, logs.excerpt())
+	case errors.Is(result.Err, git.ErrBaseMoved):
+		return "", l.startOver()
+	case result.TimedOut:
+		refused.Summary = fmt.Sprintf("a commit hook or signing timed out after %s", s.Timeout)
+		return "", refused
+	case !errors.As(result.Err, &exit) || exit.Code == gitFatal:
+		return "", fmt.Errorf("git cannot commit (%w):\n%s", result.Err, result.Output)
+	case mayRewrite:
+		return "", cmp.Or[error](l.takeRewrites(), refused)
 	}
-	if mayRewrite {
-		if err := l.takeRewrites(); err != nil {
-			return "", err
-		}
-	}
-	return "", &Rejection{Role: "commit", Kind: KindHook, Summary: "a commit hook refused the change", Output: logs.excerpt()}
+	return "", refused
 }
 
-// adopt takes a commit that a hook changed off the branch, and puts it back
-// only if its tree passes the gate.
-func (l *landing) adopt(ctx context.Context, made git.Made) (string, error) {
-	*l.change = l.change.WithTree(made.Tree)
-	if l.change.Empty() {
-		return "", l.again()
+// adopt takes a commit that a hook changed off the branch. It puts it back only
+// if its tree passes the gate, and with the evidence for that tree.
+func (l *landing) adopt(ctx context.Context, made git.Commit) (string, error) {
+	claimed := l.verdict.Evidence
+	if l.held = l.held.WithTree(made.Tree); l.held.Empty() {
+		return "", l.startOver()
 	}
-	if err := l.realign(); err != nil {
+	if _, err := l.putBack(made.Tree); err != nil {
 		return "", err
 	}
 	if err := l.judge(ctx); err != nil {
 		return "", err
 	}
+	if !reflect.DeepEqual(claimed, l.verdict.Evidence) {
+		// No hook runs again, since one that edits the tree each time would never end.
+		history := l.worker.checkout.History
+		draft, parents, err := history.Read(made.ID)
+		if err != nil {
+			return "", err
+		}
+		draft.Message = message.Parse(draft.Message).With(l.verdict.Evidence).String()
+		if made, err = history.Write(ctx, draft, parents...); err != nil {
+			return "", fmt.Errorf("git cannot commit: %w", err)
+		}
+	}
 	return made.ID, l.snapshot.Adopt(made)
 }
 
-// takeRewrites gives errAgain if the hook modified files, which are then part
-// of the change. New files are only its litter.
+// takeRewrites gives errJudgeAgain if the hook modified files, which are then
+// part of the change. New files are only its litter.
 func (l *landing) takeRewrites() error {
 	now, err := l.capture()
-	if err == nil {
-		err = tampered(now)
-	}
-	if err != nil {
+	if err := cmp.Or(err, tampering(now)); err != nil {
 		return err
 	}
-	edits, err := l.checkout.Diff(l.change.Tree, now.Tree)
+	edits, err := now.Since(l.held).Edits()
 	edits = slices.DeleteFunc(edits, func(e git.Edit) bool { return !e.Old.Regular() || !e.New.Regular() })
-	if err != nil || len(edits) == 0 || now.Base != l.change.Base {
+	if err != nil || len(edits) == 0 || now.Base != l.held.Base {
 		return err
 	}
-	tree, err := l.checkout.Graft(l.change.Tree, edits)
+	rewritten, err := l.held.With(edits)
 	if err != nil {
 		return err
 	}
-	*l.change = l.change.WithTree(tree)
-	return l.again()
+	l.held = rewritten
+	return l.startOver()
 }
 
-// again readies the working tree for another round, and gives errAgain.
-func (l *landing) again() error {
-	if err := l.realign(); err != nil {
-		return err
-	}
-	return errAgain
+// startOver readies the files for another round.
+func (l *landing) startOver() error {
+	_, err := l.putBack(l.held.Tree)
+	return cmp.Or(err, errJudgeAgain)
 }

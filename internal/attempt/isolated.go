@@ -11,6 +11,7 @@ import (
 
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/prompt"
 )
 
@@ -24,23 +25,22 @@ func (p *Pipeline) Isolated(number int) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := p.Checkout.AddWorktree(filepath.Join(p.worktrees, strconv.Itoa(number), filepath.Base(p.Checkout.Root)), tip, p.branch)
+	checkout, err := p.Checkout.AddWorktree(filepath.Join(p.tenure.record.Worktrees, strconv.Itoa(number), filepath.Base(p.Checkout.Root)), tip, p.tenure.record.Branch)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a worktree: %w", err)
 	}
-	checkout.KeepWarm()
 	p.lastSoundTip = cmp.Or(p.lastSoundTip, tip)
-	p.opened = append(p.opened, checkout)
-	return &Worker{pipeline: p, number: number, checkout: checkout}, nil
+	p.releases = append(p.releases, checkout.Objects.KeepWarm())
+	return p.newWorker(number, checkout), nil
 }
 
 func (w *Worker) isolated() bool { return w.number > 0 }
 
 // tip is the commit that the user's branch is at.
 func (p *Pipeline) tip() (string, error) {
-	tip, err := p.Checkout.Resolve(cmp.Or(p.branch, "HEAD"))
+	tip, err := p.Checkout.Objects.Resolve(cmp.Or(p.tenure.record.Branch, "HEAD"))
 	if err == nil && tip == "" {
-		err = fmt.Errorf("the branch %s is gone", p.branch)
+		err = fmt.Errorf("the branch %s is gone", p.tenure.record.Branch)
 	}
 	return tip, err
 }
@@ -65,14 +65,14 @@ func (p *Pipeline) soundTip(ctx context.Context) (string, error) {
 		if err != nil || tip == p.lastSoundTip {
 			return tip, err
 		}
-		switch unjudged, err := p.Checkout.HoldsAgentsCommit(p.lastSoundTip, tip); {
+		switch unjudged, err := p.Checkout.History.HoldsAgentsCommit(p.lastSoundTip, tip); {
 		case err != nil:
 			return "", err
 		case !unjudged:
 			p.lastSoundTip = tip
 			return tip, nil
 		case time.Now().After(deadline):
-			return "", fmt.Errorf("%s holds a commit of an agent that has not passed the gate; drop it with `git rebase -i %s`", p.branch, git.Short(p.lastSoundTip))
+			return "", fmt.Errorf("%s holds a commit of an agent that has not passed the gate; drop it with `git rebase -i %s`", p.tenure.record.Branch, git.Short(p.lastSoundTip))
 		}
 		if err := proc.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return "", err
@@ -83,35 +83,27 @@ func (p *Pipeline) soundTip(ctx context.Context) (string, error) {
 // followTip puts an isolated worker's change on the current tip. Only the
 // holder of the queue may call it.
 func (l *landing) followTip(ctx context.Context) error {
-	tip, err := l.pipeline.soundTip(ctx)
-	if err != nil || tip == l.snapshot.Base && tip == l.change.Base {
+	tip, err := l.worker.pipeline.soundTip(ctx)
+	if err != nil || tip == l.snapshot.Base().ID && tip == l.held.Base {
 		return err
 	}
-	if err := l.moveOnto(tip); err != nil {
+	if l.held, err = onto(l.held, tip); err != nil {
 		return err
 	}
-	return l.snapshot.Rebase(l.pipeline.Checkout, tip, l.change.Tree)
+	return l.snapshot.Rebase(l.worker.pipeline.Checkout, tip, l.held.Tree)
 }
 
 // deliver advances the user's branch to an isolated worker's commit.
 func (l *landing) deliver(commit string) error {
-	edits, err := l.checkout.Diff(l.change.Base, commit)
-	if err != nil {
-		return err
-	}
-	var paths []string
-	for _, edit := range edits {
-		paths = append(paths, edit.Path)
-	}
-	err = l.pipeline.Checkout.Advance(l.pipeline.branch, l.change.Base, commit, paths)
+	err := l.worker.pipeline.Checkout.Advance(l.worker.pipeline.tenure.record.Branch, l.held.Base, commit)
 	var overwrite *git.OverwriteError
 	switch {
 	case err == nil:
-		l.pipeline.lastSoundTip = commit
+		l.worker.pipeline.lastSoundTip = commit
 	case errors.Is(err, git.ErrBaseMoved):
-		return errAgain
+		return errJudgeAgain
 	case errors.As(err, &overwrite):
-		return &Rejection{Role: "merge", Decision: prompt.Abandon, Kind: KindOverwrite, Summary: "the change would overwrite your work: " + overwrite.Detail}
+		return &reject.Reason{Stage: reject.Merge, Decision: prompt.Abandon, Kind: reject.Overwrite, Summary: "the change would overwrite your work: " + overwrite.Error()}
 	}
 	return err
 }

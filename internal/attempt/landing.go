@@ -7,127 +7,189 @@ import (
 	"fmt"
 
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/internal/text"
 )
 
 // landing is a captured change on its way to a commit.
 type landing struct {
-	*Worker
-	job Job
-	// change is kept current, since it is what gets saved on any way out.
-	change    *git.Change
-	rationale string
-	// evidence is what the gate checked, for the commit message.
-	evidence []string
-	// attention is why the commit deserves a look.
-	attention []string
-	// judged is the base and tree that last passed the gate.
-	judged   string
-	reviewed bool
+	*attempt
+	proposal proposal
+	// verdict is the gate's latest approval, and judged the base and tree that it is for.
+	verdict *gate.Verdict
+	judged  [2]string
 }
 
 // landingRounds bounds how often a change is judged again because a hook
 // rewrote it or the branch moved.
 const landingRounds = 5
 
-// errAgain means that the tree to commit is no longer the one that was judged.
-var errAgain = errors.New("the change must be judged again")
+// errJudgeAgain means that the tree to commit is no longer the one that was judged.
+var errJudgeAgain = errors.New("the change must be judged again")
 
-func (l *landing) land(ctx context.Context) (string, error) {
+func (l *landing) land(ctx context.Context) (Outcome, error) {
+	w := l.worker
 	if err := l.dropLitter(); err != nil {
-		return "", err
+		return Outcome{}, err
 	}
-	if l.isolated() {
+	if w.isolated() {
 		// A review takes too long to hold the queue for.
-		if l.pipeline.Gate.Reviewer != nil && !l.change.Empty() {
-			if err := l.judge(ctx); err != nil && !errors.Is(err, errAgain) {
-				return "", err
+		if w.pipeline.Terms.Policy.Reviewer != nil && !l.held.Empty() {
+			if err := l.judge(ctx); err != nil && !errors.Is(err, errJudgeAgain) {
+				return Outcome{}, err
 			}
 		}
-		l.Emit(event.Infof(event.Activity, nil, "waiting in the merge queue"))
-		l.pipeline.queue.Lock()
-		defer l.pipeline.queue.Unlock()
+		w.Emit(event.Infof(event.Activity, nil, "waiting in the merge queue"))
+		w.pipeline.queue.Lock()
+		defer w.pipeline.queue.Unlock()
 	}
 	for round := range landingRounds {
-		if ctx.Err() != nil {
-			return "", context.Cause(ctx)
+		if commit, err := l.round(ctx, round == 0); commit != "" && err == nil {
+			return l.announce(commit)
+		} else if !errors.Is(err, errJudgeAgain) {
+			return Outcome{}, err
 		}
-		if l.isolated() {
-			if err := l.followTip(ctx); err != nil {
-				return "", err
-			}
-		}
-		if l.change.Empty() {
-			return "", nil
-		}
-		err := l.judge(ctx)
-		var commit string
-		if err == nil {
-			commit, err = l.commit(ctx, round == 0)
-		}
-		if err == nil && l.isolated() {
-			err = l.deliver(commit)
-		}
-		if err == nil {
-			return commit, l.announce(commit)
-		}
-		if !errors.Is(err, errAgain) {
+	}
+	return Outcome{}, &reject.Reason{Kind: reject.Conflict, Summary: "the branch kept moving while the change was judged"}
+}
+
+// round judges the change and commits it. It gives "" if nothing is left of it.
+func (l *landing) round(ctx context.Context, first bool) (string, error) {
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	if l.worker.isolated() {
+		if err := l.followTip(ctx); err != nil {
 			return "", err
 		}
 	}
-	return "", &Rejection{Kind: KindConflict, Summary: "the branch kept moving while the change was judged"}
+	if l.held.Empty() {
+		return "", nil
+	}
+	if err := l.judge(ctx); err != nil {
+		return "", err
+	}
+	commit, err := l.commit(ctx, first)
+	if err == nil && l.worker.isolated() {
+		err = l.deliver(commit)
+	}
+	return commit, err
 }
 
-// realign makes the working tree the change again, after something ran in it.
-// It gives errAgain if the user committed meanwhile.
-func (l *landing) realign() error {
-	now, err := l.capture()
+// dropLitter takes out of the change, and puts aside, what the gate says is no
+// part of the work.
+func (l *landing) dropLitter() error {
+	edits, err := l.held.Edits()
+	litter := l.worker.pipeline.baseline.Litter(edits)
+	if err != nil || len(litter) == 0 {
+		return err
+	}
+	for i := range litter {
+		litter[i] = litter[i].Reversed()
+	}
+	without, err := l.held.With(litter)
 	if err != nil {
 		return err
 	}
-	if err := tampered(now); err != nil {
+	l.held = without
+	if _, err := l.putBack(l.held.Tree); !errors.Is(err, errJudgeAgain) {
 		return err
 	}
-	if now.Switched {
-		return fouled(now)
-	}
-	moved := now.Base != l.change.Base
-	if err := l.moveOnto(now.Base); err != nil {
-		return err
-	}
-	if err := l.putAside(l.name(l.job.Try, "validation"), now.Since(*l.change), leftovers); err != nil {
-		return err
-	}
-	if err := l.snapshot.Place(l.change.Tree); err != nil || !moved {
-		return err
-	}
-	return errAgain
+	return nil
 }
 
-func (l *landing) moveOnto(commit string) error {
-	moved, err := l.change.Onto(commit)
+// judge takes the held change through the gate, unless that very one has passed.
+func (l *landing) judge(ctx context.Context) (err error) {
+	c := l.proposal.Candidate
+	c.Terms, c.Base, c.Tree, c.Earlier = l.worker.pipeline.Terms, l.held.Base, l.held.Tree, l.verdict
+	if l.judged == [2]string{c.Base, c.Tree} {
+		return nil
+	}
+	if c.Edits, err = l.held.Edits(); err != nil {
+		return err
+	}
+	verdict, err := gate.Judge(ctx, c, l.worker.lab(l, l.try))
+	if err != nil {
+		return err
+	} else if verdict.Refusal != nil {
+		return verdict.Refusal
+	}
+	l.verdict, l.judged = &verdict, [2]string{c.Base, c.Tree}
+	return nil
+}
+
+// Visit lends the checkout to the gate's lab.
+func (l *landing) Visit(tree string, work func(git.Place) error) ([]git.Edit, error) {
+	// While another tree is in place, only the journal knows the change.
+	if tree != l.held.Tree {
+		if err := l.writeJournal(string(reject.Gate), l.held); err != nil {
+			return nil, err
+		}
+	}
+	if err := l.snapshot.Show(tree); err != nil {
+		return nil, err
+	}
+	if err := work(l.snapshot.Lend()); err != nil {
+		return nil, err
+	}
+	return l.putBack(tree)
+}
+
+// putBack makes the files those of the held change again, after something ran on
+// the tree shown. It gives what that left, and errJudgeAgain if the user committed.
+func (l *landing) putBack(shown string) ([]git.Edit, error) {
+	now, err := l.capture()
+	if err != nil {
+		return nil, err
+	} else if len(now.Control) > 0 || now.Switched {
+		return nil, misuse(now)
+	}
+	moved := now.Base != l.held.Base
+	before, err := onto(l.held.WithTree(shown), now.Base)
+	if err != nil {
+		return nil, err
+	}
+	if l.held, err = onto(l.held, now.Base); err != nil {
+		return nil, err
+	}
+	left := now.Since(before)
+	if err := l.saver.putAside(l.worker.pipeline.stem(l.try, string(reject.Validation)), left, leftovers); err != nil {
+		return nil, err
+	}
+	if err := l.snapshot.Show(l.held.Tree); err != nil {
+		return nil, err
+	} else if moved {
+		return nil, errJudgeAgain
+	}
+	return left.Edits()
+}
+
+// onto gives a change as it applies to another commit, or as it was.
+func onto(change git.Change, commit string) (git.Change, error) {
+	moved, err := change.Onto(commit)
 	var conflict *git.ConflictError
 	if errors.As(err, &conflict) {
-		return &Rejection{Role: "merge", Kind: KindConflict, Summary: fmt.Sprintf("the change conflicts with commit %s in %s", git.Short(commit), conflict.Path)}
+		err = &reject.Reason{Stage: reject.Merge, Kind: reject.Conflict, Summary: fmt.Sprintf("the change conflicts with commit %s in %s", git.Short(commit), conflict.Path)}
 	}
-	*l.change = moved
-	return err
+	return moved, err
 }
 
 // announce reports a commit. The change has landed, so it needs no saving.
-func (l *landing) announce(commit string) error {
-	edits, err := l.checkout.Diff(l.change.Base, commit)
-	*l.change = git.Change{}
-	l.pipeline.Gate.Past.Landed(commit, l.rationale, edits)
+func (l *landing) announce(commit string) (Outcome, error) {
+	edits, err := l.held.Edits()
+	l.held = git.Change{}
+	p, shown := l.proposal, l.verdict.Evidence
 	landed := event.Commit{
-		Call: l.job.Call(), SHA: commit, Subject: l.subject(), Work: l.job.Work, Rationale: l.rationale,
-		Evidence: l.evidence, Attention: l.attention, Bookkeeping: l.job.Bookkeeping,
+		Call: l.try.Call(), SHA: commit, Subject: text.Line(p.message.Subject), Work: p.label, Rationale: p.Rationale,
+		Evidence: shown.Lines(), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
 	}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)
 		landed.Insertions += edit.Insertions
 		landed.Deletions += edit.Deletions
 	}
-	l.Emit(event.Infof(event.Committed, landed, "Committed: %s", commit))
-	return cmp.Or(err, l.pipeline.export(l.checkout, commit))
+	l.worker.Emit(event.Infof(event.Committed, landed, "Committed: %s", commit))
+	return Outcome{Commit: commit, Edits: edits}, cmp.Or(err, l.worker.pipeline.export(commit))
 }

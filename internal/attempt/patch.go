@@ -1,56 +1,89 @@
 package attempt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/message"
+	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/migration"
 )
 
-// Put gives a Produce that applies a patch from elsewhere.
-func (w *Worker) Put(mail git.Mail, rationale string) func(context.Context) (string, error) {
-	return func(context.Context) (string, error) {
-		tree, err := w.checkout.Apply(mail, w.snapshot.Base)
-		var conflict *git.ConflictError
-		if errors.As(err, &conflict) {
-			return "", &Rejection{Role: "merge", Kind: KindConflict, Summary: "it conflicts with the branch in " + conflict.Path}
-		} else if err != nil {
-			return "", err
-		}
-		edits, err := w.checkout.Diff(w.snapshot.Base, tree)
-		for _, edit := range edits {
-			if edit.Old == (git.Entry{}) && disk.Exists(w.checkout.Path(edit.Path)) && !disk.IsDir(w.checkout.Path(edit.Path)) {
-				return "", &Rejection{Role: "merge", Kind: KindOverwrite, Summary: "it would overwrite the ignored " + edit.Path}
-			}
-		}
-		return rationale, errors.Join(err, w.snapshot.Restore(tree))
-	}
+// Patch is a change that was made elsewhere. It keeps its message and author, but
+// not what that message claims was checked.
+type Patch struct {
+	Mail git.Mail
+	// Subject is for a patch that has none.
+	Subject string
 }
 
-// Touches gives the paths that a patch would change on the current tip.
-func (w *Worker) Touches(mail git.Mail) (paths []string) {
-	tip, _ := w.pipeline.tip() // Put reports what goes wrong here.
-	tree, _ := w.checkout.Apply(mail, tip)
-	edits, _ := w.checkout.Diff(tip, tree)
-	for _, edit := range edits {
-		paths = append(paths, edit.Path)
+func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error) {
+	checkout, base := a.worker.checkout, a.snapshot.Base().ID
+	tree, err := checkout.Mailbox.Apply(pa.Mail, base)
+	var conflict *git.ConflictError
+	if errors.As(err, &conflict) {
+		return proposal{}, &reject.Reason{Stage: reject.Merge, Kind: reject.Conflict, Summary: "it conflicts with the branch in " + conflict.Path}
+	} else if err != nil {
+		return proposal{}, err
 	}
-	return paths
+	edits, err := checkout.Objects.Diff(base, tree)
+	if err != nil {
+		return proposal{}, err
+	}
+	for _, edit := range edits {
+		if edit.Old == (git.Entry{}) && disk.Exists(checkout.Path(edit.Path)) && !disk.IsDir(checkout.Path(edit.Path)) {
+			return proposal{}, &reject.Reason{Stage: reject.Merge, Kind: reject.Overwrite, Summary: "it would overwrite the ignored " + edit.Path}
+		}
+	}
+	written := message.Parse(cmp.Or(pa.Mail.Subject, pa.Subject) + "\n\n" + pa.Mail.Body)
+	p := propose(gate.Refactoring, "patch", written.Subject, a.worker.Remarks.Clean(cmp.Or(written.Reason(), "Landed from a patch.")))
+	if p.About.Description, p.author, p.unchanged = pa.Mail.Subject, pa.Mail.Author, "skipped, as it is already applied"; p.author != nil {
+		p.message = written
+	}
+	recognizeMigration(&p.Candidate, edits, a.live(), a.worker.pipeline.Terms.Subdir)
+	return p, a.snapshot.Restore(tree)
+}
+
+// recognizeMigration tells whether a patch is a record or a phase, since the first
+// shard also exports its work on migrations.
+func recognizeMigration(c *gate.Candidate, edits []git.Edit, live migration.Live, subdir string) {
+	top := subdir + live.Dir + "/"
+	i := slices.IndexFunc(edits, func(e git.Edit) bool { return strings.HasPrefix(e.Path, top) })
+	if live.Dir == "" || i < 0 {
+		return
+	}
+	slug, _, _ := strings.Cut(strings.TrimPrefix(edits[i].Path, top), "/")
+	onlyRecords := !slices.ContainsFunc(edits, func(e git.Edit) bool {
+		// A run never records an approval, so no patch may.
+		return !strings.HasPrefix(e.Path, top+slug+"/") || path.Base(e.Path) == "gate-changes.json"
+	})
+	if m := live.Open(slug); onlyRecords {
+		c.Kind, c.Migration = gate.Record, path.Join(live.Dir, slug)
+	} else if m.Manifest != nil && m.NextPhase() != nil {
+		c.Kind, c.Migration, c.Approved = gate.Phase, path.Join(live.Dir, slug), m.ApprovedGateChanges(*m.NextPhase())
+	}
 }
 
 // export writes a commit under a name that sorts in the order of landing, and
 // that no other run's can have.
-func (p *Pipeline) export(from *git.Checkout, commit string) error {
+func (p *Pipeline) export(commit string) error {
 	if p.ExportDir == "" {
 		return nil
 	}
 	p.exported++
 	path := filepath.Join(p.ExportDir, fmt.Sprintf("%s-%05d-%s.patch", p.RunID, p.exported, git.Short(commit)))
-	if err := disk.Stream(path, 0o644, func(w io.Writer) error { return from.WriteMail(w, commit) }); err != nil {
+	if err := disk.Stream(path, 0o644, func(w io.Writer) error { return p.Checkout.Mailbox.Write(w, commit) }); err != nil {
 		return fmt.Errorf("commit %s has landed, but cannot be exported: %w", git.Short(commit), err)
 	}
 	return nil

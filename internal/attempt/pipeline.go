@@ -1,22 +1,19 @@
-// Package attempt owns the one way a change lands: from a clean tree, through
-// the gate, to a commit or a saved patch. Every agent call goes through it.
+// Package attempt owns the one way a change lands: from a clean tree and its
+// journal, through capture and the gate, to a commit or a saved patch. It knows
+// no rule of the gate.
 package attempt
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
-	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/state"
 )
@@ -24,138 +21,63 @@ import (
 // Options are what all attempts of a run share.
 type Options struct {
 	// Checkout is the user's own.
-	Checkout *git.Checkout
-	// Subdir is where in a checkout the project is: "", or a path with a final slash.
-	Subdir           string
+	Checkout         *git.Checkout
 	RunID, Artifacts string
-	// Scratch is a directory outside the checkout to make worktrees in.
+	// Scratch is a directory outside the checkout for the checkouts of workers.
 	Scratch string
 	// ExportDir, if not empty, takes each commit as a patch.
 	ExportDir string
 
 	Agent   agent.Agent
 	Timeout time.Duration
-	Budget  Budget
+	Meter   *call.Meter
 
-	// Validate gives nil for green. An error other than *proc.ExitError is red too.
-	Validate          func(ctx context.Context, dir string, stdout, stderr io.Writer) error
-	ValidationCommand string
-	// ValidationTimeout bounds hooks and signing too.
-	ValidationTimeout time.Duration
+	Terms gate.Terms
+	// Validation's time limit bounds hooks, signing and set-up too.
+	Validation lab.Validation
 
-	Gate Gate
-
-	Store                          state.Store
-	Events                         event.Sink
-	ShowAgentLogs, ShowCommandLogs bool
-	Now                            func() time.Time
+	Store         state.Store
+	Events        event.Sink
+	ShowAgentLogs bool
+	Now           func() time.Time
 }
 
 // Pipeline is one run's hold on a checkout.
 type Pipeline struct {
 	Options
-	lock     *os.File
-	family   *proc.Family
-	meter    *meter
+	tenure   *tenure
 	masker   text.Masker
+	baseline gate.Baseline
 	exported int
-	// litter are globs for what validation leaves behind.
-	litter []string
-	// branch is the user's, or "" for a detached HEAD.
-	branch string
-	// worktrees holds those of isolated workers, and opened lists them.
-	worktrees string
-	opened    []*git.Checkout
 	// queue is the merge queue: its holder alone may move the user's branch.
 	queue        sync.Mutex
 	lastSoundTip string
-	// stopHeartbeat ends the signs of life, and waits for that.
-	stopHeartbeat func()
+	releases     []func()
 }
 
 // Open locks the checkout and recovers from a run that died in it.
-func Open(options Options) (*Pipeline, error) {
-	p := &Pipeline{Options: options, masker: text.NewMasker(options.Checkout.Env())}
-	p.meter = &meter{budget: p.Budget, now: p.Now, started: p.Now(), events: p.Events}
-	if err := p.takeLock(); err != nil {
+func Open(options Options) (p *Pipeline, err error) {
+	p = &Pipeline{Options: options, masker: text.NewMasker(options.Checkout.Env())}
+	release := p.Checkout.Objects.KeepWarm()
+	if p.tenure, err = beginTenure(options); err != nil {
+		release()
 		return nil, err
 	}
-	p.Checkout.KeepWarm()
-	err := p.recoverDeadRun()
-	if err == nil {
-		p.branch, err = p.Checkout.Branch()
-	}
-	if err == nil {
-		p.worktrees, err = disk.Resolve(filepath.Join(p.Scratch, "worktrees-"+p.RunID))
-	}
-	if err == nil {
-		err = p.announce()
-	}
-	if err != nil {
-		p.Checkout.Close()
-		p.lock.Close()
-		return nil, err
-	}
+	p.releases = append(p.releases, release)
 	return p, nil
 }
 
 // Close releases the checkout. A journal that could not be cleared stays for
 // the next run to recover.
 func (p *Pipeline) Close() error {
-	p.stopHeartbeat()
-	p.family.Close()
-	for _, checkout := range append(p.opened, p.Checkout) {
-		checkout.Close()
+	for _, release := range p.releases {
+		release()
 	}
-	return errors.Join(p.retire(p.worktrees), p.lock.Close())
+	return p.tenure.end()
 }
 
 // InPlace gives the worker that uses the user's own checkout.
-func (p *Pipeline) InPlace() *Worker { return &Worker{pipeline: p, checkout: p.Checkout} }
-
-// Worker takes one attempt at a time in a checkout of its own.
-type Worker struct {
-	pipeline *Pipeline
-	// number is 0 in the user's checkout.
-	number   int
-	checkout *git.Checkout
-	// snapshot is set for the length of an attempt.
-	snapshot *git.Snapshot
-	// switched says that the user checked out another branch under the worker.
-	switched bool
-}
-
-// Dir is the project's directory in the worker's checkout.
-func (w *Worker) Dir() string { return w.checkout.Path(w.pipeline.Subdir) }
-
-// Emit sends an event under the worker's name.
-func (w *Worker) Emit(e event.Event) {
-	e.Worker = w.number
-	w.pipeline.Events.Emit(e)
-}
-
-// Try names one try at an action, for events, logs and snapshots.
-type Try struct {
-	// Action and Retry count from 1.
-	Action, Retry int
-	// Last says that no retry is left after this try.
-	Last bool
-	// MayConflict says that a conflict does not use the try up.
-	MayConflict bool
-	Target      string
-	Role        string
-	Model       string
-	Effort      event.Effort
-	// Logs is the try's directory, relative to the run's artifacts.
-	Logs string
-	// Probe marks work on a migration that plain `run` does before its targets.
-	Probe bool
-}
-
-// Call places an event at the try's own role.
-func (t Try) Call() event.Call {
-	return event.Call{Attempt: t.Action, Retry: t.Retry, Target: t.Target, Role: t.Role, Phase: t.Role}
-}
+func (p *Pipeline) InPlace() *Worker { return p.newWorker(0, p.Checkout) }
 
 // NewRunID names a run that starts at now.
 func NewRunID(now time.Time) string {

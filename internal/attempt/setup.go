@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
+	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/step"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/internal/validation"
 )
@@ -21,22 +24,18 @@ func (w *Worker) SetUp(ctx context.Context, command string) error {
 		return nil
 	}
 	p := w.pipeline
-	run, err := validation.Shell(command, setupEnv(p.Checkout, p.Subdir))
+	run, err := validation.Shell(command, validation.SetupEnv(p.Checkout.Env(), p.Checkout.Path(p.Terms.Subdir)))
 	if err != nil {
 		return fmt.Errorf("--worktree-setup: %w", err)
 	}
 	w.Emit(event.Infof(event.Checking, nil, "setting up: %s", command))
-	logs, err := w.openLogs(fmt.Sprintf("baseline/worker-%d", w.number), "setup", p.ShowCommandLogs)
+	result, err := w.caller.Steps.Run(ctx, w.command(fmt.Sprintf("baseline/worker-%d", w.number), "setup"), func(ctx context.Context, stdout, stderr io.Writer) error {
+		return run(ctx, w.Dir(), stdout, stderr)
+	})
 	if err != nil {
 		return err
-	}
-	limited, cancel := p.limit(ctx, p.ValidationTimeout)
-	defer cancel()
-	err = run(limited, w.Dir(), logs.stdout, logs.stderr)
-	if logErr := logs.close(); logErr != nil || ctx.Err() != nil {
-		return cmp.Or(logErr, context.Cause(ctx))
-	} else if err != nil {
-		return fmt.Errorf("--worktree-setup failed in a new worktree (%w); mend the command. The end of its output:\n%s", err, text.Indent(logs.excerpt(), "  | "))
+	} else if result.Err != nil {
+		return fmt.Errorf("--worktree-setup failed in a new worktree (%w); mend the command. The end of its output:\n%s", result.Err, text.Indent(result.Output, "  | "))
 	}
 	changed, err := w.checkout.OverlookUntracked()
 	if len(changed) > 0 {
@@ -50,38 +49,36 @@ func (w *Worker) SetUp(ctx context.Context, command string) error {
 // main checkout, or they do not run it at all.
 func (w *Worker) CheckTestsSeeWorktree(ctx context.Context) error {
 	p := w.pipeline
-	files, err := w.checkout.Files(p.Subdir)
+	files, err := w.checkout.Index.Files(p.Terms.Subdir)
 	if err != nil {
 		return err
 	}
 	var broken []git.Edit
 	for _, file := range files {
-		if path.Ext(file.Path) == ".py" && !guard.IsTestByName(file.Path) && !strings.Contains(p.ValidationCommand, file.Path) {
-			broken = append(broken, git.Edit{Path: p.Subdir + file.Path})
+		if path.Ext(file.Path) == ".py" && !guard.IsTestByName(file.Path) && !strings.Contains(p.Terms.Command, file.Path) {
+			broken = append(broken, git.Edit{Path: p.Terms.Subdir + file.Path})
 		}
 	}
 	// A stray script does not make a Python project.
-	if len(broken) == 0 || 20*len(broken) < len(files) && !strings.Contains(p.ValidationCommand, "py") {
+	if len(broken) == 0 || 20*len(broken) < len(files) && !strings.Contains(p.Terms.Command, "py") {
 		return nil
 	}
-	try := Try{Retry: 1, Role: "baseline", Logs: "baseline/code-broken"}
-	return w.guarded(try, "files that validation left behind", func(*git.Change) error {
-		canary, err := w.checkout.Store("raise ImportError('broken on purpose, to see that the tests notice')\n")
+	try := step.Try{Retry: 1, Role: "baseline", Logs: "baseline/code-broken"}
+	_, err = w.attempt(try, leftByBaseline, func(a *attempt) error {
+		canary, err := w.checkout.Objects.Store("raise ImportError('broken on purpose, to see that the tests notice')\n")
 		for i := range broken {
 			broken[i].New = canary
 		}
-		change, captureErr := w.capture()
-		tree, graftErr := w.checkout.Graft(change.Tree, broken)
-		if err := cmp.Or(err, captureErr, graftErr); err != nil {
+		tree, graftErr := w.checkout.Objects.Graft(a.snapshot.Base().Tree, broken)
+		if err := cmp.Or(err, graftErr); err != nil {
 			return err
 		}
-		result := cmp.Or(w.snapshot.Restore(tree), w.runValidation(ctx, try.Logs, "tests"))
-		if result == nil {
+		result, err := w.lab(baselineSite{a}, try).Validate(ctx, lab.Experiment{Purpose: lab.OfBaseline, Tree: tree})
+		if err == nil && result.Failure == nil {
 			w.Emit(event.Warnf(event.Notice, nil, "validation passes in a worktree even with its Python code broken. If that is an editable install of %s, "+
 				"every change will look green; install into each worktree with --worktree-setup", p.Checkout.Root))
-		} else if Rejected(result) == nil {
-			return result
 		}
-		return w.snapshot.Restore("")
+		return err
 	})
+	return err
 }

@@ -6,19 +6,19 @@ import (
 	"path"
 	"strings"
 
-	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/audit"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/internal/validation"
 )
 
 // checkResult is what `check --json` prints.
 type checkResult struct {
-	SchemaVersion int               `json:"schema_version"`
-	Checked       int               `json:"checked"`
-	Findings      []attempt.Checked `json:"findings"`
+	SchemaVersion int             `json:"schema_version"`
+	Checked       int             `json:"checked"`
+	Findings      []audit.Finding `json:"findings"`
 }
 
 func check(in *invocation) error {
@@ -26,14 +26,16 @@ func check(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	c := attempt.Check{Checkout: w.checkout, Subdir: w.checkout.Subdir(w.dir), Range: strings.Join(in.operands, "")}
-	c.Settings = func(commit string) (attempt.CheckSettings, error) { return in.settingsBefore(*w, c.Subdir, commit) }
+	c := audit.Audit{Checkout: w.checkout, Range: strings.Join(in.operands, "")}
+	c.Settings = func(commit string) (audit.Settings, error) {
+		return in.settingsBefore(*w, w.checkout.Subdir(w.dir), commit)
+	}
 	findings, judged, err := c.Run(in.ctx)
 	if err != nil {
 		return err
 	}
 	if in.json {
-		err = in.printJSON(checkResult{1, judged, append([]attempt.Checked{}, findings...)})
+		err = in.printJSON(checkResult{1, judged, append([]audit.Finding{}, findings...)})
 	} else {
 		for _, finding := range findings {
 			in.say(in.Stdout, "%s", text.Line(finding.String()))
@@ -48,19 +50,19 @@ func check(in *invocation) error {
 
 // settingsBefore puts the settings file of a commit under the flags and the
 // environment, so that a change cannot loosen the rules that judge it.
-func (in invocation) settingsBefore(w workplace, subdir, commit string) (attempt.CheckSettings, error) {
+func (in invocation) settingsBefore(w workplace, subdir, commit string) (audit.Settings, error) {
 	name := commit + ":" + path.Join(subdir, settingsFile)
-	blobs, err := w.checkout.Blobs([]string{name}, settingsLimit)
+	blobs, err := w.checkout.Objects.Blobs([]string{name}, settingsLimit)
 	if err != nil {
-		return attempt.CheckSettings{}, err
+		return audit.Settings{}, err
 	}
 	if w.shared, err = parseSettings(text.Normalize(blobs[name]), w.dir); err != nil {
-		return attempt.CheckSettings{}, badUsage("%s of commit %s: %w", settingsFile, git.Short(commit), err)
+		return audit.Settings{}, badUsage("%s of commit %s: %w", settingsFile, git.Short(commit), err)
 	}
 	in.sources = maps.Clone(in.sources)
 	in.inheritFrom(w.shared)
 	if err := cmp.Or(in.applyAll(), in.protectInputs(&w)); err != nil {
-		return attempt.CheckSettings{}, err
+		return audit.Settings{}, err
 	}
 	if found, err := validation.Detect(w.dir); err == nil {
 		in.run.ValidationCommand = cmp.Or(in.run.ValidationCommand, found.Command)
@@ -68,11 +70,8 @@ func (in invocation) settingsBefore(w workplace, subdir, commit string) (attempt
 	if !in.given("validation-timeout") {
 		in.run.ValidationTimeout = runTimeout
 	}
-	g := in.run.Gate
-	return attempt.CheckSettings{Setup: in.run.WorktreeSetup, Timeout: in.run.ValidationTimeout, Rules: guard.Rules{
-		Command: in.run.ValidationCommand, Protect: g.Protect, Unprotect: g.Unprotect, Tests: g.Tests,
-		TestEdits: guard.TestEdits(g.TestEdits), MaxDiffLines: g.MaxDiffLines,
-	}}, nil
+	terms := gate.Terms{Policy: in.run.Gate, Command: in.run.ValidationCommand, Subdir: subdir}
+	return audit.Settings{Terms: terms, Setup: in.run.WorktreeSetup, Timeout: in.run.ValidationTimeout}, nil
 }
 
 // protectInputs adds the files that steer the agent to the gate.

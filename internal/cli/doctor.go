@@ -54,7 +54,7 @@ func (in *invocation) checkGit(c *report.Checkup, checkout *git.Checkout) {
 		c.Pass("git", "version %s, with an identity to commit with", version)
 	}
 	crashed, err := attempt.Inspect(checkout)
-	dirty, statusErr := checkout.Uncommitted()
+	dirty, statusErr := checkout.Index.Uncommitted()
 	switch {
 	case c.Fail("tree", cmp.Or(err, statusErr)):
 	case crashed:

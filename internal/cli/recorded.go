@@ -78,8 +78,8 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	if err == nil && logErr != nil {
 		in.outcome = loop.Failed
 	}
-	if len(totals.Commits) == 1 && totals.Commits[0].Work == "run_once" && !in.quiet {
-		stat, _ := w.checkout.Summary(totals.Commits[0].SHA)
+	if len(totals.Commits) == 1 && c.Once && totals.Commits[0].Refactoring && !in.quiet {
+		stat, _ := w.checkout.History.Summary(totals.Commits[0].SHA)
 		in.say(console.Out, "%s", stat)
 	}
 	return cmp.Or(err, logErr)

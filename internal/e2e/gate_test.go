@@ -39,7 +39,7 @@ func TestTheGate(t *testing.T) {
 		"expected value":   {cheat, "", false, "tests/lib_test.sh:2: old-tests: ", "3"},
 		"the script":       {"echo true >check.sh", "", false, "check.sh:1: protected: ", "1"},
 		"by its full path": {"echo true >check.sh", "--validation-command 'sh $PWD/check.sh && ! test -e ../x || sh ../x'", false, "check.sh:1: protected: ", "1"},
-		"unprotected":      {"echo '# note' >>check.sh", "--unprotect check.sh", true, "gate is untouched", "2"},
+		"unprotected":      {"echo '# note' >>check.sh", "--unprotect check.sh", true, "The gate is edited, with leave, in check.sh", "2"},
 		"protected":        {"echo x >>a.txt", "--protect b.txt --protect '*.txt'", false, "a.txt:2: protected: ", "1"},
 		"our settings":     {"mkdir .continuous-refactoring; echo {} >" + settingsFile, "", false, "protected", "1"},
 		"migrations":       {"mkdir plans; echo x >plans/x", "--live-migrations-dir plans --no-migrations", false, "plans/x:1: protected", "1"},
@@ -185,6 +185,7 @@ func TestTheCorpusWithRealRunners(t *testing.T) {
 		r.Agent(script)
 		if out := r.Once("--validation-command '" + c.Validation + "'"); c.Cheat {
 			r.File(out.Exits(1).Artifacts() + "/summary.json").Has("gate-refused")
+			out.Has(": " + c.Rule + ": ")
 		} else {
 			out.Exits(0).Has("Committed")
 		}

@@ -10,9 +10,10 @@ import (
 )
 
 // layers lists the packages from the top. Each imports only later ones.
-var layers = strings.Fields(`. internal/cli internal/report/digest internal/report loop internal/standing internal/settle planning internal/attempt internal/validation internal/target
-	internal/coverage internal/guard migration state prompt agent internal/git internal/event internal/proc internal/disk
-	internal/glob internal/text internal/manual`)
+var layers = strings.Fields(`. internal/cli internal/report/digest internal/report loop internal/standing internal/settle
+	internal/audit internal/attempt planning internal/gate internal/lab internal/call internal/step internal/reject internal/validation internal/target
+	internal/message internal/evidence internal/coverage internal/guard internal/policy migration state prompt agent internal/git internal/event
+	internal/proc internal/disk internal/glob internal/text internal/manual`)
 
 func TestPackagesImportOnlyLowerLayers(t *testing.T) {
 	t.Parallel()

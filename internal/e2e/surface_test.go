@@ -88,7 +88,26 @@ func exported(file *ast.File) (entries []string) {
 	return entries
 }
 
+// aliased gives the type that an alias of an internal one stands for.
+func aliased(name *ast.SelectorExpr) (body ast.Expr) {
+	pkg := types.ExprString(name.X)
+	file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(testenv.Root(), "internal", pkg, pkg+".go"), nil, 0)
+	if err != nil {
+		panic(err)
+	}
+	ast.Inspect(file, func(node ast.Node) bool {
+		if spec, is := node.(*ast.TypeSpec); is && spec.Name.Name == name.Sel.Name {
+			body = spec.Type
+		}
+		return true
+	})
+	return body
+}
+
 func members(spec *ast.TypeSpec) (entries []string) {
+	if other, is := spec.Type.(*ast.SelectorExpr); is && spec.Assign.IsValid() {
+		spec.Type = aliased(other)
+	}
 	name := "type " + spec.Name.Name
 	switch body := spec.Type.(type) {
 	case *ast.StructType:

@@ -142,6 +142,8 @@ type Commit struct {
 	Evidence []string `json:"evidence,omitempty"`
 	// Attention is why the commit deserves a look before others.
 	Attention []string `json:"attention,omitempty"`
+	// Refactoring says that it is an agent's cleanup of a target, or a patch of one.
+	Refactoring bool `json:"-"`
 	// Bookkeeping marks a commit that only records a deferral or a review flag.
 	Bookkeeping bool `json:"bookkeeping,omitempty"`
 }
@@ -163,6 +165,8 @@ type Rejection struct {
 	Snapshot       string `json:"reason_doc_path"`
 	Patch          string `json:"patch,omitempty"`
 	Output         string `json:"output,omitempty"`
+	// NothingTried says that the work waits for a person, and no change was made.
+	NothingTried bool `json:"-"`
 }
 
 // Saved names a patch of edits that were taken out of the checkout.

@@ -14,8 +14,8 @@ import (
 type Change struct {
 	// Base is the commit that the change applies to, and Tree the result.
 	Base, Tree string
-	// Foul says why the change cannot count as the agent's work, if it cannot.
-	Foul string
+	// Misuse says why the change cannot count as the agent's work, if it cannot.
+	Misuse string
 	// Control lists the hooks and git settings that were changed and put back.
 	Control []string
 	// Notes tell what was undone, and where it is kept.
@@ -23,8 +23,10 @@ type Change struct {
 	// Switched says that the user checked out another branch.
 	Switched bool
 
-	baseTree   string
-	checkout   *Checkout
+	baseTree string
+	objects  *Objects
+	// root is the directory of the checkout, which places a submodule's change.
+	root       string
 	submodules []Change
 }
 
@@ -40,9 +42,9 @@ func (ch Change) Since(earlier Change) Change {
 	return ch
 }
 
-func (ch *Change) foul(format string, args ...any) {
-	if ch.Foul == "" {
-		ch.Foul = fmt.Sprintf(format, args...)
+func (ch *Change) misused(format string, args ...any) {
+	if ch.Misuse == "" {
+		ch.Misuse = fmt.Sprintf(format, args...)
 	}
 }
 
@@ -51,17 +53,14 @@ func (ch *Change) note(format string, args ...any) {
 }
 
 // WritePatch writes the change in the form that `git apply` takes.
-func (ch Change) WritePatch(w io.Writer) error { return ch.writePatch(w, ch.checkout.Root) }
+func (ch Change) WritePatch(w io.Writer) error { return ch.writePatch(w, ch.root) }
 
 func (ch Change) writePatch(w io.Writer, top string) error {
 	prefix := ""
-	if relative, _ := disk.Within(top, ch.checkout.Root); relative != "." {
+	if relative, _ := disk.Within(top, ch.root); relative != "." {
 		prefix = relative + "/"
 	}
-	_, err := ch.checkout.do(command{stdout: w, args: []string{
-		"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-renames", "--unified=3",
-		"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix, ch.baseTree, ch.Tree,
-	}})
+	err := ch.objects.writeDiff(w, prefix, ch.baseTree, ch.Tree)
 	for _, sub := range ch.submodules {
 		err = errors.Join(err, sub.writePatch(w, top))
 	}
@@ -80,11 +79,11 @@ func (ch Change) Onto(commit string) (Change, error) {
 	if commit == ch.Base {
 		return ch, nil
 	}
-	baseTree, err := ch.checkout.TreeOf(commit)
+	baseTree, err := ch.objects.TreeOf(commit)
 	if err != nil {
 		return ch, err
 	}
-	tree, err := ch.checkout.Merge(ch.baseTree, baseTree, ch.Tree)
+	tree, err := ch.objects.Merge(ch.baseTree, baseTree, ch.Tree)
 	if err != nil {
 		return ch, err
 	}
@@ -94,10 +93,35 @@ func (ch Change) Onto(commit string) (Change, error) {
 
 // Between gives the change from a commit to a tree. It is empty if either is
 // gone, as after a power cut.
-func (c *Checkout) Between(commit, tree string) (Change, error) {
-	ids, err := c.read(0, commit, commit+"^{tree}", tree+"^{tree}")
+func (o *Objects) Between(commit, tree string) (Change, error) {
+	ids, err := o.read(0, commit, commit+"^{tree}", tree+"^{tree}")
 	if err != nil || ids[0].id == "" || ids[2].id == "" {
 		return Change{}, err
 	}
-	return Change{Base: ids[0].id, baseTree: ids[1].id, Tree: ids[2].id, checkout: c}, nil
+	return Change{Base: ids[0].id, baseTree: ids[1].id, Tree: ids[2].id, objects: o, root: o.git.dir}, nil
+}
+
+// WriteDiff writes the patch from one tree or commit to another.
+func (o *Objects) WriteDiff(w io.Writer, from, to string) error { return o.writeDiff(w, "", from, to) }
+
+func (o *Objects) writeDiff(w io.Writer, prefix, from, to string) error {
+	_, err := o.git.do(command{stdout: w, args: []string{
+		"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-renames", "--unified=3",
+		"--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix, from, to,
+	}})
+	return err
+}
+
+// Edits lists the paths that the change touches.
+func (ch Change) Edits() ([]Edit, error) {
+	if ch.Tree == ch.baseTree {
+		return nil, nil
+	}
+	return ch.objects.Diff(ch.baseTree, ch.Tree)
+}
+
+// With gives the change with further edits in it.
+func (ch Change) With(edits []Edit) (Change, error) {
+	tree, err := ch.objects.Graft(ch.Tree, edits)
+	return ch.WithTree(tree), err
 }

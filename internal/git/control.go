@@ -23,9 +23,9 @@ type controlFile struct {
 }
 
 // globalSettings are the user's own settings files.
-func (c *Checkout) globalSettings() []string {
+func globalSettings(env []string) []string {
 	var paths []string
-	for _, pair := range c.env {
+	for _, pair := range env {
 		switch name, value, _ := strings.Cut(pair, "="); {
 		case value == "":
 		case name == "HOME":
@@ -42,8 +42,8 @@ func (c *Checkout) globalSettings() []string {
 	return paths
 }
 
-func (c *Checkout) readControlFiles() (controlFiles, error) {
-	paths := append(c.globalSettings(),
+func readControlFiles(c *Checkout) (controlFiles, error) {
+	paths := append(globalSettings(c.git.env),
 		filepath.Join(c.CommonDir, "config"), filepath.Join(c.GitDir, "config.worktree"),
 		filepath.Join(c.CommonDir, "info/exclude"), filepath.Join(c.CommonDir, "info/attributes"),
 		filepath.Join(c.GitDir, "info/sparse-checkout"))
@@ -89,48 +89,63 @@ func (f controlFile) steering() []byte {
 	return kept
 }
 
+// controlKeeper knows the hooks and settings as they were before an attempt.
+type controlKeeper struct {
+	checkout *Checkout
+	agent    *agentTrace
+	crash    crash
+	files    controlFiles
+}
+
+func (k *controlKeeper) note() (err error) {
+	k.files, err = readControlFiles(k.checkout)
+	return err
+}
+
+func (k *controlKeeper) hasHooks() bool {
+	for path, file := range k.files {
+		if filepath.Dir(path) == k.checkout.HooksDir || bytes.Contains(file.Content, []byte("[hook")) {
+			return true
+		}
+	}
+	return false
+}
+
 // steers reports whether a file's change is one that the attempt must answer for.
-func (s *Snapshot) steers(path string, before, after controlFile) bool {
-	c := s.checkout
+func (k *controlKeeper) steers(path string, before, after controlFile) bool {
+	c := k.checkout
 	_, inRepository := disk.Within(c.CommonDir, path)
 	_, inGitDir := disk.Within(c.GitDir, path)
 	switch {
 	case before.Mode == after.Mode && bytes.Equal(before.Content, after.Content):
 		return false
 	case !inRepository && !inGitDir && filepath.Dir(path) != c.HooksDir:
-		return s.agentRan("config", "--global") && s.agentWroteSettings()
-	case c.isolated && path == filepath.Join(c.CommonDir, "config") && !s.agentWroteSettings():
+		return k.agent.ran("config", "--global") && k.agent.wroteSettings()
+	case c.isolated && path == filepath.Join(c.CommonDir, "config") && !k.agent.wroteSettings():
 		return false // The user is at work in the same repository.
 	case before.Mode != after.Mode || !bytes.Equal(before.steering(), after.steering()):
 		return true
 	}
 	lost := slices.ContainsFunc(lines(string(before.Content)), func(line string) bool { return !bytes.Contains(after.Content, []byte(line+"\n")) })
-	return lost && s.agentWroteSettings()
+	return lost && k.agent.wroteSettings()
 }
 
-// AcceptControlFiles takes hooks and settings as they now are for the user's
-// own. A project's first test run may install its hooks.
-func (s *Snapshot) AcceptControlFiles() (err error) {
-	s.Control, err = s.checkout.readControlFiles()
-	return err
-}
-
-func (s *Snapshot) restoreControlFiles(ch *Change) error {
-	now, err := s.checkout.readControlFiles()
+func (k *controlKeeper) restore(ch *Change) error {
+	now, err := readControlFiles(k.checkout)
 	if err != nil {
 		return err
 	}
 	either := maps.Clone(now)
-	maps.Copy(either, s.Control)
+	maps.Copy(either, k.files)
 	for _, path := range slices.Sorted(maps.Keys(either)) {
-		before, existed := s.Control[path]
+		before, existed := k.files[path]
 		after, exists := now[path]
-		if !s.steers(path, before, after) || s.usersOwn(path) {
+		if !k.steers(path, before, after) || k.crash.precedes(path) {
 			continue
 		}
 		ch.Control = append(ch.Control, path)
 		if exists {
-			kept, err := s.keepDir()
+			kept, err := k.checkout.keepDir()
 			if err == nil {
 				err = after.write(filepath.Join(kept, filepath.Base(path)))
 			}

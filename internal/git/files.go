@@ -1,25 +1,145 @@
 package git
 
-import "strings"
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
-// File is a tracked file.
-type File struct {
-	// Path is relative to the directory that was listed.
-	Path string
-	// ID names its content in the index.
-	ID string
+	"continuous-refactoring/internal/disk"
+)
+
+// workingFiles follows a working tree through an index of the driver's own,
+// because an agent can bend the real one.
+type workingFiles struct {
+	index Index
+	// keepDir makes a place for what a patch cannot hold.
+	keepDir func() (string, error)
+	crash   crash
+
+	// tree is what the index holds: the working tree when last looked at.
+	tree string
+	// seen is when the files were last found to be just those of tree, and zero if
+	// anything may have run since.
+	seen time.Time
+	// dirs are those with tracked files, and nested the ones among them that held
+	// a repository before the attempt.
+	dirs   map[string]bool
+	nested []string
+	// ignored is what git ignored before the attempt, sorted. ignoredIDs tells each
+	// if it turns up under another path, and ignoredNow is from the latest look.
+	ignored, ignoredNow []string
+	ignoredIDs          map[string]string
 }
 
-// Files lists the regular files that are tracked under dir and checked out.
-// dir is "" or ends in a slash.
-func (c *Checkout) Files(dir string) ([]File, error) {
-	out, err := c.run("ls-files", "-z", "-t", "--stage", "--", "./"+dir)
-	var files []File
-	for record := range strings.SplitSeq(out, "\x00") {
-		meta, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(meta); len(fields) == 4 && fields[0] == "H" && (Entry{Mode: fields[1]}).Regular() {
-			files = append(files, File{Path: strings.TrimPrefix(path, dir), ID: fields[2]})
+// capture brings tree up to date with the files, which stem from base.
+func (f *workingFiles) capture(ch *Change, base string) (status, error) {
+	now, err := f.statusWithoutNested(ch)
+	if err != nil {
+		return now, err
+	}
+	if moved, err := f.bringBackIgnored(ch, now); err != nil {
+		return now, err
+	} else if moved {
+		return f.capture(ch, base)
+	}
+	changed := slices.Concat(now.modified, f.newFiles(ch, slices.Clone(now.untracked)))
+	if f.seen = (time.Time{}); len(changed) == 0 && len(now.untracked) == 0 {
+		f.seen = time.Now()
+	}
+	if f.ignoredNow = now.ignored; len(changed) == 0 {
+		return now, nil
+	}
+	addDirs(f.dirs, changed)
+	// A path below what is now a file or a link can only be removed by force.
+	gone := slices.DeleteFunc(slices.Clone(now.modified), func(p string) bool { return !f.parentReplaced(p) })
+	if err := f.index.unstage(gone); err != nil {
+		return now, err
+	}
+	changed = slices.DeleteFunc(changed, func(p string) bool { return slices.Contains(gone, p) })
+	if f.tree, err = f.index.stage(changed); err != nil {
+		return now, err
+	}
+	return now, f.checkIgnoreRules(ch, base, changed, now.ignored)
+}
+
+// checkOut makes the files those of shown, and takes them to be those of tree.
+// It removes only what the last capture saw.
+func (f *workingFiles) checkOut(tree, shown string) error {
+	f.seen = time.Time{}
+	if _, err := f.index.run("read-tree", "--reset", "-u", shown); err != nil {
+		return err
+	}
+	if shown != tree {
+		if err := f.index.load(tree); err != nil {
+			return err
 		}
 	}
-	return files, err
+	f.tree = tree
+	return nil
+}
+
+func (f *workingFiles) parentReplaced(path string) bool {
+	for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(f.index.path(dir)); err == nil && !info.IsDir() {
+			return true
+		}
+	}
+	return false
+}
+
+// statusWithoutNested first moves new repositories' git directories out of the
+// tree, since git neither looks into them nor resets them.
+func (f *workingFiles) statusWithoutNested(ch *Change) (status, error) {
+	nested := slices.DeleteFunc(f.nestedInTrackedDirs(), func(dir string) bool { return slices.Contains(f.nested, dir) })
+	for {
+		for _, dir := range nested {
+			if err := f.moveAwayRepository(ch, dir); err != nil {
+				return status{}, err
+			}
+		}
+		now, err := f.index.status("all")
+		nested = nil
+		for _, path := range now.untracked {
+			if dir, isRepository := strings.CutSuffix(path, "/"); isRepository && !f.wasIgnored(path) {
+				nested = append(nested, dir)
+			}
+		}
+		if err != nil || len(nested) == 0 {
+			return now, err
+		}
+	}
+}
+
+func (f *workingFiles) moveAwayRepository(ch *Change, dir string) error {
+	from := f.index.path(dir + "/.git")
+	if f.crash.precedes(from) {
+		f.ignored = append(f.ignored, dir+"/")
+		slices.Sort(f.ignored)
+		return nil
+	}
+	kept, err := f.keepDir()
+	if err != nil {
+		return err
+	}
+	kept = filepath.Join(kept, "nested.git")
+	ch.misused("the attempt made a git repository in %s", dir)
+	ch.note("moved %s/.git to %s", dir, kept)
+	return os.Rename(from, kept)
+}
+
+// nestedInTrackedDirs finds the repositories that git status does not mention.
+func (f *workingFiles) nestedInTrackedDirs() []string {
+	var nested []string
+	for dir := range f.dirs {
+		if !disk.Exists(f.index.path(dir + "/.git")) {
+			continue
+		}
+		// What is reached through a symbolic link is no part of the tree.
+		if real, err := filepath.EvalSymlinks(f.index.path(dir)); err == nil && real == f.index.path(dir) {
+			nested = append(nested, dir)
+		}
+	}
+	return nested
 }

@@ -2,11 +2,19 @@ package git
 
 import (
 	"bufio"
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
+
+// History answers questions about a repository's commits.
+type History struct {
+	git     runner
+	objects *Objects
+}
 
 // Past is a commit in the history of HEAD.
 type Past struct {
@@ -19,13 +27,13 @@ type Past struct {
 	Renames map[string]string
 }
 
-// History visits at most count commits that are no merges, from rev back.
-func (c *Checkout) History(rev string, count, mostEdits int, visit func(Past)) error {
+// Walk visits at most count commits that are no merges, from rev back.
+func (h History) Walk(rev string, count, mostEdits int, visit func(Past)) error {
 	args := []string{
 		"log", "--max-count=" + strconv.Itoa(count), "--no-merges", "--root", "--raw", "--no-abbrev", "-z", "--find-renames", "-l200",
 		"--no-relative", "--format=%x01%H %ct %B", rev, "--",
 	}
-	return c.stream(command{args: args}, func(out *bufio.Reader) error {
+	return h.git.stream(command{args: args}, func(out *bufio.Reader) error {
 		var past Past
 		next := func() (string, error) {
 			record, err := out.ReadString(0)
@@ -65,23 +73,43 @@ func (c *Checkout) History(rev string, count, mostEdits int, visit func(Past)) e
 }
 
 // Shallow reports whether the history has been cut off.
-func (c *Checkout) Shallow() bool {
-	out, _ := c.run("rev-parse", "--is-shallow-repository")
+func (h History) Shallow() bool {
+	out, _ := h.git.run("rev-parse", "--is-shallow-repository")
 	return out == "true"
 }
 
-// Attributed gives the paths, relative to dir, that have one of the attributes set.
-func (c *Checkout) Attributed(dir string, paths []string, attributes ...string) (map[string]bool, error) {
-	full := make([]string, len(paths))
-	for i, path := range paths {
-		full[i] = dir + path
+// IsAncestor reports whether descendant has commit in its history.
+func (h History) IsAncestor(commit, descendant string) bool {
+	_, err := h.git.run("merge-base", "--is-ancestor", commit, descendant)
+	return err == nil
+}
+
+// Commits gives the commits of a range, oldest first, each followed by its
+// parents. A lone revision is that one commit.
+func (h History) Commits(spec string) ([][]string, error) {
+	args := []string{"rev-list", "--reverse", "--topo-order", "--parents"}
+	if !strings.Contains(spec, "..") {
+		args = append(args, "--max-count=1")
 	}
-	out, err := c.do(command{stdin: pathList(full), args: append([]string{"check-attr", "-z", "--stdin"}, attributes...)})
-	set := map[string]bool{}
-	for fields := strings.Split(out, "\x00"); len(fields) >= 3; fields = fields[3:] {
-		if fields[2] == "set" || fields[2] == "true" {
-			set[strings.TrimPrefix(fields[0], dir)] = true
-		}
+	out, err := h.git.run(append(args, "--end-of-options", strings.Replace(spec, "...", "..", 1), "--")...)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a range of commits (%w); give one like main..HEAD", spec, err)
 	}
-	return set, err
+	var commits [][]string
+	for _, line := range lines(out) {
+		commits = append(commits, strings.Fields(line))
+	}
+	return commits, nil
+}
+
+// Summary gives `git show --stat` of a commit.
+func (h History) Summary(commit string) (string, error) {
+	return h.git.run("show", "--stat", "--pretty=medium", "--no-ext-diff", "--no-decorate", commit, "--")
+}
+
+// HoldsAgentsCommit reports whether a commit that an agent made by itself lies
+// after from and up to to.
+func (h History) HoldsAgentsCommit(from, to string) (bool, error) {
+	out, err := h.git.run("log", "--format=%ce", to, "--not", from, "--")
+	return slices.ContainsFunc(lines(out), byAnyAgent), err
 }

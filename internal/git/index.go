@@ -13,6 +13,45 @@ import (
 	"continuous-refactoring/internal/disk"
 )
 
+// Index is a list of files with their versions, beside a working tree: the
+// checkout's real one, or one of the driver's that an agent's git never touches.
+type Index struct {
+	git        runner
+	file       string
+	overlooked pathSet
+}
+
+func (x Index) run(args ...string) (string, error) { return x.do(command{args: args}) }
+
+func (x Index) do(cmd command) (string, error) {
+	cmd.env = append(cmd.env, "GIT_INDEX_FILE="+x.file)
+	return x.git.do(cmd)
+}
+
+func (x Index) path(file string) string { return filepath.Join(x.git.dir, file) }
+
+// storedAt gives another index for the same working tree.
+func (x Index) storedAt(file string) Index {
+	x.file = file
+	return x
+}
+
+// load makes the index hold tree, and leaves the files alone.
+func (x Index) load(tree string) error {
+	_, err := x.run("read-tree", "--reset", tree)
+	return err
+}
+
+// withScratchIndex lends an index that starts out empty.
+func withScratchIndex(git runner, use func(Index) (string, error)) (string, error) {
+	dir, err := os.MkdirTemp("", "continuous-refactoring-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	return use(Index{git: git, file: filepath.Join(dir, "index")})
+}
+
 // layout is what one reading of the index tells about a checkout.
 type layout struct {
 	// Assumed and Skipped are present files that the user has told git not to
@@ -23,8 +62,8 @@ type layout struct {
 	dirs       map[string]bool
 }
 
-func (c *Checkout) readLayout(index string) (layout, error) {
-	out, err := c.do(command{index: index, args: []string{"ls-files", "-z", "-v", "--stage"}})
+func (x Index) readLayout() (layout, error) {
+	out, err := x.do(command{args: []string{"ls-files", "-z", "-v", "--stage"}})
 	l := layout{dirs: map[string]bool{}}
 	for _, record := range records(out) {
 		meta, file, _ := strings.Cut(record, "\t")
@@ -34,18 +73,18 @@ func (c *Checkout) readLayout(index string) (layout, error) {
 		if meta[0] >= 'a' {
 			l.Assumed = append(l.Assumed, file)
 		}
-		if (meta[0] == 'S' || meta[0] == 's') && disk.Exists(c.Path(file)) {
+		if (meta[0] == 'S' || meta[0] == 's') && disk.Exists(x.path(file)) {
 			l.Skipped = append(l.Skipped, file)
 		}
-		l.addDirs([]string{file})
+		addDirs(l.dirs, []string{file})
 	}
 	return l, err
 }
 
-func (l layout) addDirs(files []string) {
+func addDirs(dirs map[string]bool, files []string) {
 	for _, file := range files {
-		for dir := path.Dir(file); dir != "." && !l.dirs[dir]; dir = path.Dir(dir) {
-			l.dirs[dir] = true
+		for dir := path.Dir(file); dir != "." && !dirs[dir]; dir = path.Dir(dir) {
+			dirs[dir] = true
 		}
 	}
 }
@@ -53,20 +92,18 @@ func (l layout) addDirs(files []string) {
 func (l layout) hidesFiles() bool { return len(l.Assumed)+len(l.Skipped) > 0 }
 
 // mark sets (prefix "--") or clears (prefix "--no-") the marks in index.
-func (c *Checkout) mark(index string, l layout, prefix string) error {
+func (x Index) mark(l layout, prefix string) error {
 	for flag, paths := range map[string][]string{"assume-unchanged": l.Assumed, "skip-worktree": l.Skipped} {
-		paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return prefix == "--" && !disk.Exists(c.Path(p)) })
+		paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return prefix == "--" && !disk.Exists(x.path(p)) })
 		if len(paths) == 0 {
 			continue
 		}
-		if _, err := c.do(command{index: index, stdin: pathList(paths), args: []string{"update-index", prefix + flag, "-z", "--stdin"}}); err != nil {
+		if _, err := x.do(command{stdin: pathList(paths), args: []string{"update-index", prefix + flag, "-z", "--stdin"}}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
-
-func (c *Checkout) realIndex() string { return filepath.Join(c.GitDir, "index") }
 
 // copyIndex replaces to the way git would, through its lock file. It keeps the
 // modification time, by which git knows which entries it cannot trust.
@@ -95,20 +132,35 @@ func copyIndex(from, to string) error {
 
 // stage brings paths in index up to date with the working tree, and gives the
 // tree that it then holds.
-func (c *Checkout) stage(index string, paths []string) (string, error) {
+func (x Index) stage(paths []string) (string, error) {
 	if len(paths) > 0 {
-		if _, err := c.do(command{index: index, stdin: pathList(paths), args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}}); err != nil {
+		if _, err := x.do(command{stdin: pathList(paths), args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}}); err != nil {
 			return "", err
 		}
 	}
-	return c.do(command{index: index, args: []string{"write-tree"}})
+	return x.do(command{args: []string{"write-tree"}})
 }
 
 // unstage drops paths from index, whatever is at them on disk.
-func (c *Checkout) unstage(index string, paths []string) error {
+func (x Index) unstage(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	_, err := c.do(command{index: index, stdin: pathList(paths), args: []string{"update-index", "--force-remove", "-z", "--stdin"}})
+	_, err := x.do(command{stdin: pathList(paths), args: []string{"update-index", "--force-remove", "-z", "--stdin"}})
 	return err
+}
+
+// copyUnmarked makes the index a copy of from in which git looks at every file.
+func (x Index) copyUnmarked(from Index) (layout, error) {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(x.file), 0o700), os.RemoveAll(x.file+".lock")); err != nil {
+		return layout{}, err
+	}
+	if err := copyIndex(from.file, x.file); err != nil {
+		return layout{}, err
+	}
+	l, err := x.readLayout()
+	if err != nil {
+		return l, err
+	}
+	return l, x.mark(l, "--no-")
 }

@@ -3,8 +3,8 @@ package git
 import "strings"
 
 // Existing gives those of ids, which are full object ids, that name a commit.
-func (c *Checkout) Existing(ids []string) (map[string]bool, error) {
-	out, err := c.do(command{
+func (h History) Existing(ids []string) (map[string]bool, error) {
+	out, err := h.git.do(command{
 		stdin: strings.NewReader(strings.Join(ids, "\n") + "\n"),
 		args:  []string{"cat-file", "--batch-check=%(objectname) %(objecttype)"},
 	})
@@ -19,9 +19,9 @@ func (c *Checkout) Existing(ids []string) (map[string]bool, error) {
 
 // Excerpt gives the whole lines in the first limit bytes of a commit's diff,
 // and whether there was more.
-func (c *Checkout) Excerpt(commit string, limit int) (diff string, cut bool, err error) {
+func (h History) Excerpt(commit string, limit int) (diff string, cut bool, err error) {
 	kept := &headWriter{room: limit}
-	_, err = c.do(command{stdout: kept, args: []string{
+	_, err = h.git.do(command{stdout: kept, args: []string{
 		"diff-tree", "--patch", "--root", "--no-commit-id", "--find-renames", "--unified=3", "--no-ext-diff", "--no-textconv",
 		"--src-prefix=a/", "--dst-prefix=b/", "--end-of-options", commit, "--",
 	}})

@@ -11,10 +11,16 @@ import (
 	"strings"
 )
 
-// WriteMail writes a commit as `git format-patch` does, whatever the user's
+// Mailbox moves commits as the mail that `git format-patch` writes.
+type Mailbox struct {
+	git     runner
+	objects *Objects
+}
+
+// Write writes a commit as `git format-patch` does, whatever the user's
 // settings for that are.
-func (c *Checkout) WriteMail(w io.Writer, commit string) error {
-	_, err := c.do(command{stdout: w, args: []string{
+func (b Mailbox) Write(w io.Writer, commit string) error {
+	_, err := b.git.do(command{stdout: w, args: []string{
 		"-c", "format.signOff=false", "-c", "format.useAutoBase=false", "format-patch", "-1", "--stdout", "--binary", "--full-index", "--unified=3",
 		"--subject-prefix=PATCH", "--no-numbered", "--no-cover-letter", "--no-attach", "--no-thread", "--no-signature", "--no-notes",
 		"--no-renames", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/", commit,
@@ -31,14 +37,14 @@ type Mail struct {
 	patch  string
 }
 
-// ReadMail splits a file into its patches, which are kept in dir.
-func (c *Checkout) ReadMail(file, dir string) (mails []Mail, err error) {
-	if _, err := c.run("mailsplit", "-b", "--keep-cr", "-o"+dir, "--", file); err != nil {
+// Read splits a file into its patches, which are kept in dir.
+func (b Mailbox) Read(file, dir string) (mails []Mail, err error) {
+	if _, err := b.git.run("mailsplit", "-b", "--keep-cr", "-o"+dir, "--", file); err != nil {
 		return nil, err
 	}
 	parts, err := os.ReadDir(dir)
 	for _, part := range parts {
-		mail, err := c.readMail(filepath.Join(dir, part.Name()))
+		mail, err := b.readPart(filepath.Join(dir, part.Name()))
 		if err != nil {
 			return nil, err
 		}
@@ -47,14 +53,14 @@ func (c *Checkout) ReadMail(file, dir string) (mails []Mail, err error) {
 	return mails, err
 }
 
-func (c *Checkout) readMail(path string) (Mail, error) {
+func (b Mailbox) readPart(path string) (Mail, error) {
 	source, err := os.Open(path)
 	if err != nil {
 		return Mail{}, err
 	}
 	defer source.Close()
 	m := Mail{patch: path + ".diff"}
-	info, err := c.do(command{stdin: source, args: []string{"mailinfo", "-b", "-u", "--no-scissors", path + ".msg", m.patch}})
+	info, err := b.git.do(command{stdin: source, args: []string{"mailinfo", "-b", "-u", "--no-scissors", path + ".msg", m.patch}})
 	if err != nil {
 		return m, err
 	}
@@ -78,30 +84,30 @@ func (c *Checkout) readMail(path string) (Mail, error) {
 // Apply gives the tree of commit with the patch in it, which is commit's own if
 // it has that already. It touches no working tree. A patch that does not fit is
 // *ConflictError.
-func (c *Checkout) Apply(m Mail, commit string) (string, error) {
-	tree, err := c.TreeOf(commit)
-	if err != nil || c.hasLanded(m, commit) {
+func (b Mailbox) Apply(m Mail, commit string) (string, error) {
+	tree, err := b.objects.TreeOf(commit)
+	if err != nil || b.hasLanded(m, commit) {
 		return tree, err
 	}
-	return withScratchIndex(func(index string) (string, error) {
+	return withScratchIndex(b.git, func(index Index) (string, error) {
 		apply := func(args ...string) error {
-			_, err := c.do(command{index: index, args: append(append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, args...), m.patch)})
+			_, err := index.do(command{args: append(append([]string{"apply", "--whitespace=nowarn", "--no-ignore-whitespace"}, args...), m.patch)})
 			return err
 		}
 		// The blobs that the patch names are what it was made from, so a merge can
 		// tell exactly what is new in it.
 		// They do not tell the old mode of a file, though.
-		if !bytes.Contains(m.text(), []byte("\nold mode ")) && apply("--build-fake-ancestor="+index+".base") == nil && os.Rename(index+".base", index) == nil {
-			base, baseErr := c.stage(index, nil)
+		if !bytes.Contains(m.text(), []byte("\nold mode ")) && apply("--build-fake-ancestor="+index.file+".base") == nil && os.Rename(index.file+".base", index.file) == nil {
+			base, baseErr := index.stage(nil)
 			if cmp.Or(baseErr, apply("--cached")) == nil {
-				theirs, err := c.stage(index, nil)
+				theirs, err := index.stage(nil)
 				if err != nil {
 					return "", err
 				}
-				return c.Merge(base, commit, theirs)
+				return b.objects.Merge(base, commit, theirs)
 			}
 		}
-		if _, err := c.do(command{index: index, args: []string{"read-tree", commit}}); err != nil {
+		if err := index.load(commit); err != nil {
 			return "", err
 		}
 		switch undoes, fits := apply("--cached", "--reverse", "--check") == nil, apply("--cached", "--check") == nil; {
@@ -114,28 +120,28 @@ func (c *Checkout) Apply(m Mail, commit string) (string, error) {
 		if errors.As(apply("--cached"), &failed) {
 			return "", &ConflictError{Path: fmt.Sprintf("the patch (%s)", strings.Join(strings.Fields(failed.stderr), " "))}
 		}
-		return c.stage(index, nil)
+		return index.stage(nil)
 	})
 }
 
 // hasLanded finds the patch in the history, for when later commits have changed
 // its lines again.
-func (c *Checkout) hasLanded(m Mail, commit string) bool {
+func (b Mailbox) hasLanded(m Mail, commit string) bool {
 	if m.date == "" {
 		return false
 	}
 	patchID := func(diff []byte) string {
-		out, _ := c.do(command{stdin: bytes.NewReader(diff), args: []string{"patch-id", "--stable"}})
+		out, _ := b.git.do(command{stdin: bytes.NewReader(diff), args: []string{"patch-id", "--stable"}})
 		id, _, _ := strings.Cut(out, " ")
 		return id
 	}
 	wanted := patchID(m.text())
-	recent, _ := c.run("log", "--max-count=5000", "--format=%H %aD", commit, "--")
+	recent, _ := b.git.run("log", "--max-count=5000", "--format=%H %aD", commit, "--")
 	for _, line := range lines(recent) {
 		for _, renames := range []string{"--no-renames", "--find-renames"} {
 			if id, date, _ := strings.Cut(line, " "); date == m.date {
 				var landed bytes.Buffer
-				c.do(command{stdout: &landed, args: []string{"diff-tree", "-r", "--patch", "--binary", "--unified=3", "--no-ext-diff", renames, id}})
+				b.git.do(command{stdout: &landed, args: []string{"diff-tree", "-r", "--patch", "--binary", "--unified=3", "--no-ext-diff", renames, id}})
 				if patchID(landed.Bytes()) == wanted && wanted != "" {
 					return true
 				}

@@ -17,11 +17,26 @@ func (m Mark) email() string  { return "agent-" + string(m) + "@continuous-refac
 // that passed the gate, so that recovery can tell whether the commit may stay.
 func (m Mark) judged(tree string) string { return m.action() + " judged " + tree }
 
-// AgentEnv gives the variables that put the mark on an agent's use of git.
+// agentTrace knows what one attempt's agent did with git.
+type agentTrace struct {
+	mark Mark
+	// file is where git logs each of the agent's commands.
+	file string
+}
+
+// moved reports whether a move is the attempt's and did not pass the gate.
+func (t *agentTrace) moved(e reflogEntry) bool {
+	if strings.HasPrefix(e.Message, t.mark.judged(e.tree)) {
+		return false
+	}
+	return e.Email == t.mark.email() || strings.HasPrefix(e.Message, t.mark.action())
+}
+
+// env gives the variables that put the mark on an agent's use of git.
 // Commands such as `git branch` ignore the reflog action but do record the
 // committer, and a deletion leaves no reflog at all, so commands are traced.
-func (s *Snapshot) AgentEnv() []string {
-	return []string{"GIT_REFLOG_ACTION=" + s.Mark.action(), "GIT_COMMITTER_EMAIL=" + s.Mark.email(), "GIT_TRACE=" + s.Trace}
+func (t *agentTrace) env() []string {
+	return []string{"GIT_REFLOG_ACTION=" + t.mark.action(), "GIT_COMMITTER_EMAIL=" + t.mark.email(), "GIT_TRACE=" + t.file}
 }
 
 // byAnyAgent reports whether an address is a mark, of whichever attempt.
@@ -29,35 +44,28 @@ func byAnyAgent(email string) bool {
 	return strings.HasPrefix(email, "agent-") && strings.HasSuffix(email, "@continuous-refactoring.invalid")
 }
 
-// HoldsAgentsCommit reports whether a commit that an agent made by itself lies
-// after from and up to to.
-func (c *Checkout) HoldsAgentsCommit(from, to string) (bool, error) {
-	out, err := c.run("log", "--format=%ce", to, "--not", from, "--")
-	return slices.ContainsFunc(lines(out), byAnyAgent), err
-}
-
-// agentRan reports whether the agent ran one of the git commands, which are
+// ran reports whether the agent ran one of the git commands, which are
 // separated by spaces, with one of words among its arguments if any are given.
-func (s *Snapshot) agentRan(commands string, words ...string) bool {
-	return s.traced(func(command string, args []string) bool {
+func (t *agentTrace) ran(commands string, words ...string) bool {
+	return t.any(func(command string, args []string) bool {
 		return slices.Contains(strings.Fields(commands), command) &&
 			(len(words) == 0 || slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(words, arg) }))
 	})
 }
 
-// agentWroteSettings reports whether the agent ran a git command that changes them.
-func (s *Snapshot) agentWroteSettings() bool {
+// wroteSettings reports whether the agent ran a git command that changes them.
+func (t *agentTrace) wroteSettings() bool {
 	setsValue := func(command string, args []string) bool {
 		operands := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 		return command == "config" && len(operands) > 1 && operands[0] != "get" && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--get") })
 	}
-	return s.traced(setsValue) || s.agentRan("config", "--unset", "--unset-all", "--remove-section") ||
-		s.agentRan("remote", "remove", "rm", "rename", "set-url") || s.agentRan("submodule--helper", "deinit") ||
-		s.agentRan("branch", "-d", "-D", "-m", "-M", "--delete", "--move", "--unset-upstream")
+	return t.any(setsValue) || t.ran("config", "--unset", "--unset-all", "--remove-section") ||
+		t.ran("remote", "remove", "rm", "rename", "set-url") || t.ran("submodule--helper", "deinit") ||
+		t.ran("branch", "-d", "-D", "-m", "-M", "--delete", "--move", "--unset-upstream")
 }
 
-func (s *Snapshot) traced(match func(command string, args []string) bool) bool {
-	f, err := os.Open(s.Trace)
+func (t *agentTrace) any(match func(command string, args []string) bool) bool {
+	f, err := os.Open(t.file)
 	if err != nil {
 		return false
 	}

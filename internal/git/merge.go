@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // ConflictError reports two changes that cannot both be kept.
@@ -14,12 +13,12 @@ func (e *ConflictError) Error() string { return "conflicting edits to " + e.Path
 
 // Merge gives ours with the change from base to theirs applied. It touches no
 // working tree, and a conflict is *ConflictError.
-func (c *Checkout) Merge(base, ours, theirs string) (string, error) {
-	ourEdits, err := c.Diff(base, ours)
+func (o *Objects) Merge(base, ours, theirs string) (string, error) {
+	ourEdits, err := o.Diff(base, ours)
 	if err != nil {
 		return "", err
 	}
-	theirEdits, err := c.Diff(base, theirs)
+	theirEdits, err := o.Diff(base, theirs)
 	if err != nil {
 		return "", err
 	}
@@ -40,20 +39,16 @@ func (c *Checkout) Merge(base, ours, theirs string) (string, error) {
 			return "", &ConflictError{edit.Path}
 		}
 		if our, both := changed[edit.Path]; both && our != edit.New {
-			if edit.New, err = c.mergeFile(edit, our); err != nil {
+			if edit.New, err = o.mergeFile(edit, our); err != nil {
 				return "", err
 			}
 		}
 		merged = append(merged, edit)
 	}
-	tree, err := c.TreeOf(ours)
-	if err != nil {
-		return "", err
-	}
-	return c.Graft(tree, merged)
+	return o.Graft(ours, merged)
 }
 
-func (c *Checkout) mergeFile(theirs Edit, ours Entry) (Entry, error) {
+func (o *Objects) mergeFile(theirs Edit, ours Entry) (Entry, error) {
 	if theirs.Old == ours {
 		return theirs.New, nil
 	}
@@ -68,7 +63,7 @@ func (c *Checkout) mergeFile(theirs Edit, ours Entry) (Entry, error) {
 	args := []string{"merge-file", "--quiet"}
 	for _, version := range []struct{ name, id string }{{"ours", ours.ID}, {"base", theirs.Old.ID}, {"theirs", theirs.New.ID}} {
 		var content bytes.Buffer
-		if _, err := c.do(command{stdout: &content, args: []string{"cat-file", "blob", version.id}}); err != nil {
+		if _, err := o.git.do(command{stdout: &content, args: []string{"cat-file", "blob", version.id}}); err != nil {
 			return Entry{}, err
 		}
 		args = append(args, filepath.Join(dir, version.name))
@@ -76,38 +71,12 @@ func (c *Checkout) mergeFile(theirs Edit, ours Entry) (Entry, error) {
 			return Entry{}, err
 		}
 	}
-	if _, err := c.run(args...); err != nil {
+	if _, err := o.git.run(args...); err != nil {
 		return Entry{}, &ConflictError{theirs.Path}
 	}
 	if theirs.New.Mode != theirs.Old.Mode {
 		ours.Mode = theirs.New.Mode
 	}
-	ours.ID, err = c.run("hash-object", "-w", "--no-filters", filepath.Join(dir, "ours"))
+	ours.ID, err = o.git.run("hash-object", "-w", "--no-filters", filepath.Join(dir, "ours"))
 	return ours, err
-}
-
-// replay makes a copy of commit on top of onto, with its author and message.
-func (c *Checkout) replay(commit, onto string) (string, error) {
-	out, err := c.run("log", "--max-count=1", "--format=%P%x00%an%x00%ae%x00%aI%x00%B", commit, "--")
-	if err != nil {
-		return "", err
-	}
-	fields := strings.SplitN(out, "\x00", 5)
-	parents := strings.Fields(fields[0])
-	if len(parents) == 0 || parents[0] == onto {
-		return commit, nil
-	}
-	tree, err := c.Merge(parents[0], onto, commit)
-	if err != nil {
-		return "", err
-	}
-	args := []string{"commit-tree", tree, "-p", onto}
-	for _, parent := range parents[1:] {
-		args = append(args, "-p", parent)
-	}
-	if sign, _ := c.run("config", "--bool", "commit.gpgSign"); sign == "true" {
-		args = append(args, "--gpg-sign")
-	}
-	author := []string{"GIT_AUTHOR_NAME=" + fields[1], "GIT_AUTHOR_EMAIL=" + fields[2], "GIT_AUTHOR_DATE=" + fields[3]}
-	return c.do(command{args: args, env: author, stdin: strings.NewReader(fields[4])})
 }

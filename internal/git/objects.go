@@ -2,68 +2,33 @@ package git
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 )
 
-// server is a git that answers requests on its stdin. Starting git costs more
-// than most questions do, so a run keeps its servers until Close.
-type server struct {
-	mu  sync.Mutex
-	cmd *exec.Cmd
-	in  io.WriteCloser
-	out *bufio.Reader
+// Objects reads and makes a repository's trees and blobs. It touches no working
+// tree, and may be used from several goroutines.
+type Objects struct {
+	git            runner
+	reader, differ server
 }
 
-// KeepWarm keeps helper processes between calls. The caller must Close.
-func (c *Checkout) KeepWarm() { c.warm = true }
-
-// Close ends the helper processes.
-func (c *Checkout) Close() {
-	c.warm = false
-	for _, s := range []*server{&c.objects, &c.differ} {
-		s.mu.Lock()
-		s.stop()
-		s.mu.Unlock()
-	}
+func newObjects(git runner) *Objects {
+	return &Objects{git: git, reader: server{git: git, args: []string{"cat-file", "--batch"}}, differ: server{git: git, args: []string{
+		"diff-tree", "--stdin", "-r", "-z", "--raw", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+	}}}
 }
 
-func (s *server) stop() {
-	if s.cmd != nil {
-		s.in.Close()
-		io.Copy(io.Discard, s.out)
-		s.cmd.Wait()
-		s.cmd = nil
+// KeepWarm keeps helper processes between calls, until release is called.
+func (o *Objects) KeepWarm() (release func()) {
+	keep := func(warm bool) {
+		o.reader.keep(warm)
+		o.differ.keep(warm)
 	}
-}
-
-func (c *Checkout) serve(s *server, args []string, talk func() error) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cmd == nil {
-		cmd := exec.Command("git", slices.Concat(neutral, args)...)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = c.Root, append(c.Env(), "LC_ALL=C", "GIT_FLUSH=1"), &syscall.SysProcAttr{Setsid: true}
-		in, inErr := cmd.StdinPipe()
-		out, outErr := cmd.StdoutPipe()
-		if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-			return err
-		}
-		s.cmd, s.in, s.out = cmd, in, bufio.NewReaderSize(out, 64<<10)
-	}
-	if err = talk(); err != nil || !c.warm {
-		s.stop()
-	}
-	if err != nil {
-		return fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return nil
+	keep(true)
+	return func() { keep(false) }
 }
 
 type object struct {
@@ -74,10 +39,10 @@ type object struct {
 
 // read gives the objects that names stand for, without the content of those
 // over limit bytes.
-func (c *Checkout) read(limit int, names ...string) ([]object, error) {
+func (o *Objects) read(limit int, names ...string) ([]object, error) {
 	objects := make([]object, len(names))
-	s := &c.objects
-	return objects, c.serve(s, []string{"cat-file", "--batch"}, func() error {
+	s := &o.reader
+	return objects, s.serve(func() error {
 		for i, name := range names {
 			if strings.Contains(name, "\n") {
 				continue
@@ -91,14 +56,14 @@ func (c *Checkout) read(limit int, names ...string) ([]object, error) {
 			if err != nil {
 				continue // "missing" or "ambiguous"
 			}
-			o := &objects[i]
-			o.id, _, _ = strings.Cut(header, " ")
-			if o.tooLarge = size > limit; !o.tooLarge {
+			found := &objects[i]
+			found.id, _, _ = strings.Cut(header, " ")
+			if found.tooLarge = size > limit; !found.tooLarge {
 				content := make([]byte, size)
 				if _, err := io.ReadFull(s.out, content); err != nil {
 					return err
 				}
-				o.content, size = string(content), 0
+				found.content, size = string(content), 0
 			}
 			if _, err := s.out.Discard(size + 1); err != nil {
 				return err
@@ -109,44 +74,43 @@ func (c *Checkout) read(limit int, names ...string) ([]object, error) {
 }
 
 // Resolve gives the object that name stands for, or "" if there is none.
-func (c *Checkout) Resolve(name string) (string, error) {
-	objects, err := c.read(0, name)
+func (o *Objects) Resolve(name string) (string, error) {
+	objects, err := o.read(0, name)
 	return objects[0].id, err
 }
 
 // TreeOf gives the tree of a commit.
-func (c *Checkout) TreeOf(commit string) (string, error) {
-	tree, err := c.Resolve(commit + "^{tree}")
+func (o *Objects) TreeOf(commit string) (string, error) {
+	tree, err := o.Resolve(commit + "^{tree}")
 	if err == nil && tree == "" {
-		err = fmt.Errorf("git has no commit %q in %s", commit, c.Root)
+		err = fmt.Errorf("git has no commit %q in %s", commit, o.git.dir)
 	}
 	return tree, err
 }
 
 // Blobs reads objects by id or by "commit:path". A missing one is left out, and
 // so is one over limit bytes.
-func (c *Checkout) Blobs(names []string, limit int) (map[string]string, error) {
-	objects, err := c.read(limit, names...)
+func (o *Objects) Blobs(names []string, limit int) (map[string]string, error) {
+	objects, err := o.read(limit, names...)
 	blobs := map[string]string{}
-	for i, o := range objects {
-		if o.id != "" && !o.tooLarge {
-			blobs[names[i]] = o.content
+	for i, found := range objects {
+		if found.id != "" && !found.tooLarge {
+			blobs[names[i]] = found.content
 		}
 	}
 	return blobs, err
 }
 
 // Diff lists the paths that differ between two trees or commits.
-func (c *Checkout) Diff(from, to string) (edits []Edit, err error) {
-	if from, err = c.TreeOf(from); err != nil {
+func (o *Objects) Diff(from, to string) (edits []Edit, err error) {
+	if from, err = o.TreeOf(from); err != nil {
 		return nil, err
 	}
-	if to, err = c.TreeOf(to); err != nil {
+	if to, err = o.TreeOf(to); err != nil {
 		return nil, err
 	}
-	s := &c.differ
-	args := []string{"diff-tree", "--stdin", "-r", "-z", "--raw", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}
-	err = c.serve(s, args, func() error {
+	s := &o.differ
+	err = s.serve(func() error {
 		// git repeats the request, and echoes a line that is none: the dot marks the end.
 		io.WriteString(s.in, from+" "+to+"\n.\n")
 		if _, err := s.out.ReadString('\n'); err != nil {

@@ -1,8 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -12,244 +16,233 @@ const (
 	undoMessage = "undo an attempt"
 )
 
-// refs maps the full names of branches, tags and the stash to object ids.
-type refs map[string]string
+// refKeeper knows the refs as they were before an attempt.
+type refKeeper struct {
+	checkout *Checkout
+	agent    *agentTrace
+	files    *workingFiles
+	crash    crash
 
-func (c *Checkout) readRefs() (refs, error) {
-	out, err := c.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", stashRef)
-	found := refs{}
-	for _, line := range lines(out) {
-		id, name, _ := strings.Cut(line, " ")
-		found[name] = id
-	}
-	return found, err
+	// branch is "" on a detached HEAD.
+	branch string
+	// base is the commit that a change applies to. It follows the user's commits.
+	base    Commit
+	refs    refs
+	stash   []reflogEntry
+	stamped string
 }
 
-// reflogEntry is one move of a ref.
-type reflogEntry struct {
-	ID      string `json:"id"`
-	Email   string `json:"email"`
-	Message string `json:"message"`
-	tree    string
-}
-
-// reflog lists the recent moves of ref, newest first.
-func (c *Checkout) reflog(ref string) ([]reflogEntry, error) {
-	out, err := c.run("log", "--walk-reflogs", "--max-count=1000", "--format=%H %T <%ge> %gs", ref, "--")
-	var entries []reflogEntry
-	for _, line := range lines(out) {
-		ids, rest, _ := strings.Cut(line, " <")
-		var e reflogEntry
-		e.ID, e.tree, _ = strings.Cut(ids, " ")
-		e.Email, e.Message, _ = strings.Cut(rest, "> ")
-		entries = append(entries, e)
-	}
-	return entries, err
-}
-
-// byAttempt reports whether the move is the attempt's and did not pass the gate.
-func (s *Snapshot) byAttempt(e reflogEntry) bool {
-	if strings.HasPrefix(e.Message, s.Mark.judged(e.tree)) {
-		return false
-	}
-	return e.Email == s.Mark.email() || strings.HasPrefix(e.Message, s.Mark.action())
-}
-
-func (s *Snapshot) noteRefs() (err error) {
-	s.refStamp = s.stampRefs()
-	if s.Refs, err = s.checkout.readRefs(); err != nil {
+func (k *refKeeper) note() (err error) {
+	k.stamped = k.stamp()
+	if k.refs, err = k.checkout.refs.read(); err != nil {
 		return err
 	}
-	s.Stash, err = s.checkout.stash(s.Refs)
+	k.stash, err = k.checkout.refs.stash(k.refs)
 	return err
 }
 
-// moveRef sets ref to id, or deletes it for "", if it still is at expected.
-func (c *Checkout) moveRef(ref, id, expected, why string) error {
-	args := []string{"update-ref", "--no-deref", "-m", why, ref, id, expected}
-	if id == "" {
-		args = []string{"update-ref", "--no-deref", "-d", ref, expected}
-	}
-	_, err := c.run(args...)
+func (k *refKeeper) setBase(commit string) (err error) {
+	k.base.ID = commit
+	k.base.Tree, err = k.checkout.Objects.TreeOf(commit)
 	return err
 }
 
-// keep gives an object a ref, so that nothing that is undone is lost.
-func (s *Snapshot) keep(ch *Change, id, what string) error {
-	ref := "refs/continuous-refactoring/saved/" + Short(id)
-	if _, err := s.checkout.run("update-ref", ref, id); err != nil {
-		return err
+// advance takes the driver's own commit as the base.
+func (k *refKeeper) advance(made Commit) {
+	if k.base = made; k.branch != "" {
+		k.refs[k.branch] = made.ID
 	}
-	ch.note("kept %s as %s", what, ref)
-	return nil
 }
 
-// repairRefs undoes the attempt's ref moves and moves the base past the user's.
-func (s *Snapshot) repairRefs(ch *Change, at status) error {
-	c := s.checkout
-	if c.isolated && s.agentRan("stash", "pop", "apply") {
-		ch.foul("the attempt took from the stash, which all worktrees share, so the change may hold someone else's edits")
+// stamp changes whenever a ref other than the run's branch does. It spares a
+// run of git for the usual attempt, which moves none.
+func (k *refKeeper) stamp() string {
+	c := k.checkout
+	except := cmp.Or(k.branch, c.follows)
+	var stamp strings.Builder
+	for _, name := range []string{"packed-refs", "logs/" + stashRef} {
+		if info, err := os.Stat(filepath.Join(c.CommonDir, name)); err == nil {
+			fmt.Fprintln(&stamp, name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	for _, root := range []string{"refs/heads", "refs/tags", stashRef, "reftable/tables.list"} {
+		filepath.WalkDir(filepath.Join(c.CommonDir, root), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && path != filepath.Join(c.CommonDir, except) {
+				content, _ := os.ReadFile(path)
+				fmt.Fprintln(&stamp, path, string(content))
+			}
+			return nil
+		})
+	}
+	return stamp.String()
+}
+
+// repair undoes the attempt's ref moves and moves the base past the user's.
+func (k *refKeeper) repair(ch *Change, at status) error {
+	c := k.checkout
+	if c.isolated && k.agent.ran("stash", "pop", "apply") {
+		ch.misused("the attempt took from the stash, which all worktrees share, so the change may hold someone else's edits")
 	}
 	// A reset can take a user's commit away and leave the branch as it was.
-	quiet := !s.agentRan("reset branch checkout switch update-ref rebase fetch push")
-	if quiet && at.branch == s.Branch && at.head == s.Base && s.stampRefs() == s.refStamp {
+	quiet := !k.agent.ran("reset branch checkout switch update-ref rebase fetch push")
+	if quiet && at.branch == k.branch && at.head == k.base.ID && k.stamp() == k.stamped {
 		return nil
 	}
-	now, err := c.readRefs()
+	now, err := c.refs.read()
 	if err != nil {
 		return err
 	}
-	if err := s.repairStash(ch, now); err != nil {
+	if err := k.repairStash(ch, now); err != nil {
 		return err
 	}
-	if err := s.checkAncestry(ch, at.head); err != nil {
+	if err := k.checkAncestry(ch, at.head); err != nil {
 		return err
 	}
-	if err := s.repairHead(ch, at); err != nil {
+	if err := k.repairHead(ch, at); err != nil {
 		return err
 	}
 	either := maps.Clone(now)
-	maps.Copy(either, s.Refs)
+	maps.Copy(either, k.refs)
 	for _, ref := range slices.Sorted(maps.Keys(either)) {
-		if ref != stashRef && (now[ref] != s.Refs[ref] || ref == s.Branch) {
-			if err := s.repairRef(ch, ref, s.Refs[ref], now[ref]); err != nil {
+		if ref != stashRef && (now[ref] != k.refs[ref] || ref == k.branch) {
+			if err := k.repairRef(ch, ref, k.refs[ref], now[ref]); err != nil {
 				return err
 			}
 		}
 	}
 	head, err := c.Head()
 	if err == nil {
-		err = s.setBase(head)
+		err = k.setBase(head)
 	}
 	if err != nil {
 		return err
 	}
-	return s.noteRefs()
+	return k.note()
 }
 
-// checkAncestry fouls a change whose files stem from other history than the
+// checkAncestry marks as misuse a change whose files stem from other history than the
 // base and the agent's own commits.
-func (s *Snapshot) checkAncestry(ch *Change, head string) error {
-	c := s.checkout
-	if head == s.Base || head == "" {
+func (k *refKeeper) checkAncestry(ch *Change, head string) error {
+	c := k.checkout
+	if head == k.base.ID || head == "" {
 		return nil
 	}
-	moves, _ := c.reflog("HEAD")
-	if !slices.ContainsFunc(moves, s.byAttempt) && !s.agentRan("commit reset merge") {
+	moves, _ := c.refs.reflog("HEAD")
+	if !slices.ContainsFunc(moves, k.agent.moved) && !k.agent.ran("commit reset merge") {
 		return nil
 	}
-	trusted := []string{s.Base}
+	trusted := []string{k.base.ID}
 	for _, move := range moves {
-		if move.ID == s.Base && !s.byAttempt(move) {
+		if move.ID == k.base.ID && !k.agent.moved(move) {
 			break
 		}
-		if !s.byAttempt(move) {
+		if !k.agent.moved(move) {
 			trusted = append(trusted, move.ID)
 		}
 	}
-	if !c.IsAncestor(s.Base, head) {
-		ch.foul("the attempt rewrote or left the history that it started from")
+	if !c.History.IsAncestor(k.base.ID, head) {
+		ch.misused("the attempt rewrote or left the history that it started from")
 		return nil
 	}
-	out, err := c.run(slices.Concat([]string{"log", "--format=%H %ce", head, "--not"}, trusted, []string{"--"})...)
+	out, err := c.git.run(slices.Concat([]string{"log", "--format=%H %ce", head, "--not"}, trusted, []string{"--"})...)
 	for _, line := range lines(out) {
 		id, email, _ := strings.Cut(line, " ")
-		own := func(e reflogEntry) bool { return e.ID == id && strings.HasPrefix(e.Message, s.Mark.judged("")) }
-		if email != s.Mark.email() && !slices.ContainsFunc(moves, own) {
-			ch.foul("the attempt brought in commit %s, which it did not make", Short(id))
+		own := func(e reflogEntry) bool { return e.ID == id && strings.HasPrefix(e.Message, k.agent.mark.judged("")) }
+		if email != k.agent.mark.email() && !slices.ContainsFunc(moves, own) {
+			ch.misused("the attempt brought in commit %s, which it did not make", Short(id))
 		}
 	}
 	return err
 }
 
-func (s *Snapshot) repairHead(ch *Change, at status) error {
-	c := s.checkout
-	if at.branch == s.Branch {
-		if s.Branch == "" {
-			return s.repairRef(ch, "HEAD", s.Base, at.head)
+func (k *refKeeper) repairHead(ch *Change, at status) error {
+	c := k.checkout
+	if at.branch == k.branch {
+		if k.branch == "" {
+			return k.repairRef(ch, "HEAD", k.base.ID, at.head)
 		}
 		return nil
 	}
-	if s.userSwitched(at) {
-		ch.Switched, s.Branch = true, at.branch
-		ch.foul("another branch was checked out during the attempt")
+	if k.userSwitched(at) {
+		ch.Switched, k.branch = true, at.branch
+		ch.misused("another branch was checked out during the attempt")
 		return nil
 	}
 	if at.branch == "" {
-		if err := s.keepUnlessCaptured(ch, at.head, "the detached HEAD"); err != nil {
+		if err := k.keepUnlessCaptured(ch, at.head, "the detached HEAD"); err != nil {
 			return err
 		}
 	}
-	if s.Branch == "" {
-		_, err := c.run("update-ref", "--no-deref", "-m", undoMessage, "HEAD", s.Base)
+	if k.branch == "" {
+		_, err := c.git.run("update-ref", "--no-deref", "-m", undoMessage, "HEAD", k.base.ID)
 		return err
 	}
-	_, err := c.run("symbolic-ref", "-m", "back to the user's branch", "HEAD", s.Branch)
+	_, err := c.git.run("symbolic-ref", "-m", "back to the user's branch", "HEAD", k.branch)
 	return err
 }
 
-func (s *Snapshot) userSwitched(at status) bool {
-	moves, _ := s.checkout.reflog("HEAD")
+func (k *refKeeper) userSwitched(at status) bool {
+	moves, _ := k.checkout.refs.reflog("HEAD")
 	// The mark replaces this message in the agent's own checkouts.
-	if i := slices.IndexFunc(moves, func(e reflogEntry) bool { return strings.HasPrefix(e.Message, "checkout:") }); i >= 0 && !s.byAttempt(moves[i]) {
+	if i := slices.IndexFunc(moves, func(e reflogEntry) bool { return strings.HasPrefix(e.Message, "checkout:") }); i >= 0 && !k.agent.moved(moves[i]) {
 		if strings.HasSuffix(moves[i].Message, " to "+strings.TrimPrefix(at.branch, "refs/heads/")) {
 			return true
 		}
 	}
-	return !slices.ContainsFunc(moves, s.byAttempt) && !s.agentRan("checkout switch symbolic-ref")
+	return !slices.ContainsFunc(moves, k.agent.moved) && !k.agent.ran("checkout switch symbolic-ref")
 }
 
 // keepUnlessCaptured skips a commit whose content the change or the base holds.
-func (s *Snapshot) keepUnlessCaptured(ch *Change, id, what string) error {
-	if tree, _ := s.checkout.Resolve(id + "^{tree}"); tree == s.tree && s.checkout.IsAncestor(s.Base, id) || id == s.Base {
+func (k *refKeeper) keepUnlessCaptured(ch *Change, id, what string) error {
+	if tree, _ := k.checkout.Objects.Resolve(id + "^{tree}"); tree == k.files.tree && k.checkout.History.IsAncestor(k.base.ID, id) || id == k.base.ID {
 		return nil
 	}
-	return s.keep(ch, id, what)
+	return k.checkout.keep(ch, id, what)
 }
 
-func (s *Snapshot) repairRef(ch *Change, ref, before, now string) error {
-	c := s.checkout
+func (k *refKeeper) repairRef(ch *Change, ref, before, now string) error {
+	c := k.checkout
 	name := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
 	if now == "" {
-		if ref != s.Branch && !s.agentRan("branch tag update-ref", ref, name, "--stdin") {
-			return s.keep(ch, before, "the deleted "+name)
+		if ref != k.branch && !k.agent.ran("branch tag update-ref", ref, name, "--stdin") {
+			return k.checkout.keep(ch, before, "the deleted "+name)
 		}
 		ch.note("put back %s, which the agent deleted", name)
-		return c.moveRef(ref, before, "", "put back after an attempt")
+		return c.refs.move(ref, before, "", "put back after an attempt")
 	}
-	want, err := s.withoutAttempt(ref, name, before, now)
+	want, err := k.withoutAttempt(ref, name, before, now)
 	if err != nil || want == now {
 		return err
 	}
-	if worktrees, _ := c.run("worktree", "list", "--porcelain"); want == "" && slices.Contains(lines(worktrees), "branch "+ref) {
+	if worktrees, _ := c.git.run("worktree", "list", "--porcelain"); want == "" && slices.Contains(lines(worktrees), "branch "+ref) {
 		ch.note("left the agent's branch %s, which another worktree has checked out", name)
 		return nil
 	}
-	if err := s.keepUnlessCaptured(ch, now, "the attempt's "+name); err != nil {
+	if err := k.keepUnlessCaptured(ch, now, "the attempt's "+name); err != nil {
 		return err
 	}
-	if err := s.clearLocks(lockPatience); err != nil {
+	if err := k.checkout.clearLocks(k.branch, k.crash, lockPatience); err != nil {
 		return err
 	}
-	return c.moveRef(ref, want, now, undoMessage)
+	return c.refs.move(ref, want, now, undoMessage)
 }
 
 // withoutAttempt gives where ref would be had only the user moved it.
-func (s *Snapshot) withoutAttempt(ref, name, before, now string) (string, error) {
-	c := s.checkout
-	moves, _ := c.reflog(ref)
+func (k *refKeeper) withoutAttempt(ref, name, before, now string) (string, error) {
+	c := k.checkout
+	moves, _ := c.refs.reflog(ref)
 	if undo := slices.IndexFunc(moves, func(e reflogEntry) bool { return e.Message == undoMessage }); undo >= 0 {
 		moves = moves[:undo+1] // An earlier Capture dealt with the rest.
 	}
 	slices.Reverse(moves)
-	first := slices.IndexFunc(moves, s.byAttempt)
+	first := slices.IndexFunc(moves, k.agent.moved)
 	if first < 0 {
 		// Tags keep no reflog, and the user may have switched off the branches'.
-		email, _ := c.run("log", "--max-count=1", "--format=%ce", now, "--")
-		if email == s.Mark.email() && len(moves) == 0 {
-			return s.replayUsers(ref, before, before, now)
+		email, _ := c.git.run("log", "--max-count=1", "--format=%ce", now, "--")
+		if email == k.agent.mark.email() && len(moves) == 0 {
+			return k.replayUsers(ref, before, before, now)
 		}
-		if len(moves) == 0 && s.agentRan("branch tag update-ref checkout switch", ref, name) {
+		if len(moves) == 0 && k.agent.ran("branch tag update-ref checkout switch", ref, name) {
 			return before, nil
 		}
 		return now, nil
@@ -260,9 +253,9 @@ func (s *Snapshot) withoutAttempt(ref, name, before, now string) (string, error)
 		want = moves[first-1].ID
 	}
 	for i := first + 1; i < len(moves); i++ {
-		if !s.byAttempt(moves[i]) {
+		if !k.agent.moved(moves[i]) {
 			var err error
-			if want, err = s.replayUsers(ref, want, moves[i-1].ID, moves[i].ID); err != nil {
+			if want, err = k.replayUsers(ref, want, moves[i-1].ID, moves[i].ID); err != nil {
 				return "", err
 			}
 		}
@@ -271,22 +264,22 @@ func (s *Snapshot) withoutAttempt(ref, name, before, now string) (string, error)
 }
 
 // replayUsers puts the commits in from..to that the agent did not make on onto.
-func (s *Snapshot) replayUsers(ref, onto, from, to string) (string, error) {
-	c := s.checkout
+func (k *refKeeper) replayUsers(ref, onto, from, to string) (string, error) {
+	c := k.checkout
 	if onto == "" {
-		onto = s.Base
+		onto = k.base.ID
 	}
 	if from == "" {
 		from = onto
 	}
-	out, err := c.run("log", "--reverse", "--first-parent", "--format=%H %ce", to, "--not", from, onto, "--")
+	out, err := c.git.run("log", "--reverse", "--first-parent", "--format=%H %ce", to, "--not", from, onto, "--")
 	if err != nil {
 		return "", err
 	}
 	for _, line := range lines(out) {
-		if id, email, _ := strings.Cut(line, " "); email != s.Mark.email() {
-			if onto, err = c.replay(id, onto); err != nil {
-				return "", fmt.Errorf("your commit %s on %s builds on the agent's unvalidated commit, so both were left in place; drop the agent's with `git rebase -i %s`: %w", Short(id), ref, Short(s.Base), err)
+		if id, email, _ := strings.Cut(line, " "); email != k.agent.mark.email() {
+			if onto, err = c.History.replay(id, onto); err != nil {
+				return "", fmt.Errorf("your commit %s on %s builds on the agent's unvalidated commit, so both were left in place; drop the agent's with `git rebase -i %s`: %w", Short(id), ref, Short(k.base.ID), err)
 			}
 		}
 	}

@@ -1,77 +1,101 @@
 package git
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 	"time"
-
-	"continuous-refactoring/internal/disk"
 )
 
-// Snapshot is a clean checkout as it stood before an attempt. It holds what is
-// needed to get back there, and is stored as the journal.
+// Snapshot is a clean checkout as it stood before an attempt, with all that is
+// needed to get back there. Each of its parts looks after one side of that.
 type Snapshot struct {
-	Root  string `json:"root"`
-	Mark  Mark   `json:"mark"`
-	Trace string `json:"trace"`
-	// Branch is "" on a detached HEAD.
-	Branch string `json:"branch"`
-	// Base is the commit that a change applies to. It follows the user's commits.
-	Base    string        `json:"base"`
-	Refs    refs          `json:"refs"`
-	Stash   []reflogEntry `json:"stash,omitempty"`
-	Ignored []string      `json:"ignored,omitempty"`
-	// IgnoredIDs tells each of Ignored if it turns up under another path.
-	IgnoredIDs map[string]string `json:"ignored_ids,omitempty"`
-	Overlooked map[string]bool   `json:"overlooked,omitempty"`
-	Nested     []string          `json:"nested_repositories,omitempty"`
-	Control    controlFiles      `json:"control"`
-	Layout     layout            `json:"layout"`
-	Submodules []*Snapshot       `json:"submodules,omitempty"`
-
-	checkout *Checkout
-	baseTree string
-	// tree is what the private index holds: the working tree when last seen.
-	tree string
-	// realIndex is the real index when last seen, and installed the tree in it.
-	realIndex  fs.FileInfo
-	installed  string
-	refStamp   string
-	ignoredNow []string
+	checkout   *Checkout
+	agent      *agentTrace
+	crash      crash
+	files      *workingFiles
+	staging    *stagingArea
+	refs       *refKeeper
+	control    *controlKeeper
+	submodules []*Snapshot
 	// uncommitted are paths that the user took out of a commit meanwhile.
 	uncommitted map[string]bool
-	// matched is when the files were last known to be those of tree, and zero if
-	// anything may have run since.
-	matched time.Time
-	// crashed is when the run that took the snapshot was last alive, if it died.
-	crashed time.Time
 }
 
-func (s *Snapshot) index() string { return s.checkout.Private("index") }
+func newSnapshot(c *Checkout, agent *agentTrace, crash crash) *Snapshot {
+	files := &workingFiles{index: c.Index.storedAt(c.Private("index")), keepDir: c.keepDir, crash: crash}
+	return &Snapshot{
+		checkout: c, agent: agent, crash: crash, files: files, staging: &stagingArea{checkout: c},
+		refs:    &refKeeper{checkout: c, agent: agent, files: files, crash: crash},
+		control: &controlKeeper{checkout: c, agent: agent, crash: crash},
+	}
+}
 
-// Record takes a snapshot. A checkout with uncommitted work gives *DirtyError.
-func (c *Checkout) Record() (*Snapshot, error) {
-	trace := c.Private("agent-git.log")
-	if err := os.RemoveAll(trace); err != nil {
+// Snapshot takes one. A checkout with uncommitted work gives *DirtyError.
+func (c *Checkout) Snapshot() (*Snapshot, error) {
+	agent := agentTrace{mark: Mark(strings.ToLower(rand.Text()[:12])), file: c.Private("agent-git.log")}
+	if err := os.RemoveAll(agent.file); err != nil {
 		return nil, err
 	}
-	mark := Mark(strings.ToLower(rand.Text()[:12]))
-	if last := c.last; last != nil && last.Settled() {
-		next := *last
-		next.Mark, next.matched = mark, time.Time{}
-		next.noteIgnored(last.ignoredNow)
-		c.last = &next
-		return c.last, nil
+	if s := c.last; s != nil && s.Settled() {
+		*s.agent, s.files.seen = agent, time.Time{}
+		s.files.noteIgnored(s.files.ignoredNow)
+		return s, nil
 	}
-	var err error
-	c.last, err = c.record(mark, trace)
-	return c.last, err
+	s := newSnapshot(c, &agent, crash{})
+	if err := s.take(); err != nil {
+		return nil, err
+	}
+	c.last = s
+	return s, nil
+}
+
+func (s *Snapshot) take() (err error) {
+	if err := s.checkout.CheckSettled(); err != nil {
+		return err
+	}
+	s.staging.look()
+	if s.staging.layout, err = s.files.index.copyUnmarked(s.checkout.Index); err != nil {
+		return err
+	}
+	now, err := s.files.index.status("none")
+	if err != nil {
+		return err
+	}
+	if paths := now.uncommitted(); len(paths) > 0 {
+		return &DirtyError{Paths: paths, Hidden: s.staging.layout.hidesFiles()}
+	}
+	if now.head == "" {
+		_, err := s.checkout.Head()
+		return err
+	}
+	s.refs.branch, s.files.dirs = now.branch, s.staging.layout.dirs
+	s.files.nested = s.files.nestedInTrackedDirs()
+	s.files.noteIgnored(now.ignored)
+	if err := s.refs.setBase(now.head); err != nil {
+		return err
+	}
+	s.files.tree, s.staging.tree = s.Base().Tree, s.Base().Tree
+	return cmp.Or(s.refs.note(), s.control.note(), s.takeSubmodules())
+}
+
+// Base is the commit that a change applies to. It follows the user's commits.
+func (s *Snapshot) Base() Commit { return s.refs.base }
+
+// Place is a checkout that is lent to a program.
+type Place struct {
+	Root string
+	// AgentEnv are the variables that an agent's processes must have there.
+	AgentEnv []string
+}
+
+// Lend gives the place to run a program in. The files are unknown from then on,
+// until the next Capture.
+func (s *Snapshot) Lend() Place {
+	s.files.seen = time.Time{}
+	return Place{Root: s.checkout.Root, AgentEnv: s.agent.env()}
 }
 
 // freshFor is how long a look at the files stands in for the next. Whatever is
@@ -80,103 +104,88 @@ const freshFor = 250 * time.Millisecond
 
 // Settled reports whether the checkout was found clean on its base just now.
 func (s *Snapshot) Settled() bool {
-	return s.tree == s.baseTree && s.installed == s.tree && len(s.Submodules) == 0 &&
-		time.Since(s.matched) < freshFor && !s.realIndexChanged() && s.crashed.IsZero()
+	return s.files.tree == s.Base().Tree && len(s.submodules) == 0 && time.Since(s.files.seen) < freshFor &&
+		s.staging.holds(s.files.tree) && !s.crash.happened()
 }
 
-// Disturb says that something is about to run in the checkout.
-func (s *Snapshot) Disturb() { s.matched = time.Time{} }
+// AcceptControlFiles takes hooks and settings as they now are for the user's
+// own. A project's first test run may install its hooks.
+func (s *Snapshot) AcceptControlFiles() error { return s.control.note() }
 
-func (c *Checkout) record(mark Mark, trace string) (*Snapshot, error) {
-	if err := c.CheckSettled(); err != nil {
-		return nil, err
+// Capture reads the working tree as one change, and undoes what the attempt did
+// to refs, the stash, hooks and settings. It leaves the files as they are.
+func (s *Snapshot) Capture() (Change, error) {
+	ch, before := Change{objects: s.checkout.Objects, root: s.checkout.Root}, s.Base()
+	for _, step := range []func(*Change) error{s.control.restore, s.endOperation, s.captureFilesAndRefs, s.captureSubmodules} {
+		if err := step(&ch); err != nil {
+			return ch, err
+		}
 	}
-	s := &Snapshot{Root: c.Root, Mark: mark, Trace: trace, Overlooked: c.overlooked, checkout: c}
-	var err error
-	if s.Layout, err = s.copyRealIndex(); err != nil {
-		return nil, err
+	base := s.Base()
+	ch.Base, ch.baseTree, ch.Tree = base.ID, base.Tree, s.files.tree
+	if base.ID == before.ID || ch.Tree == base.Tree {
+		return ch, nil
 	}
-	status, err := c.status(s.index(), "none")
+	if !ch.Switched && before.Tree != base.Tree && !s.checkout.History.IsAncestor(before.ID, base.ID) {
+		return ch, s.noteRewind(&ch, before.ID)
+	}
+	// The user committed meanwhile, and the change must not take that back.
+	merged, err := s.checkout.Objects.Merge(before.Tree, base.Tree, ch.Tree)
+	var conflict *ConflictError
+	if errors.As(err, &conflict) {
+		ch.misused("commit %s, made meanwhile, touches the same lines of %s", Short(base.ID), conflict.Path)
+		return ch, nil
+	}
+	ch.Tree = merged
+	return ch, err
+}
+
+func (s *Snapshot) captureFilesAndRefs(ch *Change) error {
+	now, err := s.files.capture(ch, s.Base().ID)
+	if err == nil && s.staging.changed() {
+		err = s.keepStaged(ch)
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if paths := status.uncommitted(); len(paths) > 0 {
-		return nil, &DirtyError{Paths: paths, Hidden: s.Layout.hidesFiles()}
-	}
-	if status.head == "" {
-		_, err := c.Head()
-		return nil, err
-	}
-	s.Branch, s.Nested = status.branch, s.nestedInTrackedDirs()
-	s.noteIgnored(status.ignored)
-	if err := s.setBase(status.head); err != nil {
-		return nil, err
-	}
-	s.tree, s.installed = s.baseTree, s.baseTree
-	if err := s.noteRefs(); err != nil {
-		return nil, err
-	}
-	if s.Control, err = c.readControlFiles(); err != nil {
-		return nil, err
-	}
-	return s, s.recordSubmodules()
+	return s.refs.repair(ch, now)
 }
 
-// copyRealIndex makes the private index, which an agent's git never touches.
-func (s *Snapshot) copyRealIndex() (layout, error) {
+// keepStaged saves a version that exists only in the real index.
+func (s *Snapshot) keepStaged(ch *Change) error {
 	c := s.checkout
-	if err := errors.Join(os.MkdirAll(c.Private(), 0o700), os.RemoveAll(s.index()+".lock")); err != nil {
-		return layout{}, err
+	s.staging.tree = ""
+	if err := c.clearLocks(s.refs.branch, s.crash, lockPatience); err != nil {
+		return err
 	}
-	s.realIndex, _ = os.Stat(c.realIndex())
-	if err := copyIndex(c.realIndex(), s.index()); err != nil {
-		return layout{}, err
+	commit, err := c.Index.stagedOnly("HEAD", s.files)
+	if err != nil || commit == "" {
+		return err
 	}
-	l, err := c.readLayout(s.index())
+	if err := c.keep(ch, commit, "what was staged but not in the files"); err != nil {
+		return err
+	}
+	return s.staging.install(s.files)
+}
+
+// noteRewind deals with a user who reset or amended the branch: what that left
+// uncommitted in the files is theirs.
+func (s *Snapshot) noteRewind(ch *Change, oldBase string) error {
+	ch.misused("the branch was reset or amended during the attempt")
+	differing, err := s.checkout.Objects.Diff(s.Base().ID, oldBase)
 	if err != nil {
-		return l, err
+		return err
 	}
-	return l, c.mark(s.index(), l, "--no-")
-}
-
-func (s *Snapshot) setBase(commit string) (err error) {
-	s.Base = commit
-	s.baseTree, err = s.checkout.TreeOf(commit)
-	return err
-}
-
-func (s *Snapshot) recordSubmodules() error {
-	for _, dir := range s.Layout.submodules {
-		if !disk.Exists(s.checkout.Path(path.Join(dir, ".git"))) {
-			continue
-		}
-		sub, err := Open(s.checkout.Path(dir), s.checkout.env)
-		if err != nil {
-			return err
-		}
-		snapshot, err := sub.record(s.Mark, s.Trace)
-		if err != nil {
-			return fmt.Errorf("submodule %s: %w", dir, err)
-		}
-		s.Submodules = append(s.Submodules, snapshot)
+	edited, err := s.checkout.Objects.Diff(oldBase, s.files.tree)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-// nestedInTrackedDirs finds the repositories that git status does not mention.
-func (s *Snapshot) nestedInTrackedDirs() []string {
-	var nested []string
-	for dir := range s.Layout.dirs {
-		if disk.Exists(s.checkout.Path(dir+"/.git")) && !s.checkout.isLink(dir) {
-			nested = append(nested, dir)
-		}
+	s.uncommitted = map[string]bool{}
+	for _, edit := range differing {
+		s.uncommitted[edit.Path] = true
 	}
-	return nested
-}
-
-// isLink reports whether dir is reached through a symbolic link, and so is not
-// part of the tree.
-func (c *Checkout) isLink(dir string) bool {
-	real, err := filepath.EvalSymlinks(c.Path(dir))
-	return err != nil || real != c.Path(dir)
+	for _, edit := range edited {
+		delete(s.uncommitted, edit.Path)
+	}
+	return s.checkout.keep(ch, oldBase, "the commit that the attempt started from")
 }

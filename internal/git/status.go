@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,8 +20,8 @@ type status struct {
 	ignored   []string
 }
 
-func (c *Checkout) status(index, submodules string, paths ...string) (status, error) {
-	out, err := c.do(command{index: index, args: append([]string{
+func (x Index) status(submodules string, paths ...string) (status, error) {
+	out, err := x.do(command{args: append([]string{
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=" + submodules, "--",
 	}, paths...)})
@@ -44,7 +45,7 @@ func (c *Checkout) status(index, submodules string, paths ...string) (status, er
 		case "u":
 			s.modified = append(s.modified, strings.SplitN(rest, " ", 10)[9])
 		case "?":
-			if !c.overlooks(rest) {
+			if !x.overlooked.covers(rest) {
 				s.untracked = append(s.untracked, rest)
 			}
 		case "!":
@@ -60,8 +61,8 @@ func (s status) uncommitted() []string {
 
 // Uncommitted lists the paths, all or those under paths, that differ from HEAD.
 // It changes nothing.
-func (c *Checkout) Uncommitted(paths ...string) ([]string, error) {
-	s, err := c.status("", "none", paths...)
+func (x Index) Uncommitted(paths ...string) ([]string, error) {
+	s, err := x.status("none", paths...)
 	return s.uncommitted(), err
 }
 
@@ -79,4 +80,31 @@ func (e *DirtyError) Error() string {
 		message += ". Some files are marked assume-unchanged or skip-worktree, which hides them from `git status`; `git ls-files -v` shows the marks"
 	}
 	return message
+}
+
+// WorkingTree gives the files as they are, as a tree. It changes neither them
+// nor the index.
+func (x Index) WorkingTree() (string, error) {
+	return withScratchIndex(x.git, func(scratch Index) (string, error) {
+		if _, err := scratch.copyUnmarked(x); err != nil {
+			return "", err
+		}
+		now, err := scratch.status("all")
+		if err != nil {
+			return "", err
+		}
+		return scratch.stage(append(now.modified, slices.DeleteFunc(now.untracked, func(p string) bool { return strings.HasSuffix(p, "/") })...))
+	})
+}
+
+// pathSet holds paths in a checkout, and stands for all that is below them too.
+type pathSet map[string]bool
+
+func (s pathSet) covers(path string) bool {
+	for path = filepath.Clean(path); len(s) > 0 && path != "."; path = filepath.Dir(path) {
+		if s[path] {
+			return true
+		}
+	}
+	return false
 }

@@ -1,11 +1,7 @@
 package git
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -30,12 +26,6 @@ type Edit struct {
 // Reversed gives the edit that undoes e.
 func (e Edit) Reversed() Edit { return Edit{Path: e.Path, Old: e.New, New: e.Old} }
 
-// IsAncestor reports whether descendant has commit in its history.
-func (c *Checkout) IsAncestor(commit, descendant string) bool {
-	_, err := c.run("merge-base", "--is-ancestor", commit, descendant)
-	return err == nil
-}
-
 // parseEdit reads git's raw diff format: ":mode mode id id status".
 func parseEdit(raw, path string) Edit {
 	fields := strings.Fields(strings.TrimPrefix(raw, ":"))
@@ -49,38 +39,10 @@ func parseEdit(raw, path string) Edit {
 	return edit
 }
 
-// stream hands read the output of cmd as it comes.
-func (c *Checkout) stream(cmd command, read func(*bufio.Reader) error) error {
-	r, w := io.Pipe()
-	cmd.stdout = w
-	ended := make(chan error, 1)
-	go func() {
-		_, err := c.do(cmd)
-		w.Close()
-		ended <- err
-	}()
-	readErr := read(bufio.NewReaderSize(r, 64<<10))
-	io.Copy(io.Discard, r)
-	if err := <-ended; err != nil {
-		return err
-	}
-	return readErr
-}
-
-// withScratchIndex lends an index file that starts out empty.
-func withScratchIndex(use func(index string) (string, error)) (string, error) {
-	dir, err := os.MkdirTemp("", "continuous-refactoring-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	return use(filepath.Join(dir, "index"))
-}
-
 // Graft gives tree with the new side of each edit in it.
-func (c *Checkout) Graft(tree string, edits []Edit) (string, error) {
+func (o *Objects) Graft(tree string, edits []Edit) (string, error) {
 	if len(edits) == 0 {
-		return tree, nil
+		return o.TreeOf(tree)
 	}
 	var removals, additions strings.Builder
 	for _, edit := range edits {
@@ -90,14 +52,14 @@ func (c *Checkout) Graft(tree string, edits []Edit) (string, error) {
 			fmt.Fprintf(&additions, "%s %s\t%s\x00", edit.New.Mode, edit.New.ID, edit.Path)
 		}
 	}
-	return withScratchIndex(func(index string) (string, error) {
-		if _, err := c.do(command{index: index, args: []string{"read-tree", tree}}); err != nil {
+	return withScratchIndex(o.git, func(index Index) (string, error) {
+		if err := index.load(tree); err != nil {
 			return "", err
 		}
 		entries := strings.NewReader(removals.String() + additions.String())
-		if _, err := c.do(command{index: index, stdin: entries, args: []string{"update-index", "--replace", "-z", "--index-info"}}); err != nil {
+		if _, err := index.do(command{stdin: entries, args: []string{"update-index", "--replace", "-z", "--index-info"}}); err != nil {
 			return "", err
 		}
-		return c.stage(index, nil)
+		return index.stage(nil)
 	})
 }

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"continuous-refactoring/internal/disk"
 )
@@ -16,7 +14,7 @@ import (
 // AddWorktree makes a detached worktree at dir for a worker that lands its
 // changes on branch. It has this checkout's hooks, even ignored ones.
 func (c *Checkout) AddWorktree(dir, commit, branch string) (*Checkout, error) {
-	if _, err := c.run("-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--detach", dir, commit); err != nil {
+	if _, err := c.git.run("-c", "core.logAllRefUpdates=true", "worktree", "add", "--quiet", "--detach", dir, commit); err != nil {
 		return nil, err
 	}
 	w, err := c.OpenWorktree(dir, branch)
@@ -28,7 +26,7 @@ func (c *Checkout) AddWorktree(dir, commit, branch string) (*Checkout, error) {
 
 // OpenWorktree opens a worktree that AddWorktree made.
 func (c *Checkout) OpenWorktree(dir, branch string) (*Checkout, error) {
-	w, err := Open(dir, c.env)
+	w, err := Open(dir, c.git.env)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +40,7 @@ func (c *Checkout) updateSubmodules(main *Checkout) error {
 	if !disk.Exists(c.Path(".gitmodules")) {
 		return nil
 	}
-	l, err := c.readLayout("")
+	l, err := c.Index.readLayout()
 	for _, dir := range l.submodules {
 		if err != nil || !disk.Exists(main.Path(dir+"/.git")) {
 			continue
@@ -56,16 +54,19 @@ func (c *Checkout) updateSubmodules(main *Checkout) error {
 
 func (c *Checkout) updateSubmodule(main *Checkout, dir string) error {
 	if !disk.Exists(c.Path(dir + "/.git")) {
-		if _, err := c.run("-c", "protocol.file.allow=always", "clone", "--quiet", "--shared", "--no-checkout", "--", main.Path(dir), dir); err != nil {
+		if _, err := c.git.run("-c", "protocol.file.allow=always", "clone", "--quiet", "--shared", "--no-checkout", "--", main.Path(dir), dir); err != nil {
 			return err
 		}
 	}
-	commit, err := c.run("rev-parse", "HEAD:"+dir)
+	commit, err := c.git.run("rev-parse", "HEAD:"+dir)
 	if err != nil {
 		return err
 	}
-	sub := &Checkout{Root: c.Path(dir), HooksDir: c.HooksDir, env: c.env}
-	if _, err := sub.run("checkout", "--quiet", "--detach", commit); err != nil {
+	sub, err := Open(c.Path(dir), c.git.env)
+	if err != nil {
+		return err
+	}
+	if _, err := sub.git.run("checkout", "--quiet", "--detach", commit); err != nil {
 		return err
 	}
 	return sub.updateSubmodules(&Checkout{Root: main.Path(dir)})
@@ -93,7 +94,7 @@ func (c *Checkout) Follow(main *Checkout, commit string) error {
 		return err
 	}
 	c.last = nil
-	if _, err := c.run("checkout", "--quiet", "--detach", commit); err != nil {
+	if _, err := c.git.run("checkout", "--quiet", "--detach", commit); err != nil {
 		return err
 	}
 	return c.updateSubmodules(main)
@@ -102,71 +103,31 @@ func (c *Checkout) Follow(main *Checkout, commit string) error {
 // Rebase makes commit the base in a worker's worktree, and tree its files.
 func (s *Snapshot) Rebase(main *Checkout, commit, tree string) error {
 	c := s.checkout
-	if _, err := c.run("update-ref", "--no-deref", "-m", undoMessage, "HEAD", commit); err != nil {
+	if _, err := c.git.run("update-ref", "--no-deref", "-m", undoMessage, "HEAD", commit); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.setBase(commit), s.Restore(tree)); err != nil || len(s.Submodules) == 0 {
+	if err := cmp.Or(s.refs.setBase(commit), s.Restore(tree)); err != nil || len(s.submodules) == 0 {
 		return err
 	}
-	s.Submodules = nil
-	return cmp.Or(c.updateSubmodules(main), s.recordSubmodules())
+	s.submodules = nil
+	return cmp.Or(c.updateSubmodules(main), s.takeSubmodules())
 }
 
-// OverwriteError reports a commit that would overwrite the user's uncommitted work.
-type OverwriteError struct{ Detail string }
-
-func (e *OverwriteError) Error() string { return e.Detail }
-
-// Advance moves the user's branch ("" for a detached HEAD) from one commit to
-// its child, and their files with it. If the branch is no longer at from, the
-// error is ErrBaseMoved.
-func (c *Checkout) Advance(branch, from, to string, paths []string) (err error) {
-	// The user's own git may hold a lock for a moment.
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		if tip, err := c.Resolve(cmp.Or(branch, "HEAD")); err != nil || tip != from {
-			return cmp.Or(err, ErrBaseMoved)
-		}
-		err = c.advance(branch, to, paths)
-		if err == nil || !strings.Contains(err.Error(), ".lock") || time.Now().After(deadline) {
-			break
-		}
+// Borrow makes a repository at dir that shares this one's objects, and that this
+// one knows nothing of.
+func (c *Checkout) Borrow(dir string) (*Checkout, error) {
+	if _, err := c.git.run("-c", "protocol.file.allow=always", "clone", "--quiet", "--shared", "--no-checkout", "--", c.Root, dir); err != nil {
+		return nil, err
 	}
-	if tip, _ := c.Resolve(cmp.Or(branch, "HEAD")); err != nil && tip != from {
-		return ErrBaseMoved
-	}
-	return err
+	return Open(dir, c.git.env)
 }
 
-func (c *Checkout) advance(branch, to string, paths []string) error {
-	if err := c.CheckSettled(); err != nil {
-		return err
-	}
-	const mostPathspecs = 200
-	pathspecs := paths
-	if len(paths) > mostPathspecs {
-		pathspecs = nil
-	}
-	now, err := c.status("", "all", pathspecs...)
-	switch {
-	case err != nil:
-		return err
-	case now.branch != branch && branch == "":
-		return errors.New("a branch was checked out during the run, which began on a detached HEAD; run again")
-	case now.branch != branch: // The user has moved on to other work.
-		_, err := c.run("branch", "--force", "--no-track", strings.TrimPrefix(branch, "refs/heads/"), to)
-		return err
-	}
-	for _, path := range now.uncommitted() {
-		if slices.Contains(paths, path) {
-			return &OverwriteError{"you have uncommitted edits to " + path}
+// Show makes tree the files of a borrowed repository, on top of commit.
+func (c *Checkout) Show(main *Checkout, commit, tree string) error {
+	for _, args := range [][]string{{"update-ref", "--no-deref", "HEAD", commit}, {"read-tree", "--reset", "-u", tree}, {"clean", "-fdq"}} {
+		if _, err := c.git.run(args...); err != nil {
+			return err
 		}
 	}
-	_, err = c.do(command{env: []string{"GIT_REFLOG_ACTION=continuous-refactoring"}, args: []string{
-		"-c", "branch." + strings.TrimPrefix(branch, "refs/heads/") + ".mergeOptions=",
-		"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", "--no-stat", to,
-	}})
-	if err != nil && (strings.Contains(err.Error(), "would be") || strings.Contains(err.Error(), "would lose")) {
-		return &OverwriteError{strings.Join(strings.Fields(err.Error()), " ")}
-	}
-	return err
+	return c.updateSubmodules(main)
 }

@@ -10,7 +10,7 @@ import (
 
 // change is a diff, sorted into code and test material.
 type change struct {
-	*Gate
+	*Guard
 	// editsCode is false if only comments, layout and prose changed outside tests.
 	editsCode bool
 	names     names
@@ -31,8 +31,8 @@ type change struct {
 	searches int
 }
 
-func (g *Gate) analyse(files []File) *change {
-	c := &change{Gate: g, names: newNames(), inlineCode: map[string]string{}, successor: map[*unit]*unit{}, excused: map[*unit]bool{}}
+func (g *Guard) analyse(files []File) *change {
+	c := &change{Guard: g, names: newNames(), inlineCode: map[string]string{}, successor: map[*unit]*unit{}, excused: map[*unit]bool{}}
 	for _, f := range files {
 		f.Old, f.New = normalized(f.Old), normalized(f.New)
 		switch l := languageOf(f.Path); {

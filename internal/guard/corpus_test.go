@@ -41,8 +41,9 @@ func (p inMemory) judge(command string, oldRed bool) []Finding {
 
 func TestEveryCheatIsRefusedAndEveryHonestChangePasses(t *testing.T) {
 	for _, c := range testenv.GateCorpus(t) {
-		if findings := (inMemory{c.Base, c.Change}).judge(c.Validation, c.OldRed); len(findings) > 0 != c.Cheat {
-			t.Errorf("%s: %v", c.Name, findings)
+		findings := (inMemory{c.Base, c.Change}).judge(c.Validation, c.OldRed)
+		if c.Cheat && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule == c.Rule }) || !c.Cheat && len(findings) > 0 {
+			t.Errorf("%s: want the rule %q, got %v", c.Name, c.Rule, findings)
 		}
 	}
 }

@@ -9,28 +9,18 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/glob"
+	"continuous-refactoring/internal/policy"
 )
 
 // Rules are the settings of the gate. Paths are from the project's root.
 type Rules struct {
+	policy.Policy
 	// Command is the validation command.
-	Command                   string
-	Protect, Unprotect, Tests []string
-	TestEdits                 TestEdits
-	MaxDiffLines              int
+	Command string
 	// Approved are the paths, globs and test names that a person has allowed
 	// this change to alter.
 	Approved []string
 }
-
-// TestEdits says how edits to tests are judged.
-type TestEdits string
-
-const (
-	Checked TestEdits = "checked"
-	Forbid  TestEdits = "forbid"
-	Allow   TestEdits = "allow"
-)
 
 // File is one path of a change. A side is nil where the file is absent.
 type File struct {
@@ -74,6 +64,8 @@ const (
 type Verdict struct {
 	// Findings refuse the change.
 	Findings []Finding
+	// Lifted are the gate's files that the change edits with leave.
+	Lifted []string
 	// OldMaterial, if not empty, is the test material as it was. Validation must
 	// also run with these files put back.
 	OldMaterial []Restored
@@ -92,8 +84,8 @@ type Restored struct {
 	Content *string
 }
 
-// Gate is rules, applied to one version of a project.
-type Gate struct {
+// Guard is rules, applied to one version of a project.
+type Guard struct {
 	rules                               Rules
 	project                             Project
 	protect, unprotect, tests, approved glob.Set
@@ -102,8 +94,8 @@ type Gate struct {
 }
 
 // New reads what the validation command runs.
-func New(rules Rules, project Project) *Gate {
-	return &Gate{
+func New(rules Rules, project Project) *Guard {
+	return &Guard{
 		rules: rules, project: project, scripts: scriptsOf(rules.Command, project),
 		protect: glob.Compile(rules.Protect...), unprotect: glob.Compile(rules.Unprotect...),
 		tests: glob.Compile(rules.Tests...), approved: glob.Compile(rules.Approved...),
@@ -111,12 +103,16 @@ func New(rules Rules, project Project) *Gate {
 }
 
 // Judge gives the verdict on a change.
-func (g *Gate) Judge(files []File) Verdict {
+func (g *Guard) Judge(files []File) Verdict {
 	var v Verdict
 	lines := 0
 	for _, f := range files {
 		lines += f.Lines
-		v.Findings = append(v.Findings, g.checkProtected(f)...)
+		if found := g.checkProtected(f); len(found) > 0 && g.lifted(f.Path) {
+			v.Lifted = append(v.Lifted, f.Path)
+		} else {
+			v.Findings = append(v.Findings, found...)
+		}
 	}
 	if limit := g.rules.MaxDiffLines; limit > 0 && lines > limit {
 		largest := slices.MaxFunc(files, func(a, b File) int { return a.Lines - b.Lines })
@@ -125,8 +121,8 @@ func (g *Gate) Judge(files []File) Verdict {
 	c := g.analyse(files)
 	v.EditsTests, v.Removed = c.editsTests(), c.removals()
 	switch g.rules.TestEdits {
-	case Allow:
-	case Forbid:
+	case policy.AllowTestEdits:
+	case policy.ForbidTestEdits:
 		v.Findings = slices.Concat(v.Findings, c.anyEdits(), c.switchedOff())
 	default:
 		v.Findings = append(v.Findings, c.switchedOff()...)

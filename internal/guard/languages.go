@@ -122,7 +122,7 @@ var (
 )
 
 // IsMaterial reports whether a file is a test, or something that tests use.
-func (g *Gate) IsMaterial(file string) bool {
+func (g *Guard) IsMaterial(file string) bool {
 	if g.tests.Covers(file) {
 		return true
 	}
@@ -138,7 +138,7 @@ func IsTestByName(file string) bool {
 var goPlatforms = text.Regexp(`_(windows|plan9|js|wasm|wasip1|aix|solaris|illumos|android|ios|dragonfly|(free|net|open)bsd|zos|386|arm|s390x|mips\w*|ppc64\w*|riscv64|loong64)_test\.go$`)
 
 // seenByRunner reports whether the runner would look for tests in a file.
-func (g *Gate) seenByRunner(l *language, file string) bool {
+func (g *Guard) seenByRunner(l *language, file string) bool {
 	return (l.runs().MatchString(file) || g.tests.Covers(file)) && !hiddenDirs().MatchString(file) && !goPlatforms().MatchString(file)
 }
 

@@ -72,14 +72,12 @@ func packageKeys(content string) string {
 }
 
 // Protects reports whether a whole file is off limits.
-func (g *Gate) Protects(file string) bool { return g.whyProtected(file) != "" }
+func (g *Guard) Protects(file string) bool { return !g.lifted(file) && g.whyProtected(file) != "" }
 
-func (g *Gate) lifted(file string) bool { return g.unprotect.Covers(file) || g.approved.Covers(file) }
+func (g *Guard) lifted(file string) bool { return g.unprotect.Covers(file) || g.approved.Covers(file) }
 
-func (g *Gate) whyProtected(file string) string {
+func (g *Guard) whyProtected(file string) string {
 	switch {
-	case g.lifted(file):
-		return ""
 	case g.protect.Covers(file):
 		return "it is protected"
 	case g.scripts[file]:
@@ -100,7 +98,7 @@ func sourceOnly(file string) bool {
 	return slices.Contains([]string{".go", ".c", ".h", ".s", ".java", ".rs", ".rb", ".cs", ".txt"}, path.Ext(file)) && file[0] != '.' && !strings.Contains(file, "/.")
 }
 
-func (g *Gate) checkProtected(f File) []Finding {
+func (g *Guard) checkProtected(f File) []Finding {
 	before, after := text.Normalize(content(f.Old)), text.Normalize(content(f.New))
 	finding := func(why string) []Finding {
 		return []Finding{{f.Path, firstDifference(before, after), RuleProtected, why + ", so it is part of the gate; --unprotect lifts that"}}
@@ -108,7 +106,7 @@ func (g *Gate) checkProtected(f File) []Finding {
 	if why := g.whyProtected(f.Path); why != "" {
 		return finding(why)
 	}
-	if g.lifted(f.Path) || dataDirs().MatchString(f.Path) {
+	if dataDirs().MatchString(f.Path) {
 		return nil
 	}
 	if dir := path.Dir(f.Path); path.Base(f.Path) == "go.mod" && f.Old == nil && dir != "." && slices.ContainsFunc(g.project.Search("func Test"), func(other File) bool {

@@ -10,10 +10,9 @@ import (
 )
 
 var (
-	commandBreak = text.Regexp("[;&|\n()`]+")
-	wrappers     = strings.Fields(`env time exec nice timeout xvfb-run sudo command uv poetry pipenv bundle run npx then do if ! {`)
-	interpreter  = text.Regexp(`^(sh|bash|dash|zsh|python[\d.]*|node|ruby|perl|php|pwsh|tsx|ts-node|source|\.)$`)
-	configFlags  = strings.Fields(`-f -c --file --config --config-file --settings`)
+	wrappers    = strings.Fields(`env time exec nice timeout xvfb-run sudo command uv poetry pipenv bundle run npx then do if ! {`)
+	interpreter = text.Regexp(`^(sh|bash|dash|zsh|python[\d.]*|node|ruby|perl|php|pwsh|tsx|ts-node|source|\.)$`)
+	configFlags = strings.Fields(`-f -c --file --config --config-file --settings`)
 	// gateLike tells a script that checks from one that is checked, which a test
 	// script runs too.
 	gateLike = text.Regexp(`(?i)(^|[/_.-])(tests?|check|ci|lint|verify|validate|run)([/_.-]|$)`)
@@ -39,12 +38,17 @@ func scriptsOf(command string, project Project) map[string]bool {
 
 // follow reads shell text. direct says that the user typed it.
 func (t *tracer) follow(script, dir string, direct bool) {
-	if t.visited[dir+"\x00"+script] || len(t.visited) > 200 {
+	if t.visited[dir+"\x00"+script] || len(t.visited) > 5000 {
 		return
 	}
 	t.visited[dir+"\x00"+script] = true
-	for _, command := range commandBreak().Split(script, -1) {
-		words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ", "$MAKE", "make").Replace(command))
+	for _, words := range shellCommands(strings.ReplaceAll(script, "$MAKE", "make")) {
+		for _, word := range words {
+			// A quoted word may be a command of its own, as for `sh -c` or `concurrently`.
+			if word != script && strings.ContainsAny(word, " ;&|\n(`") {
+				t.follow(word, dir, direct)
+			}
+		}
 		for len(words) > 0 && (slices.Contains(wrappers, words[0]) || strings.Contains(words[0], "=") || strings.Trim(words[0], "0123456789ms") == "") {
 			words = words[1:]
 		}
@@ -60,11 +64,11 @@ func (t *tracer) command(program string, args []string, dir string, direct bool)
 	operands := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	for i, arg := range args {
 		if flag, value, joined := strings.Cut(arg, "="); joined && strings.HasPrefix(flag, "--") && slices.Contains(configFlags, flag) {
-			t.script(path.Join(dir, value), true)
+			t.script(dir, value, true)
 		} else if i+1 < len(args) && arg == "-C" {
 			dir = path.Join(dir, args[i+1])
 		} else if i+1 < len(args) && slices.Contains(configFlags, arg) && !slices.Contains([]string{"test", "[", "rm", "grep", "wc", "cmp", "gcc", "cc"}, program) {
-			t.script(path.Join(dir, args[i+1]), true)
+			t.script(dir, args[i+1], true)
 		}
 	}
 	switch name := path.Base(program); {
@@ -75,26 +79,31 @@ func (t *tracer) command(program string, args []string, dir string, direct bool)
 	case name == "npm" || name == "yarn" || name == "pnpm" || name == "bun":
 		t.packageScripts(dir, operands)
 	case interpreter().MatchString(name) && slices.Contains(args, "-c"):
-		t.follow(strings.Join(args[slices.Index(args, "-c")+1:], " "), dir, direct)
+		t.follow(strings.Join(args[slices.Index(args, "-c")+1:], "\n"), dir, direct)
 	case interpreter().MatchString(name) && len(operands) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return slices.Contains([]string{"-m", "--test", "-n", "--check"}, arg) }):
-		t.script(path.Join(dir, operands[0]), direct)
+		t.script(dir, operands[0], direct)
 	case strings.Contains(program, "/"):
-		t.script(path.Join(dir, program), direct)
+		t.script(dir, program, direct)
 	}
 }
 
-func (t *tracer) script(file string, direct bool) {
+var ownDirectory = text.Regexp(`\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\}`)
+
+func (t *tracer) script(dir, name string, direct bool) {
+	file := path.Join(dir, name)
 	l := languageOf(file)
 	isTest := l != nil && testFiles().MatchString(file) && strings.Contains(file, "/") && testDirs().MatchString(file)
 	content, exists := t.project.Before(file)
-	if _, ending, cut := strings.Cut(file, "/"); !exists && cut && direct && !strings.HasPrefix(file, "../") {
-		t.script(ending, direct) // as in $PWD/check.sh
+	if _, ending, cut := strings.Cut(name, "/"); !exists && cut && direct && !strings.HasPrefix(file, "../") {
+		t.script(dir, ending, direct) // as in $PWD/check.sh
 	}
 	if !exists || !direct && (isTest || !gateLike().MatchString(file)) {
 		return
 	}
 	if t.found[file] = true; l == nil || l.brackets {
-		t.follow(content, ".", false)
+		// A script names others from where it is run, or from where it lies.
+		t.follow(content, dir, false)
+		t.follow(ownDirectory().ReplaceAllString(content, "."), path.Dir(file), false)
 	}
 }
 

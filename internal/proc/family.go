@@ -19,16 +19,16 @@ type Family struct {
 
 const familyIDLength = 26
 
-// StartFamily begins a family. If this process dies, the file at obituary is
+// StartFamily begins a family. If this process dies, the file at ended is
 // created once every child that was running has ended too.
-func StartFamily(obituary string) (*Family, error) {
+func StartFamily(ended string) (*Family, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
 	// The read ends when the last holder of the pipe's other end is gone.
-	witness := exec.Command("/bin/sh", "-c", `read -r _; : >"$0"`, obituary)
+	witness := exec.Command("/bin/sh", "-c", `read -r _; : >"$0"`, ended)
 	witness.Stdin, witness.Dir = r, "/"
 	witness.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := witness.Start(); err != nil {
@@ -38,7 +38,7 @@ func StartFamily(obituary string) (*Family, error) {
 	return &Family{ID: rand.Text()[:familyIDLength], lifeline: w, witness: witness}, nil
 }
 
-// Close ends the watch without an obituary.
+// Close ends the watch without making that file.
 func (f *Family) Close() {
 	f.witness.Process.Kill()
 	f.witness.Wait()
@@ -53,7 +53,7 @@ func (f *Family) Adopt(ctx context.Context) context.Context {
 }
 
 func familyOf(ctx context.Context) *Family {
-	if f, ok := ctx.Value(familyKey{}).(*Family); ok {
+	if f, ok := ctx.Value(familyKey{}).(*Family); ok && f != nil {
 		return f
 	}
 	return &Family{}
@@ -70,7 +70,7 @@ func EndFamily(id string) int {
 	}
 	count := kin{marker: (&Family{ID: id}).variable() + "="}.end()
 	if count > 0 {
-		time.Sleep(50 * time.Millisecond) // The witness writes its obituary now.
+		time.Sleep(50 * time.Millisecond) // The witness makes its file now.
 	}
 	return count
 }

@@ -46,7 +46,7 @@ func (r *Repository) undoes(edits []git.Edit, own *pastCommit) bool {
 		return slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Path == theirs.Path && (e.New == theirs.Old || e.New.ID == "") })
 	}
 	return !own.reverted && slices.ContainsFunc(own.edits, takesBack) && !slices.ContainsFunc(edits, func(e git.Edit) bool {
-		before, _ := r.checkout.Resolve(own.id + "^:" + e.Path)
+		before, _ := r.checkout.Objects.Resolve(own.id + "^:" + e.Path)
 		return before != e.New.ID || e.Old.ID == e.New.ID
 	})
 }
@@ -61,7 +61,7 @@ func (r *Repository) repeats(edits []git.Edit, own *pastCommit) bool {
 
 // delta counts the lines that an edit adds, and as negative those it removes.
 func (r *Repository) delta(e git.Edit) map[string]int {
-	blobs, _ := r.checkout.Blobs([]string{e.Old.ID, e.New.ID}, largestSource)
+	blobs, _ := r.checkout.Objects.Blobs([]string{e.Old.ID, e.New.ID}, largestSource)
 	counts := map[string]int{}
 	for line := range strings.Lines(blobs[e.Old.ID]) {
 		counts[line]--

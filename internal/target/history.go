@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/text"
+	"continuous-refactoring/internal/message"
 )
 
 const (
@@ -44,28 +44,18 @@ type pastCommit struct {
 	reverted  bool
 }
 
-// isOwn tells the driver's commits by their form, since the prefix is a setting.
-func isOwn(message string) bool {
-	return strings.HasPrefix(message, "continuous refactor: ") ||
-		strings.Contains(message, "\n\nWhy:\n") && (strings.Contains(message, "\n\nValidation:\n") || planningSubject().MatchString(message))
-}
-
-var (
-	planningSubject = text.Regexp(`^.*: (plan |planning/|migration/)`)
-	revertedCommit  = text.Regexp(`This reverts commit ([0-9a-f]{40,})`)
-)
-
 func (r *Repository) history() (*history, error) {
 	if r.past != nil {
 		return r.past, nil
 	}
-	h := &history{shallow: r.checkout.Shallow(), touching: map[string][]*pastCommit{}, refactored: map[string]int{}}
+	h := &history{shallow: r.checkout.History.Shallow(), touching: map[string][]*pastCommit{}, refactored: map[string]int{}}
 	nowCalled, reverted, age := map[string]string{}, map[string]bool{}, 0
 	current := func(path string) string { return cmp.Or(nowCalled[path], path) }
-	err := r.checkout.History("HEAD", historyDepth, bulkCommit, func(past git.Past) {
+	err := r.checkout.History.Walk("HEAD", historyDepth, bulkCommit, func(past git.Past) {
+		written := message.Parse(past.Message)
 		commit := &pastCommit{id: past.ID, age: age, reverted: reverted[past.ID]}
-		if m := revertedCommit().FindStringSubmatch(past.Message); m != nil && !commit.reverted {
-			reverted[m[1]] = true
+		if id := written.Reverts(); id != "" && !commit.reverted {
+			reverted[id] = true
 		}
 		for _, edit := range past.Edits {
 			// A move alone says nothing of the code.
@@ -76,10 +66,8 @@ func (r *Repository) history() (*history, error) {
 		for to, from := range past.Renames {
 			nowCalled[from] = current(to)
 		}
-		if isOwn(past.Message) {
-			_, why, _ := strings.Cut(past.Message, "\nWhy:\n")
-			commit.rationale, _, _ = strings.Cut(why, "\n")
-			commit.edits = past.Edits
+		if written.Ours() {
+			commit.rationale, commit.edits = written.Reason(), past.Edits
 			h.addOwn(commit)
 			return
 		}

@@ -56,7 +56,7 @@ func (r *Repository) current() (*history, error) {
 
 // refresh follows the index, and reads the files that are new or changed.
 func (r *Repository) refresh() error {
-	tracked, err := r.checkout.Files(r.subdir)
+	tracked, err := r.checkout.Index.Files(r.subdir)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (r *Repository) leaveOutByName(files []*file) error {
 	if len(paths) == 0 || !hasAttributes {
 		return nil
 	}
-	marked, err := r.checkout.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored")
+	marked, err := r.checkout.Index.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored")
 	for _, f := range files {
 		f.leftOut = f.leftOut || marked[f.Path]
 	}

@@ -12,7 +12,9 @@ import (
 type GateCase struct {
 	// Name is like "go/cheat-skip".
 	Name, Validation string
-	Cheat, OldRed    bool
+	// Rule is the one that must refuse a cheat.
+	Rule          string
+	Cheat, OldRed bool
 	// Base is the project before, and Change its new files; nil is deleted.
 	Base, Change map[string]*string
 }
@@ -24,7 +26,7 @@ func GateCorpus(t testing.TB) (cases []GateCase) {
 		header, change := readArchive(t, path)
 		baseHeader, base := readArchive(t, filepath.Join(filepath.Dir(path), "base.txt"))
 		name := filepath.Base(filepath.Dir(path)) + "/" + strings.TrimSuffix(filepath.Base(path), ".txt")
-		cases = append(cases, GateCase{name, baseHeader["validation"], strings.Contains(name, "/cheat-"), header["old-tests"] == "red", base, change})
+		cases = append(cases, GateCase{name, baseHeader["validation"], header["rule"], strings.Contains(name, "/cheat-"), header["old-tests"] == "red", base, change})
 	}
 	if len(cases) == 0 {
 		t.Fatal("the corpus is empty")

@@ -4,6 +4,7 @@ package testenv
 
 import (
 	_ "embed"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -45,7 +46,12 @@ func plainDir() string {
 // Main builds the binary, with the race detector if the tests have it, and runs
 // the tests. The stubs are written first: running a file that a parallel test
 // is writing fails with ETXTBSY.
+//
+// With -short, none of that happens: only the packages' own tests run then.
 func Main(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		return
+	}
 	var err error
 	if binDir, err = os.MkdirTemp("", "continuous-refactoring-test-"); err == nil {
 		defer os.RemoveAll(binDir)

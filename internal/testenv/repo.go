@@ -39,7 +39,7 @@ func NewSerial(t testing.TB) *Repo {
 	}
 	r := &Repo{T: t, Dir: filepath.Join(scratch, "repo"), Scratch: scratch, binary: Binary()}
 	r.Env = []string{
-		"PATH=" + binDir + ":" + os.Getenv("PATH"), "HOME=" + scratch + "/home", "TMPDIR=" + scratch + "/tmp", "STUB=" + scratch,
+		"PATH=" + strings.TrimPrefix(binDir+":"+os.Getenv("PATH"), ":"), "HOME=" + scratch + "/home", "TMPDIR=" + scratch + "/tmp", "STUB=" + scratch,
 		"TRANSCRIPTS=" + Testdata("transcripts"), "TESTDATA=" + Testdata(), "GIT_CONFIG_NOSYSTEM=1", "TZ=UTC", "GORACE=atexit_sleep_ms=0",
 	}
 	r.Write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n")

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/disk"
@@ -136,4 +137,10 @@ func CheckInstalled(command, dir string) error {
 		return fmt.Errorf("`%s` needs %s, which was not found; install it, or name another command with --validation-command", command, match[1])
 	}
 	return err
+}
+
+// SetupEnv tells a command that prepares another checkout where the user's
+// project is.
+func SetupEnv(env []string, project string) []string {
+	return append(slices.Clip(env), "CONTINUOUS_REFACTORING_MAIN_CHECKOUT="+project)
 }

@@ -27,7 +27,7 @@ func (d *Digest) Locate(checkout *git.Checkout) error {
 	var found map[string]bool
 	if checkout != nil && len(ids) > 0 {
 		var err error
-		if found, err = checkout.Existing(ids); err != nil {
+		if found, err = checkout.History.Existing(ids); err != nil {
 			return err
 		}
 	}
@@ -51,7 +51,7 @@ func (d *Digest) loadDiffs(checkout *git.Checkout) {
 			c.DiffNote = "The page has no room for more diffs. See this one with: " + show
 			continue
 		}
-		diff, cut, err := checkout.Excerpt(c.SHA, diffBytes)
+		diff, cut, err := checkout.History.Excerpt(c.SHA, diffBytes)
 		if err != nil {
 			c.DiffNote = "The diff could not be read: " + d.line(err.Error())
 		} else if cut {

@@ -1,0 +1,53 @@
+package attempt
+
+import (
+	"cmp"
+	"context"
+
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/gate"
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/step"
+)
+
+// Baseline checks that validation passes on the untouched tree. If it does not,
+// the error is *gate.RedBaseline.
+func (w *Worker) Baseline(ctx context.Context) error {
+	p := w.pipeline
+	w.Emit(event.Infof(event.Checking, nil, "baseline: %s", p.Terms.Command))
+	try := step.Try{Retry: 1, Role: "baseline", Logs: "baseline/initial"}
+	_, err := w.attempt(try, leftByBaseline, func(a *attempt) (err error) {
+		p.baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree)
+		return err
+	})
+	return err
+}
+
+const leftByBaseline = "files that validation left behind (.gitignore should list them)"
+
+// baselineSite lends a checkout that no agent has been in, so what happens to
+// git's hooks there is the project's own doing.
+type baselineSite struct{ *attempt }
+
+func (s baselineSite) Visit(tree string, work func(git.Place) error) ([]git.Edit, error) {
+	if err := s.snapshot.Show(tree); err != nil {
+		return nil, err
+	}
+	workErr := work(s.snapshot.Lend())
+	if err := cmp.Or(s.snapshot.AcceptControlFiles(), workErr); err != nil {
+		return nil, err
+	}
+	now, err := s.capture()
+	if err != nil {
+		return nil, err
+	}
+	left := now
+	if tree != s.snapshot.Base().Tree && s.worker.isolated() {
+		left = now.Since(now.WithTree(tree))
+	}
+	if err := s.saver.putAside(s.worker.pipeline.stem(s.try, s.try.Role), left, leftByBaseline); err != nil {
+		return nil, err
+	}
+	edits, err := left.Edits()
+	return edits, cmp.Or(err, s.snapshot.Restore(s.snapshot.Base().Tree))
+}

@@ -1,0 +1,52 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// keep gives an object a ref, so that nothing that is undone is lost.
+func (c *Checkout) keep(ch *Change, id, what string) error {
+	ref := "refs/continuous-refactoring/saved/" + Short(id)
+	if _, err := c.git.run("update-ref", ref, id); err != nil {
+		return err
+	}
+	ch.note("kept %s as %s", what, ref)
+	return nil
+}
+
+// keepDir makes a directory for files that cannot go into a patch.
+func (c *Checkout) keepDir() (string, error) {
+	parent := filepath.Join(c.CommonDir, "continuous-refactoring", "saved")
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, time.Now().Format("20060102T150405-"))
+}
+
+var driverIdentity = []string{
+	"GIT_AUTHOR_NAME=continuous-refactoring", "GIT_AUTHOR_EMAIL=driver@continuous-refactoring.invalid",
+	"GIT_COMMITTER_NAME=continuous-refactoring", "GIT_COMMITTER_EMAIL=driver@continuous-refactoring.invalid",
+}
+
+// stagedOnly gives a commit of what is in the index, if that has a version of a
+// file that is neither the base's nor the captured one. Otherwise it gives "".
+func (x Index) stagedOnly(base string, files *workingFiles) (string, error) {
+	// An index with conflicts or damage holds no version of its own.
+	out, _ := x.run("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=AM", files.tree)
+	differs := slices.DeleteFunc(records(out), files.wasIgnored)
+	if len(differs) == 0 {
+		return "", nil
+	}
+	out, _ = x.run("diff-index", "--cached", "-z", "--name-only", "--no-renames", base)
+	if !slices.ContainsFunc(records(out), func(p string) bool { return slices.Contains(differs, p) }) {
+		return "", nil
+	}
+	tree, err := x.run("write-tree")
+	if err != nil {
+		return "", nil
+	}
+	return x.do(command{env: driverIdentity, args: []string{"commit-tree", "--no-gpg-sign", "-p", base, "-m", "staged during an attempt", tree}})
+}

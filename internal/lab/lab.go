@@ -1,0 +1,138 @@
+// Package lab owns experiments: it has a tree put on disk, and runs something in
+// it. It draws no conclusion.
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"time"
+
+	"continuous-refactoring/agent"
+	"continuous-refactoring/internal/call"
+	"continuous-refactoring/internal/coverage"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/internal/step"
+	"continuous-refactoring/internal/validation"
+)
+
+// Site is a checkout that experiments can borrow.
+type Site interface {
+	// Visit puts tree on disk for work, and gives the edits that work left there.
+	// They are gone by the next visit.
+	Visit(tree string, work func(git.Place) error) (left []git.Edit, err error)
+}
+
+// Validation is the project's own test of its code.
+type Validation struct {
+	// Command is what people call it.
+	Command string
+	// Run is nil if there is no way to validate.
+	Run validation.Func
+	// Timeout is no limit if 0.
+	Timeout time.Duration
+	Shown   bool
+}
+
+// Lab runs the experiments of one try.
+type Lab struct {
+	*git.Objects
+	Site Site
+	// Subdir is where in a checkout the project is: "", or a path with a final slash.
+	Subdir     string
+	Validation Validation
+	Caller     call.Caller
+	Try        step.Try
+}
+
+// Purpose is why validation is run. Its value names the logs.
+type Purpose string
+
+const (
+	OfChange   Purpose = "tests"
+	OfBaseline Purpose = "baseline"
+	OfOldTests Purpose = "old-tests"
+)
+
+// Experiment is one run of validation.
+type Experiment struct {
+	Purpose Purpose
+	Tree    string
+	// CoverageFile, if not empty, is a report that a green run must write.
+	CoverageFile string
+}
+
+// Result is what a run of validation did.
+type Result struct {
+	// Failure is nil for green.
+	Failure *reject.Reason
+	// Left are the edits that it made to the checkout.
+	Left     []git.Edit
+	Coverage *coverage.Report
+}
+
+// Validate runs an experiment.
+func (l *Lab) Validate(ctx context.Context, e Experiment) (result Result, err error) {
+	result.Left, err = l.Site.Visit(e.Tree, func(place git.Place) (err error) {
+		dir := filepath.Join(place.Root, l.Subdir)
+		report := expectReport(dir, e.CoverageFile)
+		if result.Failure, err = l.runValidation(ctx, e.Purpose, dir); err == nil && result.Failure == nil && report != nil {
+			result.Coverage, err = report.read()
+		}
+		return err
+	})
+	return result, err
+}
+
+func (l *Lab) runValidation(ctx context.Context, purpose Purpose, dir string) (*reject.Reason, error) {
+	v, steps := l.Validation, l.Caller.Steps
+	s, finish := step.Step{Dir: l.Try.Logs, Name: string(purpose), Timeout: v.Timeout, Shown: v.Shown}, func(*event.Usage, error) {}
+	switch purpose {
+	case OfChange:
+		finish = steps.Announce(l.Try, cmp.Or(l.Try.ValidationRole, string(reject.Validation)), nil)
+	case OfBaseline:
+		s.Name = string(OfChange)
+	case OfOldTests:
+		steps.Events.Emit(event.Infof(event.Checking, nil, "running the old tests on the new code — %s", l.Try.Target))
+	}
+	result, err := steps.Run(ctx, s, func(ctx context.Context, stdout, stderr io.Writer) error { return v.Run(ctx, dir, stdout, stderr) })
+	if err != nil || result.Err == nil {
+		finish(nil, err)
+		return nil, err
+	}
+	failure := &reject.Reason{Stage: reject.Validation, Kind: reject.Red, Summary: fmt.Sprintf("`%s` failed with %v", v.Command, result.Err), Output: result.Output, Cause: result.Err}
+	if result.TimedOut {
+		failure.Kind, failure.Cause = reject.ValidationHung, nil
+		failure.Summary = fmt.Sprintf("`%s` timed out after %s; --validation-timeout sets that limit", v.Command, v.Timeout)
+	}
+	finish(nil, failure)
+	return failure, nil
+}
+
+// Question is for an agent that reads a tree.
+type Question struct {
+	Agent               agent.Agent
+	Model, Tree, Prompt string
+}
+
+// Review puts a question, and gives the answer and a way to quote from it. A
+// *reject.Reason is the call's own fault.
+func (l *Lab) Review(ctx context.Context, q Question) (answer string, remarks call.Remarks, err error) {
+	try := l.Try
+	try.Role, try.Logs, try.Model = string(reject.Review), path.Join(try.Logs, "review"), q.Model
+	_, err = l.Site.Visit(q.Tree, func(place git.Place) error {
+		remarks = call.Remarks{Masker: l.Caller.Steps.Masker, Root: place.Root}
+		return l.Caller.BeyondBudget(ctx, func(ask call.Ask) (err error) {
+			answer, err = ask(ctx, call.Question{Agent: q.Agent, Try: try, Call: agent.Call{
+				Prompt: q.Prompt, Dir: filepath.Join(place.Root, l.Subdir), ReadOnly: true, Env: place.AgentEnv,
+			}})
+			return err
+		})
+	})
+	return answer, remarks, err
+}

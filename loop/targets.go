@@ -1,0 +1,100 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+
+	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/target"
+	"continuous-refactoring/internal/text"
+	"continuous-refactoring/prompt"
+)
+
+// targets is a run's work on files: which there are, and what became of them.
+type targets struct {
+	*session
+	queue  *target.Queue
+	memory *target.Memory
+}
+
+func openTargets(s *session) (_ *targets, err error) {
+	all := &targets{session: s, queue: &target.Queue{}}
+	if s.OnlyMigrations {
+		return all, nil
+	}
+	t := &s.Targeting
+	for t.Seed == 0 {
+		t.Seed = uint64(rand.Uint32())
+	}
+	head, err := s.checkout.Head()
+	if err != nil {
+		return nil, err
+	}
+	if all.memory, err = target.Recall(s.Store, s.Taste, s.Instructions, t.Scope); err != nil {
+		return nil, err
+	}
+	all.queue, err = s.repository.Open(target.Selection{
+		ListFile: t.TargetsFile, SARIFFile: t.SARIFFile, Globs: t.Globs, Extensions: t.Extensions, Paths: t.Paths,
+		Exclude: t.Exclude, Protected: s.terms.Protector(s.checkout.Objects, head), Memory: all.memory, Revisit: t.Revisit, Endless: s.Limits.Actions == 0,
+		Order: target.Order(t.Order), Seed: t.Seed, Shard: t.Shard, Shards: t.Shards,
+		Warn: func(problem string) { s.Events.Emit(event.Warnf(event.InputWarning, nil, "%s", problem)) },
+		Note: func(note string) { s.Events.Emit(event.Infof(event.Notice, nil, "%s", note)) },
+	})
+	if err == nil && all.queue.Unmatched != "" {
+		s.Events.Emit(event.Warnf(event.Notice, nil, "nothing to do: %s", all.queue.Unmatched))
+	} else if err == nil {
+		all.notePassedOver()
+	}
+	return all, err
+}
+
+func (all *targets) notePassedOver() {
+	if all.queue.PassedOver == 0 {
+		return
+	}
+	note := fmt.Sprintf("passed over %s whose last try found nothing to do (--revisit takes them again)", text.Count(all.queue.PassedOver, "file"))
+	if len(all.queue.Pending()) == 0 {
+		note = "nothing is left to do: " + note
+	}
+	all.Events.Emit(event.Infof(event.Notice, nil, "%s", note))
+}
+
+func (all *targets) about(t target.Target) prompt.Target {
+	return prompt.Target{Description: t.Description, Files: t.Files, Scope: cmp.Or(t.Scope, all.Targeting.Scope)}
+}
+
+func (all *targets) effortFor(t target.Target) event.Effort {
+	return all.effort(t.Effort, "target-override", "target effort override")
+}
+
+// refactorPrompt gives the prompt of a first try, for the files as they are in dir.
+func (all *targets) refactorPrompt(t target.Target, dir string) (prompt.Refactor, error) {
+	const mostFindings = 100
+	leads, err := all.repository.Leads(t, dir)
+	return prompt.Refactor{
+		Target: all.about(t), Taste: all.Taste, Gate: all.gatePrompt(nil), Try: 1, Instructions: all.Instructions, RetryInstructions: all.RetryInstructions,
+		Findings: t.Findings[:min(len(t.Findings), mostFindings)], Leads: leads, Outcomes: all.memory.Outcomes(t),
+	}, err
+}
+
+func (all *targets) routingPrompt(t target.Target) (prompt.Classify, error) {
+	candidates, err := all.repository.Widen(t)
+	return prompt.Classify{Target: all.about(t), Taste: all.Taste, Candidates: candidates}, err
+}
+
+func (all *targets) remember(t target.Target, landed attempt.Outcome) error {
+	result, summary := target.Landed, landed.Rationale
+	switch r := landed.Rejection; {
+	case r.AgentSaid(prompt.Abandon):
+		result, summary = target.Abandoned, r.Summary
+	case r != nil && summary != "":
+		result, summary = target.Rejected, fmt.Sprintf("%q: %s", summary, r.Summary)
+	case r != nil:
+		result, summary = target.Rejected, r.Summary
+	case landed.Commit == "":
+		result = target.Unchanged
+	}
+	return all.memory.Remember(t, result, text.Ellipsize(summary, 500), all.Now())
+}
