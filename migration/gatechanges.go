@@ -48,6 +48,8 @@ func (m Migration) UnapprovedGateChanges() string {
 
 // ApproveGateChanges records, in a workspace, a person's approval of the lists
 // as they now stand.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) ApproveGateChanges() error {
 	stored := storedApproval{stateVersion, map[string][]string{}}
 	for _, phase := range m.Manifest.Phases {

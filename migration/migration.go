@@ -100,11 +100,15 @@ func (m Migration) Read(name string) (string, error) { return disk.ReadText(m.pa
 
 // Save writes the manifest in place. Only a phase's own commit may do that to
 // a live migration; any other change goes through Store.Publish.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) Save() error { return m.Manifest.save(m.path(manifestFile)) }
 
 var notSlug = text.Regexp(`[^a-z0-9]+`)
 
 // NewSlug names a migration for a goal.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func NewSlug(goal string, now time.Time) string {
 	words := text.Truncate(strings.Trim(notSlug().ReplaceAllString(strings.ToLower(goal), "-"), "-"), 40)
 	if words == "" {

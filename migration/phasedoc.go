@@ -116,6 +116,8 @@ func (m Migration) NextPhase() *Phase {
 // DiscoverPhases rebuilds the manifest's phases from the phase documents, with
 // none done and the cursor on the first. An approval was of the old plan, so it
 // is dropped.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) DiscoverPhases() error {
 	var phases []Phase
 	for _, f := range m.phaseFiles() {

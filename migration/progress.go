@@ -54,6 +54,8 @@ func (m Migration) readOptional(name string, into any) error {
 }
 
 // Seed fills an empty workspace with a migration whose planning has not begun.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) Seed(goal Goal, now time.Time) (Migration, error) {
 	at := disk.Timestamp(now)
 	m.Manifest, m.manifestErr = &Manifest{Name: m.Slug, CreatedAt: at, LastTouch: at, Status: Planning}, nil
@@ -119,6 +121,8 @@ type StepResult struct {
 }
 
 // Complete records the next step as done, and moves on.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (p *Progress) Complete(r StepResult, now time.Time) error {
 	s := &p.state
 	name := fmt.Sprintf("%s/stages/%s.stdout.md", planningDir, s.Next)
@@ -141,6 +145,8 @@ func (p *Progress) Complete(r StepResult, now time.Time) error {
 
 // SendBack adds feedback and, if there is a plan to revise, makes Revise the
 // next step. fromFile says that a person gave the text in a file.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (p *Progress) SendBack(text string, fromFile bool, now time.Time) error {
 	s := &p.state
 	entry := feedback{ReceivedAt: disk.Timestamp(now), Source: "message", Text: text}

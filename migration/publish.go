@@ -42,6 +42,8 @@ func (l Live) begin(workspace Migration, operation string) transaction {
 }
 
 // Publish implements Store.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (l Live) Publish(workspace Migration, operation string) error {
 	t := l.begin(workspace.Reload(), operation)
 	if err := t.check(); err != nil {

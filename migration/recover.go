@@ -17,6 +17,8 @@ const longestPublish = 10 * time.Minute
 // Recover finishes or undoes the publishes of processes that died, whichever
 // tool they were. Each migration ends up whole, old or new. While a live
 // process holds the lock, the error wraps ErrBlocked.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (l Live) Recover() error {
 	if owner, since, held := l.lockOwner(); held {
 		if owner.PID == 0 { // It may be about to write its name.

@@ -38,23 +38,31 @@ func (m *Manifest) NotBefore(maxEffort agent.Effort) time.Time {
 }
 
 // Defer holds the migration back for six hours.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m *Manifest) Defer(now time.Time) {
 	m.Wake(now.UTC())
 	m.CooldownUntil = disk.Timestamp(now.UTC().Add(deferral))
 }
 
 // Wake clears both timers.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m *Manifest) Wake(now time.Time) {
 	m.LastTouch, m.WakeUpOn, m.CooldownUntil = disk.Timestamp(now), "", ""
 }
 
 // Release clears the review fields and both timers.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m *Manifest) Release(now time.Time) {
 	m.Wake(now)
 	m.AwaitingReview, m.ReviewReason = false, ""
 }
 
 // CompletePhase marks the current phase done, and moves on to the next that is not.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m *Manifest) CompletePhase(now time.Time) {
 	m.Release(now)
 	i := m.cursor()

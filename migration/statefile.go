@@ -131,6 +131,8 @@ func (m Migration) writeState(s storedState) error {
 
 // Rehome mends the migrations after their directory was moved here from
 // another, also relative to Root: planning state holds paths from there.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (l Live) Rehome(from string) error {
 	all, err := l.List()
 	for _, m := range all {

@@ -14,6 +14,8 @@ import (
 
 // CopyTo makes a workspace in dir: a copy that can be changed freely and then
 // published. The copy of a migration that does not exist is empty.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) CopyTo(dir string) (workspace Migration, err error) {
 	workspace = m
 	workspace.Dir = filepath.Join(dir, m.Slug)
@@ -24,6 +26,8 @@ func (m Migration) CopyTo(dir string) (workspace Migration, err error) {
 }
 
 // Edited reports whether a workspace's files differ from those it was copied from.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) Edited() bool {
 	now, err := fingerprint(m.Dir)
 	return err != nil || now != m.origin
@@ -31,6 +35,8 @@ func (m Migration) Edited() bool {
 
 // ResetPlanning makes the workspace's .planning directory that of live again.
 // It is the driver's own, so what an agent wrote there does not count.
+//
+// Deprecated: Only the driver should change a migration. Use loop.Amend.
 func (m Migration) ResetPlanning(live Migration) error {
 	if err := os.RemoveAll(m.path(planningDir)); err != nil || !disk.Exists(live.path(planningDir)) {
 		return err

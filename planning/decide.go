@@ -27,6 +27,9 @@ func decide(r Request, operation, reason string, change func(*Draft, *migration.
 
 // Defer holds a migration back for six hours. With needsPerson, it then still
 // waits for a review.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Defer(r Request, reason string, needsPerson bool) (*Draft, error) {
 	return decide(r, "migration.defer", reason, func(_ *Draft, m *migration.Manifest) error {
 		if m.Defer(r.now()); needsPerson {
@@ -37,6 +40,9 @@ func Defer(r Request, reason string, needsPerson bool) (*Draft, error) {
 }
 
 // Wake clears both timers.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Wake(r Request) (*Draft, error) {
 	return decide(r, "migration.wake", "A person ended the wait.", func(_ *Draft, m *migration.Manifest) error {
 		m.Wake(r.now())
@@ -45,6 +51,9 @@ func Wake(r Request) (*Draft, error) {
 }
 
 // Advance moves the cursor off a phase that a person has marked done.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Advance(r Request) (*Draft, error) {
 	return decide(r, "migration.advance", "The current phase was marked done by hand.", func(_ *Draft, m *migration.Manifest) error {
 		if phase := m.Current(); phase != nil && phase.Done {
@@ -55,6 +64,9 @@ func Advance(r Request) (*Draft, error) {
 }
 
 // Skip ends a migration as skipped.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Skip(r Request, reason string) (*Draft, error) {
 	return decide(r, "migration.skip", reason, func(d *Draft, m *migration.Manifest) error {
 		m.Release(r.now())
@@ -63,6 +75,9 @@ func Skip(r Request, reason string) (*Draft, error) {
 }
 
 // Approve is a person's approval of a migration that waits for review.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Approve(r Request) (*Draft, error) {
 	return decide(r, "migration.review", "A person approved the plan.", func(d *Draft, m *migration.Manifest) error {
 		if err := d.awaiting(m); err != nil {
@@ -74,6 +89,9 @@ func Approve(r Request) (*Draft, error) {
 
 // Review has the agent review a waiting migration, with the person at the
 // terminal if attended. The agent approves by clearing the review fields.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Review(ctx context.Context, r Request, attended bool) (*Draft, error) {
 	return decide(r, "migration.review", "The review approved the plan.", func(d *Draft, m *migration.Manifest) error {
 		if err := cmp.Or(d.awaiting(m), d.mayApprove(attended)); err != nil {

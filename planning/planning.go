@@ -21,6 +21,9 @@ var (
 )
 
 // Request names a migration and the means to work on it.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 type Request struct {
 	Store migration.Store
 	Slug  string
@@ -50,6 +53,9 @@ func (r Request) now() time.Time {
 
 // Draft is a changed copy of a migration. The live one is untouched until
 // Publish. Always Close a draft.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 type Draft struct {
 	// Reason says what changed and why, for a commit message.
 	Reason string
@@ -111,6 +117,8 @@ func notAllowed(format string, args ...any) error {
 func badAnswer(err error) error { return fmt.Errorf("%w: %w", ErrBadAnswer, err) }
 
 // Describe gives what prompts say of a migration.
+//
+// Deprecated: Only the driver's prompts need it.
 func Describe(m migration.Migration, taste string) prompt.Migration {
 	goal := m.Goal()
 	summary := fmt.Sprintf("Status: %s", m.Manifest.Status)

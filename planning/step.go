@@ -17,6 +17,9 @@ import (
 )
 
 // Start begins a migration, and runs its first step.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Start(ctx context.Context, r Request, goal migration.Goal) (*Draft, error) {
 	return draft(r, "planning", func(d *Draft) error {
 		if disk.Exists(d.live.Dir) {
@@ -38,6 +41,9 @@ func Start(ctx context.Context, r Request, goal migration.Goal) (*Draft, error) 
 }
 
 // Next runs the migration's next planning step.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Next(ctx context.Context, r Request) (*Draft, error) {
 	return draft(r, "planning", func(d *Draft) error {
 		if m, err := d.manifest(); err != nil || m.Status != migration.Planning {
@@ -48,12 +54,18 @@ func Next(ctx context.Context, r Request) (*Draft, error) {
 }
 
 // Feedback is what a person wants changed in a plan.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 type Feedback struct {
 	Text     string
 	FromFile bool
 }
 
 // Refine sends a plan back with feedback, and runs the step that is then next.
+//
+// Deprecated: A draft is neither locked, gated nor committed. Use loop.Amend, or
+// loop.Run with OnlyMigrations.
 func Refine(ctx context.Context, r Request, feedback Feedback) (*Draft, error) {
 	return draft(r, "migration.refine", func(d *Draft) error {
 		if err := d.checkRefinable(); err != nil {

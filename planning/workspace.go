@@ -55,6 +55,8 @@ func removeWorkspace(root string) error {
 }
 
 // Sweep removes what killed processes left in a Request's Workspaces.
+//
+// Deprecated: loop.Run and loop.Amend do this themselves.
 func Sweep(workspaces string) {
 	locks, _ := fs.Glob(os.DirFS(workspaces), "*/*/"+lockFile)
 	for _, lock := range locks {

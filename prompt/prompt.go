@@ -1,6 +1,9 @@
 // Package prompt owns what agents are told and how their answers are read. Each
 // prompt is a struct whose String method gives its text, and the parser of its
 // answer stands beside it.
+//
+// Deprecated: Only the driver needs this package, and its wording changes
+// between releases. loop.DryRun gives a run's first prompt.
 package prompt
 
 import (

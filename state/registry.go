@@ -166,6 +166,8 @@ func (p *Project) Save() error {
 }
 
 // Upgrade rewrites the registry in the current form, if there is one.
+//
+// Deprecated: It is the `upgrade` command's; older files open without it.
 func (h Home) Upgrade() error {
 	if !disk.Exists(h.path("manifest.json")) {
 		return nil
