@@ -25,7 +25,7 @@ demo: build
 	@sh testdata/demo/demo.sh "$(CURDIR)/$(BINARY)"
 
 bench:
-	$(GO) test -p 1 ./internal/e2e ./internal/guard -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
+	$(GO) test -p 1 ./internal/e2e ./internal/guard ./internal/confine -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
 
 # Needs codex and claude on PATH, but no login: they talk to a mock model.
 test-agents:

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"continuous-refactoring/internal/confine"
 	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/text"
 )
@@ -35,6 +36,8 @@ type Options struct {
 type CLI struct {
 	options Options
 	dialect dialect
+	// terminal is set for a CLI that talks to a person.
+	terminal *proc.Terminal
 	// sandboxBroken says that the read-only mode does not work on this machine.
 	sandboxBroken atomic.Bool
 }
@@ -92,12 +95,30 @@ func New(options Options) (*CLI, error) {
 
 // CommandLine gives the program and arguments that Run would start for call.
 func (c *CLI) CommandLine(call Call) []string {
+	return c.dialect.batchArgs(c.asRun(context.Background(), call))
+}
+
+// asRun gives the call and the user's arguments as the program is to get them. Inside
+// our sandbox, codex's own runs nothing and still exits 0, and ours does its job.
+func (c *CLI) asRun(ctx context.Context, call Call) (Call, []string) {
+	if c.options.Name == "codex" && confine.From(ctx) != nil {
+		call.ReadOnly = false
+		return call, withoutSandbox(c.options.Args)
+	}
 	call.ReadOnly = call.ReadOnly && !c.sandboxBroken.Load()
-	return c.dialect.batchArgs(call, c.options.Args)
+	return call, c.options.Args
 }
 
 // Run implements Agent. The call's processes have all ended when it returns.
 func (c *CLI) Run(ctx context.Context, call Call) (Reply, error) {
+	ctx, leave, err := c.enterHome(ctx)
+	if err != nil {
+		return Reply{}, &Failure{Kind: Unavailable, Reason: err.Error()}
+	}
+	defer leave()
+	if c.terminal != nil {
+		return Reply{}, c.converse(ctx, call)
+	}
 	heard := c.dialect.newTranscript()
 	reply, err := c.run(ctx, call, heard)
 	if t, ok := heard.(*codexTranscript); ok && err == nil && call.ReadOnly && t.sandboxFailed && !c.sandboxWorks(ctx) {
@@ -141,7 +162,7 @@ func (c *CLI) run(ctx context.Context, call Call, heard transcript) (Reply, erro
 	watched, dog := watch(ctx, c.options.IdleTimeout, heard, call.Activity)
 	stderr := text.Tail{Limit: 4096}
 	err := proc.Run(watched, proc.Command{
-		Args: c.CommandLine(call), Dir: call.Dir, Env: c.env(call), Stdin: strings.NewReader(call.Prompt),
+		Args: c.dialect.batchArgs(c.asRun(ctx, call)), Dir: call.Dir, Env: c.env(call), Stdin: strings.NewReader(call.Prompt),
 		Stdout: dog.listen(heard, call.Stdout), Stderr: dog.listen(&stderr, call.Stderr),
 	})
 	dog.stop()

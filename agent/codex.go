@@ -26,9 +26,7 @@ func (codex) interactiveArgs(call Call, extra []string) []string {
 // codexAccess gives the sandbox flags, then extra. codex takes one sandbox
 // only: the user's replaces ours when editing, and ours theirs when reading.
 func codexAccess(call Call, extra []string) []string {
-	chosen := slices.IndexFunc(extra, func(arg string) bool {
-		return arg == "-s" || arg == "--sandbox" || strings.HasPrefix(arg, "--sandbox=")
-	})
+	chosen := slices.IndexFunc(extra, isSandboxFlag)
 	switch {
 	case call.ReadOnly:
 		return append([]string{"--sandbox", "read-only"}, withoutFlag(extra, chosen)...)
@@ -39,6 +37,19 @@ func codexAccess(call Call, extra []string) []string {
 		return extra
 	}
 	return append([]string{"--dangerously-bypass-approvals-and-sandbox"}, extra...)
+}
+
+func isSandboxFlag(arg string) bool {
+	return arg == "-s" || arg == "--sandbox" || strings.HasPrefix(arg, "--sandbox=")
+}
+
+func withoutSandbox(args []string) []string {
+	args = withoutFlag(args, slices.IndexFunc(args, isSandboxFlag))
+	i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "sandbox_mode=") })
+	if i > 0 && !strings.HasPrefix(args[i], "-") {
+		i-- // It is the value of -c.
+	}
+	return withoutFlag(args, i)
 }
 
 // withoutFlag drops the flag at index i, if there is one, and its value.

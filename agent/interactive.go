@@ -27,40 +27,34 @@ type conversational interface {
 // whose replies are empty. A call lasts until they quit or its context ends.
 // A plain command has no such form, and is given back as it is.
 func (c *CLI) Interactive(stdin, stdout, stderr *os.File) Agent {
-	if form, ok := c.dialect.(conversational); ok {
-		return interactive{c, form, proc.Terminal{Stdin: stdin, Stdout: stdout, Stderr: stderr}}
+	if _, ok := c.dialect.(conversational); ok {
+		return &CLI{options: c.options, dialect: c.dialect, terminal: &proc.Terminal{Stdin: stdin, Stdout: stdout, Stderr: stderr}}
 	}
 	return c
 }
 
-type interactive struct {
-	cli      *CLI
-	form     conversational
-	terminal proc.Terminal
-}
-
-func (i interactive) Run(ctx context.Context, call Call) (Reply, error) {
+func (c *CLI) converse(ctx context.Context, call Call) error {
 	prompt := call.Prompt
 	if len(prompt) > argumentLimit {
 		file, err := os.CreateTemp("", "continuous-refactoring-prompt-*.md")
 		if err != nil {
-			return Reply{}, err
+			return err
 		}
 		defer os.Remove(file.Name())
 		_, err = file.WriteString(prompt)
 		if err = errors.Join(err, file.Close()); err != nil {
-			return Reply{}, err
+			return err
 		}
 		prompt = "Read all of " + file.Name() + " and follow the instructions in it."
 	}
-	name := i.cli.options.Name
+	name, terminal := c.options.Name, *c.terminal
 	if name == "codex" {
-		i.terminal.ResetAfterStop = codexModes
+		terminal.ResetAfterStop = codexModes
 	}
-	args := append(i.form.interactiveArgs(call, i.cli.options.Args), "--", prompt)
-	err := i.terminal.Run(ctx, args, call.Dir, i.cli.env(call))
+	args := append(c.dialect.(conversational).interactiveArgs(c.asRun(ctx, call)), "--", prompt)
+	err := terminal.Run(ctx, args, call.Dir, c.env(call))
 	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
 		err = &Failure{Kind: Failed, ExitCode: exit.Code, Reason: fmt.Sprintf("%s exited with status %d", name, exit.Code)}
 	}
-	return Reply{}, err
+	return err
 }

@@ -60,16 +60,12 @@ func amendingWorker(ctx context.Context, s *session, pipeline *attempt.Pipeline,
 	switch {
 	case err != nil:
 		return nil, err
-	case len(dirty) == 0:
+	case len(dirty) == 0 && !s.Sandbox:
 		return pipeline.InPlace(), nil
 	case slug != "" && slices.ContainsFunc(dirty, func(file string) bool { return strings.HasPrefix(file, dir+"/") }):
 		return nil, fmt.Errorf("%s has uncommitted changes; commit or discard them first", dir)
 	}
-	w, err := pipeline.Isolated(1)
-	if err != nil {
-		return nil, err
-	}
-	return w, w.SetUp(ctx, s.WorktreeSetup) // Hooks may need it.
+	return pipeline.Isolated(ctx, 1, s.WorktreeSetup) // Hooks may need the set-up.
 }
 
 func (am Amendment) make(ctx context.Context, a action, all *migrations) (attempt.Outcome, error) {

@@ -51,13 +51,19 @@ type Config struct {
 
 	Gate Gate
 	// Jobs is the number of workers. With more than one, or with Isolate, each has
-	// a worktree of its own, and the checkout may have uncommitted work.
+	// a checkout of its own, and the checkout may have uncommitted work.
 	Jobs    int
 	Isolate bool
 	// ExportDir, if not empty, takes each commit as a patch that Land reads.
 	ExportDir string
-	// WorktreeSetup is a shell command that prepares each new worktree.
+	// WorktreeSetup is a shell command that prepares each worker's checkout. Without
+	// it, that gets a copy of the installed dependencies.
 	WorktreeSetup string
+	// Sandbox implies Isolate, and has the kernel keep the agent, validation and hooks
+	// from writing outside their checkout and SandboxWrite. It needs agents made by
+	// agent.New, and no Validator.
+	Sandbox      bool
+	SandboxWrite []string
 
 	Targeting Targeting
 	Limits    Limits
@@ -74,7 +80,7 @@ type Config struct {
 	// CommitPrefix begins each subject; it is "continuous refactor" if empty.
 	CommitPrefix string
 
-	// ScratchDir, outside the checkout, takes workspaces and worktrees for the
+	// ScratchDir, outside the checkout, takes workspaces and checkouts for the
 	// length of the run; it is the temporary directory if empty.
 	ScratchDir string
 	// RunID names the run in snapshots and patches; one is made up if empty.

@@ -14,6 +14,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/text"
 )
 
@@ -28,12 +29,12 @@ func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
 		if s.ValidationCommand == "" {
 			return errors.New("loop: Config needs a Validator or a ValidationCommand")
 		}
-		scratch, err := os.MkdirTemp("", "continuous-refactoring-land-")
+		parts, err := scratch.New()
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(scratch)
-		patches, err := readPatches(s.checkout, paths, scratch)
+		defer parts.Remove()
+		patches, err := readPatches(s.checkout, paths, parts.Path)
 		if err != nil {
 			return err
 		}
@@ -59,13 +60,13 @@ type patch struct {
 	file string
 }
 
-func readPatches(checkout *git.Checkout, paths []string, scratch string) (patches []patch, err error) {
+func readPatches(checkout *git.Checkout, paths []string, parts string) (patches []patch, err error) {
 	files, err := patchFiles(paths)
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range files {
-		dir, err := os.MkdirTemp(scratch, "")
+		dir, err := os.MkdirTemp(parts, "")
 		if err != nil {
 			return nil, err
 		}

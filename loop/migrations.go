@@ -70,8 +70,14 @@ func (all *migrations) recover(ctx context.Context, pipeline *attempt.Pipeline) 
 		err = live.Recover()
 	} else if err == nil { // The leftovers were committed, so their removal must be.
 		var landed attempt.Outcome
+		w := pipeline.InPlace()
+		if all.Sandbox { // Hooks will run.
+			if w, err = pipeline.Isolated(ctx, max(all.Jobs, 1)+1, all.WorktreeSetup); err != nil {
+				return err
+			}
+		}
 		try := step.Try{Retry: 1, Target: all.MigrationsDir, Role: string(reject.Publish), Logs: "recovery"}
-		if landed, err = pipeline.InPlace().Land(ctx, try, attempt.Recovery{Subject: all.CommitPrefix + ": recover migrations"}); landed.Rejection != nil {
+		if landed, err = w.Land(ctx, try, attempt.Recovery{Subject: all.CommitPrefix + ": recover migrations"}); landed.Rejection != nil {
 			return landed.Rejection
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"continuous-refactoring/agent"
+	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/standing"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/migration"
@@ -118,14 +118,14 @@ func (all *migrations) firstCall(ctx context.Context, m migration.Migration) (ag
 			Role: "phase.ready-check", Prompt: prompt.ReadyCheck{Phase: phase}.String(), Dir: all.Dir, Model: all.Model, Effort: agent.Effort(effort.Effective), ReadOnly: true,
 		}, nil
 	}
-	scratch, err := os.MkdirTemp("", "continuous-refactoring-")
+	workspaces, err := scratch.New()
 	if err != nil {
 		return agent.Call{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer workspaces.Remove()
 	var recorder callRecorder
 	r := all.request(m.Slug)
-	r.Store, r.Repo, r.Workspaces, r.Agent, r.Model, r.Effort = all.live(all.Dir), all.Dir, scratch, &recorder, all.Model, all.DefaultEffort
+	r.Store, r.Repo, r.Workspaces, r.Agent, r.Model, r.Effort = all.live(all.Dir), all.Dir, workspaces.Path, &recorder, all.Model, all.DefaultEffort
 	if _, err = planning.Next(ctx, r); errors.Is(err, errDryRun) {
 		err = nil
 	}

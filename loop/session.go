@@ -17,6 +17,7 @@ import (
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
 	"continuous-refactoring/prompt"
@@ -45,6 +46,7 @@ func newSession(c Config, events *tally) (*session, error) {
 		c.ValidationCommand = cmp.Or(c.ValidationCommand, "the project's own checks")
 	}
 	c.ScratchDir = cmp.Or(c.ScratchDir, os.TempDir())
+	c.Isolate = c.Isolate || c.Sandbox || c.Jobs > 1
 	c.NoMigrations = c.NoMigrations || c.Targeting.Shard > 1
 	if c.Once {
 		c.Limits.Actions, c.Limits.Tries = 1, 1
@@ -86,14 +88,20 @@ func (s *session) hold(work func(*session, *attempt.Pipeline) error) (err error)
 	if s.Store == nil {
 		return errors.New("loop: Config.Store is required")
 	}
+	if s.Sandbox && (s.Validator != nil || inProcess(s.Agent) || inProcess(s.Gate.Reviewer)) {
+		return errors.New("loop: Config.Sandbox cannot confine an Agent, Reviewer or Validator that runs in this process; use agent.New and ValidationCommand")
+	}
+	scratch.Sweep()
 	if _, err := s.checkout.CheckVersion(); err != nil {
 		return err
 	}
 	if s.ArtifactsDir == "" {
-		if s.ArtifactsDir, err = os.MkdirTemp("", "continuous-refactoring-"); err != nil {
+		logs, err := scratch.New()
+		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(s.ArtifactsDir)
+		defer logs.Remove()
+		s.ArtifactsDir = logs.Path
 	}
 	if s.ExportDir != "" {
 		if err := disk.CheckWritable(s.ExportDir); err != nil {
@@ -112,6 +120,11 @@ func (s *session) hold(work func(*session, *attempt.Pipeline) error) (err error)
 	return work(s, pipeline)
 }
 
+func inProcess(a agent.Agent) bool {
+	_, isProgram := a.(*agent.CLI)
+	return a != nil && !isProgram
+}
+
 func (s *session) openPipeline() (_ *attempt.Pipeline, err error) {
 	v := lab.Validation{Command: s.ValidationCommand, Timeout: s.ValidationTimeout, Shown: s.ShowCommandLogs}
 	if s.Validator != nil {
@@ -122,7 +135,7 @@ func (s *session) openPipeline() (_ *attempt.Pipeline, err error) {
 		}
 	}
 	return attempt.Open(attempt.Options{
-		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir,
+		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir, Sandbox: s.Sandbox, SandboxWrite: s.SandboxWrite,
 		Agent: s.Agent, Timeout: s.Timeout, Meter: s.meter, Terms: s.terms, Validation: v,
 		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, Now: s.Now,
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,11 +17,26 @@ import (
 	"continuous-refactoring/internal/step"
 )
 
+// snapshot is a checkout that can be brought back to how it was: the user's own, or
+// a private one. git.Snapshot documents the methods.
+type snapshot interface {
+	Base() git.Commit
+	Lend() (git.Place, error)
+	Capture() (git.Change, error)
+	Settled() bool
+	Leftovers(git.Change) (git.Change, error)
+	Show(tree string) error
+	Restore(tree string) error
+	AcceptControlFiles() error
+	Commit(ctx context.Context, draft git.Draft, stdout, stderr io.Writer) (git.Commit, error)
+	Adopt(git.Commit) error
+}
+
 // attempt is the time between a journal entry and a clean tree.
 type attempt struct {
 	worker   *Worker
 	try      step.Try
-	snapshot *git.Snapshot
+	snapshot snapshot
 	saver    saver
 	// held is the change that must be saved if it does not land.
 	held git.Change
@@ -30,13 +46,15 @@ type attempt struct {
 // Whatever else is in the checkout at the end is saved, and called aside.
 func (w *Worker) attempt(try step.Try, aside string, work func(*attempt) error) (patch string, err error) {
 	if w.switched {
-		return "", fmt.Errorf("another branch was checked out in %s during the run; run again to work on it", w.checkout.Root)
+		return "", fmt.Errorf("another branch was checked out in %s during the run; run again to work on it", w.root)
 	}
 	if err := w.Sync(); err != nil {
 		return "", err
 	}
 	a := &attempt{worker: w, try: try, saver: saver{w.pipeline.Store, w.Sink}}
-	if a.snapshot, err = w.checkout.Snapshot(); err != nil {
+	if w.isolated() {
+		a.snapshot = w.room
+	} else if a.snapshot, err = w.pipeline.Checkout.Snapshot(); err != nil {
 		return "", err
 	}
 	if err := a.writeJournal(try.Role, git.Change{}); err != nil {
@@ -70,15 +88,28 @@ func (p *Pipeline) stem(try step.Try, role string) string {
 // are about not to show.
 func (a *attempt) writeJournal(role string, hidden git.Change) error {
 	w := a.worker
-	return disk.WriteJSON(journalPath(w.pipeline.Checkout, w.number), journal{
-		Version: journalVersion, Name: w.pipeline.stem(a.try, role), Worker: w.number, Snapshot: a.snapshot.Record(), HeldBase: hidden.Base, HeldTree: hidden.Tree,
-	})
+	j := journal{Version: journalVersion, Name: w.pipeline.stem(a.try, role), Worker: w.number, HeldBase: hidden.Base, HeldTree: hidden.Tree}
+	if inPlace, is := a.snapshot.(*git.Snapshot); is {
+		j.Snapshot = inPlace.Record()
+	} else {
+		j.Private = w.room.Record()
+	}
+	return disk.WriteJSON(journalPath(w.pipeline.Checkout, w.number), j)
 }
 
 func (a *attempt) ask(ctx context.Context, ask call.Ask, q call.Question) (string, error) {
-	p, place := a.worker.pipeline, a.snapshot.Lend()
+	p := a.worker.pipeline
+	place, err := a.snapshot.Lend()
+	if err != nil {
+		return "", err
+	}
 	q.Agent, q.Dir, q.Env = p.Agent, cmp.Or(q.Dir, filepath.Join(place.Root, p.Terms.Subdir)), slices.Concat(place.AgentEnv, q.Env)
-	return ask(ctx, q)
+	answer, err := ask(ctx, q)
+	if a.worker.isolated() {
+		_, strayed := p.branch.tip()
+		err = cmp.Or(strayed, err)
+	}
+	return answer, err
 }
 
 func (a *attempt) capture() (git.Change, error) {
@@ -94,4 +125,16 @@ func (a *attempt) settle(stem, aside string) (patch string, err error) {
 		}
 	}
 	return patch, a.saver.restore(a.snapshot, a.capture, a.held, stem, aside)
+}
+
+// lendTo runs work, which is no agent's, in the checkout.
+func (a *attempt) lendTo(work func(git.Place) error) error {
+	place, err := a.snapshot.Lend()
+	if err != nil {
+		return err
+	}
+	if a.worker.isolated() {
+		defer a.worker.room.Discard()
+	}
+	return work(place)
 }

@@ -3,6 +3,7 @@ package attempt
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
@@ -20,6 +21,9 @@ func (w *Worker) Baseline(ctx context.Context) error {
 		p.baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree)
 		return err
 	})
+	if red := (*gate.RedBaseline)(nil); errors.As(err, &red) && w.isolated() {
+		red.Advice = "It ran in a fresh checkout, which lacks ignored files such as .env. If it passes in yours, prepare each checkout with --worktree-setup 'CMD'." + p.sandboxAdvice()
+	}
 	return err
 }
 
@@ -33,7 +37,7 @@ func (s baselineSite) Visit(tree string, work func(git.Place) error) ([]git.Edit
 	if err := s.snapshot.Show(tree); err != nil {
 		return nil, err
 	}
-	workErr := work(s.snapshot.Lend())
+	workErr := s.lendTo(work)
 	if err := cmp.Or(s.snapshot.AcceptControlFiles(), workErr); err != nil {
 		return nil, err
 	}

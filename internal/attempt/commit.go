@@ -65,7 +65,7 @@ func (l *landing) adopt(ctx context.Context, made git.Commit) (string, error) {
 	}
 	if !reflect.DeepEqual(claimed, l.verdict.Evidence) {
 		// No hook runs again, since one that edits the tree each time would never end.
-		history := l.worker.checkout.History
+		history := l.worker.pipeline.Checkout.History
 		draft, parents, err := history.Read(made.ID)
 		if err != nil {
 			return "", err

@@ -5,44 +5,74 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strconv"
-	"time"
 
+	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/reject"
+	"continuous-refactoring/internal/text"
+	"continuous-refactoring/internal/validation"
 	"continuous-refactoring/prompt"
 )
 
-// Isolated gives a worker, numbered from 1, with a worktree outside the user's
-// checkout. Its changes reach their branch through the merge queue.
-func (p *Pipeline) Isolated(number int) (*Worker, error) {
-	// git does not expect two worktrees to be added at once.
-	p.queue.Lock()
-	defer p.queue.Unlock()
-	tip, err := p.tip()
+// Isolated gives a worker, numbered from 1, with a private checkout outside the
+// user's. Its changes reach their branch through the merge queue. setup, if not
+// empty, is a command that prepares the checkout.
+func (p *Pipeline) Isolated(ctx context.Context, number int, setup string) (*Worker, error) {
+	tip, err := p.branch.tip()
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := p.Checkout.AddWorktree(filepath.Join(p.tenure.record.Worktrees, strconv.Itoa(number), filepath.Base(p.Checkout.Root)), tip, p.tenure.record.Branch)
+	room, err := isolate.Open(isolate.Options{
+		Users: p.Checkout, Dir: filepath.Join(p.tenure.record.Worktrees, strconv.Itoa(number)), Commit: tip, Mark: p.branch.mark, Bare: setup != "", Sandbox: p.sandbox,
+	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a worktree: %w", err)
+		return nil, fmt.Errorf("cannot make a checkout for --isolate or --jobs: %w", err)
 	}
-	p.lastSoundTip = cmp.Or(p.lastSoundTip, tip)
-	p.releases = append(p.releases, checkout.Objects.KeepWarm())
-	return p.newWorker(number, checkout), nil
+	w := p.newWorker(number, room)
+	if setup == "" {
+		return w, nil
+	}
+	return w, w.setUp(ctx, setup)
 }
 
-func (w *Worker) isolated() bool { return w.number > 0 }
+func (w *Worker) isolated() bool { return w.room != nil }
 
-// tip is the commit that the user's branch is at.
-func (p *Pipeline) tip() (string, error) {
-	tip, err := p.Checkout.Objects.Resolve(cmp.Or(p.tenure.record.Branch, "HEAD"))
-	if err == nil && tip == "" {
-		err = fmt.Errorf("the branch %s is gone", p.tenure.record.Branch)
+// setUp runs the user's command. Files that it adds are then treated as ignored.
+func (w *Worker) setUp(ctx context.Context, command string) error {
+	p := w.pipeline
+	run, err := validation.Shell(command, validation.SetupEnv(p.Checkout.Env(), p.Checkout.Path(p.Terms.Subdir)))
+	if err != nil {
+		return fmt.Errorf("--worktree-setup: %w", err)
 	}
-	return tip, err
+	place, err := w.room.Lend()
+	if err != nil {
+		return err
+	}
+	w.Emit(event.Infof(event.Checking, nil, "setting up: %s", command))
+	result, err := w.caller.Steps.Run(ctx, w.command(fmt.Sprintf("baseline/worker-%d", w.number), "setup"), func(ctx context.Context, stdout, stderr io.Writer) error {
+		return run(ctx, filepath.Join(place.Root, p.Terms.Subdir), stdout, stderr)
+	})
+	if err != nil {
+		return err
+	} else if result.Err != nil {
+		return fmt.Errorf("--worktree-setup failed in a new checkout (%w); mend the command.%s The end of its output:\n%s", result.Err, p.sandboxAdvice(), text.Indent(result.Output, "  | "))
+	}
+	changed, err := w.room.OverlookUntracked()
+	if len(changed) > 0 {
+		return fmt.Errorf("--worktree-setup changed the tracked %s; use a command that does not, such as `npm ci`", text.Some(changed, 5, ", "))
+	}
+	return err
+}
+
+func (p *Pipeline) sandboxAdvice() string {
+	if p.sandbox == nil {
+		return ""
+	}
+	return " Under --sandbox it may also be a denied write, which --sandbox-write DIR allows."
 }
 
 // Sync brings an isolated worker's files to the tip of the user's branch.
@@ -50,58 +80,38 @@ func (w *Worker) Sync() error {
 	if !w.isolated() {
 		return nil
 	}
-	tip, err := w.pipeline.tip()
+	tip, err := w.pipeline.branch.tip()
 	if err != nil {
 		return err
 	}
-	return w.checkout.Follow(w.pipeline.Checkout, tip)
-}
-
-// soundTip waits while the branch holds a commit that another worker's agent put
-// there. That worker takes it off again when its agent ends.
-func (p *Pipeline) soundTip(ctx context.Context) (string, error) {
-	for deadline := time.Now().Add(cmp.Or(p.Timeout, time.Hour)); ; {
-		tip, err := p.tip()
-		if err != nil || tip == p.lastSoundTip {
-			return tip, err
-		}
-		switch unjudged, err := p.Checkout.History.HoldsAgentsCommit(p.lastSoundTip, tip); {
-		case err != nil:
-			return "", err
-		case !unjudged:
-			p.lastSoundTip = tip
-			return tip, nil
-		case time.Now().After(deadline):
-			return "", fmt.Errorf("%s holds a commit of an agent that has not passed the gate; drop it with `git rebase -i %s`", p.tenure.record.Branch, git.Short(p.lastSoundTip))
-		}
-		if err := proc.Sleep(ctx, 100*time.Millisecond); err != nil {
-			return "", err
-		}
-	}
+	return w.room.Begin(tip)
 }
 
 // followTip puts an isolated worker's change on the current tip. Only the
 // holder of the queue may call it.
-func (l *landing) followTip(ctx context.Context) error {
-	tip, err := l.worker.pipeline.soundTip(ctx)
-	if err != nil || tip == l.snapshot.Base().ID && tip == l.held.Base {
+func (l *landing) followTip() error {
+	tip, err := l.worker.pipeline.branch.tip()
+	if err != nil || tip == l.held.Base {
 		return err
 	}
 	if l.held, err = onto(l.held, tip); err != nil {
 		return err
 	}
-	return l.snapshot.Rebase(l.worker.pipeline.Checkout, tip, l.held.Tree)
+	if err := l.worker.room.MoveTo(tip); err != nil {
+		return err
+	}
+	return cmp.Or(l.writeJournal(l.try.Role, l.held), l.snapshot.Show(l.held.Tree))
 }
 
 // deliver advances the user's branch to an isolated worker's commit.
 func (l *landing) deliver(commit string) error {
-	err := l.worker.pipeline.Checkout.Advance(l.worker.pipeline.tenure.record.Branch, l.held.Base, commit)
+	err := l.worker.pipeline.branch.advance(l.held.Base, commit)
 	var overwrite *git.OverwriteError
 	switch {
 	case err == nil:
-		l.worker.pipeline.lastSoundTip = commit
+		return l.worker.room.MoveTo(commit)
 	case errors.Is(err, git.ErrBaseMoved):
-		return errJudgeAgain
+		return l.startOver()
 	case errors.As(err, &overwrite):
 		return &reject.Reason{Stage: reject.Merge, Decision: prompt.Abandon, Kind: reject.Overwrite, Summary: "the change would overwrite your work: " + overwrite.Error()}
 	}

@@ -31,16 +31,19 @@ type runRecord struct {
 	Started string `json:"started_at"`
 	Family  string `json:"family"`
 	Branch  string `json:"branch"`
-	// Worktrees is the directory that holds those of isolated workers.
+	// Worktrees is the directory that holds the checkouts of isolated workers.
 	Worktrees string `json:"worktrees"`
 }
 
 // journal is written before an attempt begins and removed when it has settled.
 type journal struct {
-	Version  int         `json:"version"`
-	Name     string      `json:"name"`
-	Worker   int         `json:"worker"`
-	Snapshot *git.Record `json:"snapshot"`
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Worker  int    `json:"worker"`
+	// Snapshot is that of the user's checkout, and Private that of a worker's. In
+	// version 1, a worker had a Snapshot of a linked worktree.
+	Snapshot *git.Record        `json:"snapshot,omitempty"`
+	Private  *git.PrivateRecord `json:"private,omitempty"`
 	// HeldBase and HeldTree are a change that the files do not show in full.
 	HeldBase string `json:"held_base,omitempty"`
 	HeldTree string `json:"held_tree,omitempty"`

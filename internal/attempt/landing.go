@@ -61,7 +61,7 @@ func (l *landing) round(ctx context.Context, first bool) (string, error) {
 		return "", context.Cause(ctx)
 	}
 	if l.worker.isolated() {
-		if err := l.followTip(ctx); err != nil {
+		if err := l.followTip(); err != nil {
 			return "", err
 		}
 	}
@@ -131,7 +131,7 @@ func (l *landing) Visit(tree string, work func(git.Place) error) ([]git.Edit, er
 	if err := l.snapshot.Show(tree); err != nil {
 		return nil, err
 	}
-	if err := work(l.snapshot.Lend()); err != nil {
+	if err := l.lendTo(work); err != nil {
 		return nil, err
 	}
 	return l.putBack(tree)

@@ -29,7 +29,7 @@ type Patch struct {
 }
 
 func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error) {
-	checkout, base := a.worker.checkout, a.snapshot.Base().ID
+	checkout, base := a.worker.pipeline.Checkout, a.snapshot.Base().ID
 	tree, err := checkout.Mailbox.Apply(pa.Mail, base)
 	var conflict *git.ConflictError
 	if errors.As(err, &conflict) {
@@ -42,7 +42,7 @@ func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error
 		return proposal{}, err
 	}
 	for _, edit := range edits {
-		if edit.Old == (git.Entry{}) && disk.Exists(checkout.Path(edit.Path)) && !disk.IsDir(checkout.Path(edit.Path)) {
+		if path := filepath.Join(a.worker.root, edit.Path); edit.Old == (git.Entry{}) && disk.Exists(path) && !disk.IsDir(path) {
 			return proposal{}, &reject.Reason{Stage: reject.Merge, Kind: reject.Overwrite, Summary: "it would overwrite the ignored " + edit.Path}
 		}
 	}
@@ -51,7 +51,8 @@ func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error
 	if p.About.Description, p.author, p.unchanged = pa.Mail.Subject, pa.Mail.Author, "skipped, as it is already applied"; p.author != nil {
 		p.message = written
 	}
-	recognizeMigration(&p.Candidate, edits, a.live(), a.worker.pipeline.Terms.Subdir)
+	terms := a.worker.pipeline.Terms
+	recognizeMigration(&p.Candidate, edits, migration.Live{Root: a.worker.Dir(), Dir: terms.MigrationsDir}, terms.Subdir)
 	return p, a.snapshot.Restore(tree)
 }
 

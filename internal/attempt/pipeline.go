@@ -4,6 +4,7 @@
 package attempt
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/state"
@@ -27,6 +29,9 @@ type Options struct {
 	Scratch string
 	// ExportDir, if not empty, takes each commit as a patch.
 	ExportDir string
+	// Sandbox confines what isolated workers run. That may also write to SandboxWrite.
+	Sandbox      bool
+	SandboxWrite []string
 
 	Agent   agent.Agent
 	Timeout time.Duration
@@ -50,34 +55,41 @@ type Pipeline struct {
 	baseline gate.Baseline
 	exported int
 	// queue is the merge queue: its holder alone may move the user's branch.
-	queue        sync.Mutex
-	lastSoundTip string
-	releases     []func()
+	queue   sync.Mutex
+	branch  *branch
+	sandbox *isolate.Sandbox
+	release func()
 }
 
 // Open locks the checkout and recovers from a run that died in it.
 func Open(options Options) (p *Pipeline, err error) {
 	p = &Pipeline{Options: options, masker: text.NewMasker(options.Checkout.Env())}
-	release := p.Checkout.Objects.KeepWarm()
+	p.release = p.Checkout.Objects.KeepWarm()
 	if p.tenure, err = beginTenure(options); err != nil {
-		release()
+		p.release()
 		return nil, err
 	}
-	p.releases = append(p.releases, release)
+	p.branch = &branch{checkout: p.Checkout, name: p.tenure.record.Branch, mark: git.NewMark()}
+	if p.Sandbox {
+		if p.sandbox, err = isolate.NewSandbox(p.Checkout.Env(), p.SandboxWrite, p.tenure.record.Worktrees); err != nil {
+			return nil, errors.Join(err, p.Close())
+		}
+		p.sandbox.AllowCaches(p.Checkout.Env())
+	}
 	return p, nil
 }
 
 // Close releases the checkout. A journal that could not be cleared stays for
 // the next run to recover.
 func (p *Pipeline) Close() error {
-	for _, release := range p.releases {
-		release()
+	if p.release(); p.sandbox != nil {
+		p.sandbox.Close()
 	}
 	return p.tenure.end()
 }
 
 // InPlace gives the worker that uses the user's own checkout.
-func (p *Pipeline) InPlace() *Worker { return p.newWorker(0, p.Checkout) }
+func (p *Pipeline) InPlace() *Worker { return p.newWorker(0, nil) }
 
 // NewRunID names a run that starts at now.
 func NewRunID(now time.Time) string {

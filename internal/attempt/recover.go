@@ -86,39 +86,38 @@ func (r recovery) settle(path string, dead runRecord, lastAlive time.Time) (err 
 	if err := readVersioned(path, &j); err != nil {
 		return err
 	}
-	if j.Snapshot == nil {
+	if j.Snapshot == nil && j.Private == nil {
 		return fmt.Errorf("%s holds no snapshot; check the checkout with `git status`, then remove that file", path)
 	}
 	r.events = asWorker(j.Worker, r.events)
-	checkout, stem := r.checkout, j.Name+"-recovered"
-	if j.Worker > 0 {
-		if !disk.IsDir(j.Snapshot.Root) {
-			return nil // Someone removed the worktree, and all that was in it.
-		}
-		// Nothing in a worktree is the user's, however late it was written.
-		lastAlive = time.Now()
-		if checkout, err = r.checkout.OpenWorktree(j.Snapshot.Root, dead.Branch); err != nil {
-			return err
-		}
-	}
+	stem := j.Name + "-recovered"
+	var held git.Change
 	if j.HeldTree != "" {
-		held, err := checkout.Objects.Between(j.HeldBase, j.HeldTree)
+		held, err = r.checkout.Objects.Between(j.HeldBase, j.HeldTree)
 		if err = cmp.Or(err, r.putAside(stem, held, "the change that the dead run was judging")); err != nil {
 			return err
 		}
 	}
-	snapshot, err := j.Snapshot.Resume(checkout, lastAlive)
+	if j.Worker == 0 && j.Snapshot != nil {
+		snapshot, err := j.Snapshot.Resume(r.checkout, lastAlive)
+		if err != nil {
+			return err
+		}
+		return r.restore(snapshot, func() (git.Change, error) { return r.capture(snapshot) }, git.Change{}, stem, leftByDeadRun)
+	}
+	if j.Private == nil {
+		j.Private = j.Snapshot.InWorktree(r.checkout, dead.Branch, j.Snapshot.Root+".driver")
+	}
+	if !disk.IsDir(j.Private.Root) {
+		return nil // Someone removed the checkout, and all that was in it.
+	}
+	private, err := j.Private.Resume(r.checkout)
 	if err != nil {
 		return err
 	}
-	capture := func() (git.Change, error) { return r.capture(snapshot) }
-	if err := r.restore(snapshot, capture, git.Change{}, stem, leftByDeadRun); err != nil || j.Worker == 0 {
+	left, err := r.capture(private)
+	if err != nil || left.Tree == held.Tree {
 		return err
 	}
-	// The worker may have made its commit, and died before delivering it.
-	if head := snapshot.Base().ID; !r.checkout.History.IsAncestor(head, cmp.Or(dead.Branch, "HEAD")) {
-		undelivered, err := checkout.Objects.Between(head+"^", head)
-		return cmp.Or(err, r.putAside(stem, undelivered, leftByDeadRun))
-	}
-	return nil
+	return r.putAside(stem, left, leftByDeadRun)
 }

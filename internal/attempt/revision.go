@@ -68,8 +68,16 @@ func (p planningAgent) Run(ctx context.Context, c agent.Call) (agent.Reply, erro
 	if name, isStep := strings.CutPrefix(c.Role, "planning."); isStep {
 		r.Try.PlanningStep = name
 	}
-	answer, err := r.Worker.consult(ctx, p.ask, call.Question{Try: r.Try, Call: c, Attended: r.Attended})
+	answer, err := r.Worker.consult(ctx, p.ask, call.Question{Try: r.Try, Call: c, Workspace: workspaceOf(c, r.Worker.Dir()), Attended: r.Attended})
 	return agent.Reply{Text: answer}, err
+}
+
+// workspaceOf gives the one of a call's two directories that is not the project's.
+func workspaceOf(c agent.Call, project string) string {
+	if c.Dir == project {
+		return c.ExtraDir
+	}
+	return c.Dir
 }
 
 func (r Revision) publish(ctx context.Context, draft *planning.Draft, draftErr error) (Outcome, error) {
@@ -95,8 +103,12 @@ type record struct {
 func (r record) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error) {
 	subject := cmp.Or(r.Subject, path.Join("planning", r.Request.Slug, string(r.draft.Step)))
 	p := propose(gate.Record, "planning", r.Prefix+": "+subject, a.worker.Remarks.Clean(r.draft.Reason))
-	p.Migration, p.bookkeeping = path.Join(a.live().Dir, r.Request.Slug), r.Bookkeeping || r.draft.Parked
-	err := r.draft.Publish()
+	live, err := a.live()
+	if err != nil {
+		return p, err
+	}
+	p.Migration, p.bookkeeping = path.Join(live.Dir, r.Request.Slug), r.Bookkeeping || r.draft.Parked
+	err = r.draft.Publish()
 	if errors.Is(err, migration.ErrBlocked) {
 		err = &reject.Reason{Stage: reject.Publish, Decision: prompt.Blocked, Kind: reject.PublishBlocked, Summary: err.Error()}
 	}

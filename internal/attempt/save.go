@@ -15,7 +15,7 @@ type saver struct {
 	events event.Sink
 }
 
-func (s saver) capture(snapshot *git.Snapshot) (git.Change, error) {
+func (s saver) capture(snapshot snapshot) (git.Change, error) {
 	change, err := snapshot.Capture()
 	for _, note := range change.Notes {
 		s.events.Emit(event.Warnf(event.Notice, nil, "%s", note))
@@ -29,7 +29,7 @@ const restoreRounds = 10
 
 // restore brings the checkout back to its base. What it holds beyond saved is
 // put aside first.
-func (s saver) restore(snapshot *git.Snapshot, capture func() (git.Change, error), saved git.Change, stem, aside string) error {
+func (s saver) restore(snapshot snapshot, capture func() (git.Change, error), saved git.Change, stem, aside string) error {
 	for range restoreRounds {
 		if snapshot.Settled() {
 			return nil

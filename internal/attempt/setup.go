@@ -3,8 +3,6 @@ package attempt
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -13,43 +11,14 @@ import (
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/step"
-	"continuous-refactoring/internal/text"
-	"continuous-refactoring/internal/validation"
 )
-
-// SetUp runs the user's command in a new worktree. Files that it adds are then
-// treated as ignored there.
-func (w *Worker) SetUp(ctx context.Context, command string) error {
-	if command == "" {
-		return nil
-	}
-	p := w.pipeline
-	run, err := validation.Shell(command, validation.SetupEnv(p.Checkout.Env(), p.Checkout.Path(p.Terms.Subdir)))
-	if err != nil {
-		return fmt.Errorf("--worktree-setup: %w", err)
-	}
-	w.Emit(event.Infof(event.Checking, nil, "setting up: %s", command))
-	result, err := w.caller.Steps.Run(ctx, w.command(fmt.Sprintf("baseline/worker-%d", w.number), "setup"), func(ctx context.Context, stdout, stderr io.Writer) error {
-		return run(ctx, w.Dir(), stdout, stderr)
-	})
-	if err != nil {
-		return err
-	} else if result.Err != nil {
-		return fmt.Errorf("--worktree-setup failed in a new worktree (%w); mend the command. The end of its output:\n%s", result.Err, text.Indent(result.Output, "  | "))
-	}
-	changed, err := w.checkout.OverlookUntracked()
-	if len(changed) > 0 {
-		return fmt.Errorf("--worktree-setup changed the tracked %s; use a command that does not, such as `npm ci`", text.Some(changed, 5, ", "))
-	}
-	return err
-}
 
 // CheckTestsSeeWorktree warns if a Python project's tests pass with all its code
 // broken. They then run another copy of it, as after an editable install of the
 // main checkout, or they do not run it at all.
 func (w *Worker) CheckTestsSeeWorktree(ctx context.Context) error {
 	p := w.pipeline
-	files, err := w.checkout.Index.Files(p.Terms.Subdir)
+	files, err := p.Checkout.Index.Files(p.Terms.Subdir)
 	if err != nil {
 		return err
 	}
@@ -65,11 +34,11 @@ func (w *Worker) CheckTestsSeeWorktree(ctx context.Context) error {
 	}
 	try := step.Try{Retry: 1, Role: "baseline", Logs: "baseline/code-broken"}
 	_, err = w.attempt(try, leftByBaseline, func(a *attempt) error {
-		canary, err := w.checkout.Objects.Store("raise ImportError('broken on purpose, to see that the tests notice')\n")
+		canary, err := p.Checkout.Objects.Store("raise ImportError('broken on purpose, to see that the tests notice')\n")
 		for i := range broken {
 			broken[i].New = canary
 		}
-		tree, graftErr := w.checkout.Objects.Graft(a.snapshot.Base().Tree, broken)
+		tree, graftErr := p.Checkout.Objects.Graft(a.snapshot.Base().Tree, broken)
 		if err := cmp.Or(err, graftErr); err != nil {
 			return err
 		}

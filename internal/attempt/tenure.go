@@ -85,7 +85,7 @@ func removeTraces(c *git.Checkout, run runRecord) error {
 		return os.WriteFile(c.Private(endedFile), nil, 0o600)
 	}
 	if strings.HasPrefix(filepath.Base(run.Worktrees), "worktrees-") {
-		if err := c.RemoveWorktrees(run.Worktrees); err != nil {
+		if err := c.RemoveWorkers(run.Worktrees); err != nil {
 			return err
 		}
 	}

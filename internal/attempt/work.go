@@ -9,6 +9,7 @@ import (
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/call"
+	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/message"
 	"continuous-refactoring/internal/reject"
@@ -94,9 +95,14 @@ func (ph Phase) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, e
 	if !reflect.DeepEqual(m.Manifest, ph.Migration.Manifest) || !slices.Equal(m.ApprovedGateChanges(*m.Manifest.Current()), ph.Approved) {
 		return proposal{}, &reject.Reason{Decision: prompt.Abandon, Kind: reject.Inconsistent, Summary: "the migration was changed in the meantime"}
 	}
+	home, _ := disk.Resolve(m.Dir)
 	rationale, err := ph.run(ctx, a, ask, MigrationVariable+m.Dir)
 	if err != nil {
 		return proposal{}, reject.Final(err)
+	}
+	// The driver is about to write there, so it must not have become a link to elsewhere.
+	if real, _ := disk.Resolve(m.Dir); real != home {
+		return proposal{}, &reject.Reason{Kind: reject.Refused, Summary: "the change replaces its own migration with a link"}
 	}
 	m.Manifest.CompletePhase(pipeline.Now())
 	if err := m.Save(); err != nil {
@@ -117,14 +123,18 @@ const MigrationVariable = "CONTINUOUS_REFACTORING_MIGRATION_DIR="
 type Recovery struct{ Subject string }
 
 func (r Recovery) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error) {
-	live := a.live()
+	live, err := a.live()
+	if err != nil {
+		return proposal{}, err
+	}
 	p := propose(gate.Record, "planning", r.Subject, "Recovered from a publish that was cut short.")
 	p.Migration, p.bookkeeping = live.Dir, true
 	return p, live.Recover()
 }
 
 // live gives the checkout's migrations, for changing.
-func (a *attempt) live() migration.Live {
+func (a *attempt) live() (migration.Live, error) {
 	terms := a.worker.pipeline.Terms
-	return migration.Live{Root: filepath.Join(a.snapshot.Lend().Root, terms.Subdir), Dir: terms.MigrationsDir}
+	place, err := a.snapshot.Lend()
+	return migration.Live{Root: filepath.Join(place.Root, terms.Subdir), Dir: terms.MigrationsDir}, err
 }

@@ -2,11 +2,12 @@ package attempt
 
 import (
 	"context"
+	"path/filepath"
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/event"
-	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/step"
@@ -19,19 +20,24 @@ type Worker struct {
 	Remarks call.Remarks
 
 	pipeline *Pipeline
-	// number is 0 in the user's checkout.
-	number   int
-	checkout *git.Checkout
-	caller   call.Caller
+	// number is 0, and room nil, in the user's checkout.
+	number int
+	room   *isolate.Room
+	root   string
+	caller call.Caller
 	// switched says that the user checked out another branch under the worker.
 	switched bool
 }
 
-func (p *Pipeline) newWorker(number int, checkout *git.Checkout) *Worker {
+func (p *Pipeline) newWorker(number int, room *isolate.Room) *Worker {
 	events := asWorker(number, p.Events)
 	steps := step.Runner{Artifacts: p.Artifacts, Masker: p.masker, Now: p.Now, Events: events, Family: p.tenure.family}
+	root := p.Checkout.Root
+	if room != nil {
+		steps.Room, root = room, room.Root
+	}
 	return &Worker{
-		Sink: events, Remarks: call.Remarks{Masker: p.masker, Root: checkout.Root}, pipeline: p, number: number, checkout: checkout,
+		Sink: events, Remarks: call.Remarks{Masker: p.masker, Root: root}, pipeline: p, number: number, room: room, root: root,
 		caller: call.Caller{Meter: p.Meter, Steps: steps, Timeout: p.Timeout, ShowLogs: p.ShowAgentLogs},
 	}
 }
@@ -44,12 +50,12 @@ func asWorker(number int, events event.Sink) event.Sink {
 }
 
 // Dir is the project's directory in the worker's checkout, for reading.
-func (w *Worker) Dir() string { return w.checkout.Path(w.pipeline.Terms.Subdir) }
+func (w *Worker) Dir() string { return filepath.Join(w.root, w.pipeline.Terms.Subdir) }
 
 func (w *Worker) lab(site lab.Site, try step.Try) *lab.Lab {
 	p := w.pipeline
 	return &lab.Lab{
-		Objects: w.checkout.Objects, Site: site, Subdir: p.Terms.Subdir, Validation: p.Validation, Caller: w.caller, Try: try,
+		Objects: p.Checkout.Objects, Site: site, Subdir: p.Terms.Subdir, Validation: p.Validation, Caller: w.caller, Try: try,
 	}
 }
 

@@ -7,18 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"continuous-refactoring/internal/call"
-	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/step"
 	"continuous-refactoring/internal/validation"
 )
@@ -60,12 +59,12 @@ func (a Audit) Run(ctx context.Context) (found []Finding, judged int, err error)
 	if err != nil {
 		return nil, 0, err
 	}
-	temp, err := os.MkdirTemp("", "continuous-refactoring-check-")
+	temp, err := scratch.New()
 	if err != nil {
 		return nil, 0, err
 	}
-	defer disk.RemoveTree(temp)
-	site := &scratchSite{main: a.Checkout, dir: temp}
+	defer temp.Remove()
+	site := &scratchSite{options: isolate.Options{Users: a.Checkout, Dir: temp.Join("room"), Mark: git.NewMark()}}
 	for _, ids := range changes {
 		if len(ids) == 1 && a.Checkout.History.Shallow() {
 			return nil, 0, fmt.Errorf("the parent of %s is not in this shallow clone; fetch more history", git.Short(ids[0]))
@@ -116,8 +115,8 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 			return theirs == e.New.ID
 		})
 	}
-	site.base = before
-	steps := step.Runner{Artifacts: filepath.Join(site.dir, "logs"), Now: time.Now, Events: event.SinkFunc(func(event.Event) {})}
+	site.options.Commit, site.options.Bare = before, settings.Setup != ""
+	steps := step.Runner{Artifacts: site.options.Dir + "-logs", Room: site, Now: time.Now, Events: event.SinkFunc(func(event.Event) {})}
 	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits}, &lab.Lab{
 		Objects: objects, Site: site, Subdir: settings.Subdir, Caller: call.Caller{Steps: steps},
 		Validation: lab.Validation{Command: settings.Command, Run: a.validation(settings), Timeout: settings.Timeout},

@@ -1,28 +1,38 @@
 package audit
 
 import (
-	"path/filepath"
+	"cmp"
+	"context"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/isolate"
 )
 
-// scratchSite is a borrowed repository, made when something first has to run.
+// scratchSite is a private checkout, made when something first has to run.
 type scratchSite struct {
-	main *git.Checkout
-	dir  string
-	// base is the commit that trees are shown on.
-	base     string
-	checkout *git.Checkout
+	options isolate.Options
+	room    *isolate.Room
 }
 
 func (s *scratchSite) Visit(tree string, work func(git.Place) error) (_ []git.Edit, err error) {
-	if s.checkout == nil {
-		if s.checkout, err = s.main.Borrow(filepath.Join(s.dir, "checkout", filepath.Base(s.main.Root))); err != nil {
+	if s.room == nil {
+		if s.room, err = isolate.Open(s.options); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.checkout.Show(s.main, s.base, tree); err != nil {
+	if err := cmp.Or(s.room.Begin(s.options.Commit), s.room.Show(tree)); err != nil {
 		return nil, err
 	}
-	return nil, work(git.Place{Root: s.checkout.Root})
+	place, err := s.room.Lend()
+	if err != nil {
+		return nil, err
+	}
+	workErr := work(place)
+	s.room.Discard()
+	_, err = s.room.Capture()
+	return nil, cmp.Or(workErr, err)
+}
+
+func (s *scratchSite) Enter(ctx context.Context, readOnly bool, also ...string) context.Context {
+	return s.room.Enter(ctx, readOnly, also...)
 }

@@ -38,6 +38,8 @@ type Question struct {
 	Try   step.Try
 	// Call needs only what the try does not give.
 	agent.Call
+	// Workspace, if not empty, is a directory outside the checkout that it works in.
+	Workspace string
 	// Attended says that a person is at the call, so that it has no time limit.
 	Attended bool
 }
@@ -77,7 +79,10 @@ func (c Caller) ask(ctx context.Context, q Question) (string, error) {
 	if len(q.Prompt) > promptLimit {
 		return "", fmt.Errorf("the %s prompt for %s is over the limit of %s; shorten the taste, the instructions or the target", try.Role, text.Ellipsize(try.Target, 80), disk.Size(promptLimit))
 	}
-	s := step.Step{Dir: try.Logs, Name: "agent", Timeout: c.Timeout, Shown: c.ShowLogs}
+	s := step.Step{Dir: try.Logs, Name: "agent", Timeout: c.Timeout, Shown: c.ShowLogs, ReadOnly: q.ReadOnly}
+	if q.Workspace != "" {
+		s.AlsoWrites = []string{q.Workspace}
+	}
 	if q.Attended {
 		s.Timeout = 0
 	}

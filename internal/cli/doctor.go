@@ -12,8 +12,10 @@ import (
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/confine"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/standing"
 	"continuous-refactoring/internal/text"
@@ -34,6 +36,7 @@ func doctor(in *invocation) error {
 		}
 		in.checkAgent(c, w)
 		in.checkValidation(c, w)
+		in.checkSandbox(c)
 		in.checkState(c, w)
 		in.checkMigrations(c, w)
 	}
@@ -62,7 +65,7 @@ func (in *invocation) checkGit(c *report.Checkup, checkout *git.Checkout) {
 	case c.Fail("tree", checkout.CheckSettled()):
 	case len(dirty) == 0:
 		c.Pass("tree", "clean")
-	case in.run.Isolate || in.run.Jobs > 1:
+	case in.run.Isolate || in.run.Sandbox || in.run.Jobs > 1:
 		c.Pass("tree", "%s, which isolated workers leave alone", text.Count(len(dirty), "uncommitted change"))
 	default:
 		c.Fail("tree", &git.DirtyError{Paths: dirty})
@@ -91,9 +94,9 @@ func (in *invocation) checkAgent(c *report.Checkup, w *workplace) {
 	default:
 		c.Fail("login", errors.New("claude is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY"))
 	}
-	if !health.ReadOnlyWorks {
+	if !health.ReadOnlyWorks && !in.run.Sandbox {
 		c.Warn("sandbox", "codex's sandbox cannot start, so read-only calls are made again without it", "allow unprivileged user namespaces")
-	} else if name == "codex" {
+	} else if name == "codex" && !in.run.Sandbox {
 		c.Pass("sandbox", "codex's read-only sandbox works")
 	}
 }
@@ -121,6 +124,25 @@ func (in *invocation) checkValidation(c *report.Checkup, w *workplace) {
 	}
 	output := text.Indent(text.LastLines(stdout.String()+stderr.String(), 20), "| ")
 	c.Fail("validation", fmt.Errorf("`%s` failed after %s (%w):\n%s\nmend the tests, or name another command with --validation-command", command, took, err, output))
+}
+
+// checkSandbox says whether --sandbox would work, which is a problem only if it is on.
+func (in *invocation) checkSandbox(c *report.Checkup) {
+	const name = "--sandbox"
+	err := isolate.TrySandbox(in.Env, in.run.SandboxWrite)
+	signals := ""
+	if !confine.StopsSignals() {
+		signals = "; this kernel cannot stop signals to other processes"
+	}
+	switch {
+	case in.run.Sandbox && c.Fail(name, err):
+	case in.run.Sandbox:
+		c.Pass(name, "on, and a write outside it is denied%s", signals)
+	case err != nil:
+		c.Pass(name, "off; %v", err)
+	default:
+		c.Pass(name, "off, and it would work%s", signals)
+	}
 }
 
 func (in *invocation) checkState(c *report.Checkup, w *workplace) {

@@ -183,9 +183,11 @@ const mostJobs = 256
 
 func (s *settings) parallelOptions() []option {
 	return inGroup(groupParallel,
-		option{name: "jobs", arg: "N", value: integer(&s.run.Jobs, 1, mostJobs), preset: "1", help: "Run N agents at once, each in a worktree of its own."},
-		option{name: "isolate", value: switchValue(&s.run.Isolate), help: "Work in a worktree, so that you can keep editing."},
-		option{name: "worktree-setup", arg: "CMD", value: textValue(&s.run.WorktreeSetup), help: "Prepare each fresh checkout with this shell command, such as npm ci."},
+		option{name: "jobs", arg: "N", value: integer(&s.run.Jobs, 1, mostJobs), preset: "1", help: "Run N agents at once, each in a checkout of its own."},
+		option{name: "isolate", value: switchValue(&s.run.Isolate), help: "Work in a private checkout, so that you can keep editing."},
+		option{name: "sandbox", value: switchValue(&s.run.Sandbox), help: "Have the kernel keep the agent, tests and hooks inside that checkout. Implies --isolate."},
+		option{name: "sandbox-write", arg: "DIR", value: repeated(&s.run.SandboxWrite), help: "Let them write to DIR too. Repeatable."},
+		option{name: "worktree-setup", arg: "CMD", value: textValue(&s.run.WorktreeSetup), help: "Prepare each fresh checkout with this shell command, in place of a copy of your dependencies."},
 		option{name: "export", arg: "DIR", value: textValue(&s.run.ExportDir), help: "Also write each commit into DIR, as a patch for land."},
 	)
 }

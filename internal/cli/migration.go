@@ -16,7 +16,7 @@ import (
 func migrationCommands() []*command {
 	located := []string{"repo-root", "live-migrations-dir"}
 	committing := slices.Concat(located, []string{"commit-message-prefix", "validation-timeout", "worktree-setup"})
-	planned := slices.Concat(committing, agentFlags, []string{"timeout", "idle-timeout", "max-limit-wait", "show-agent-logs"})
+	planned := slices.Concat(committing, agentFlags, sandboxFlags, []string{"timeout", "idle-timeout", "max-limit-wait", "show-agent-logs"})
 	return []*command{{
 		name: "migration new", operands: "GOAL", summary: "Start a plan for work that is too big for one commit",
 		about: "Creates a migration for GOAL, runs its first planning step and commits that. Runs take it from there.",

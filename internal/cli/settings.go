@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"continuous-refactoring/internal/disk"
@@ -186,6 +187,8 @@ func (o option) fromJSON(raw json.RawMessage, dir string) (values []string, err 
 		}
 		if slices.Contains(fileFlags, o.name) && value != "" {
 			values[i] = disk.From(dir, value)
+		} else if o.name == "sandbox-write" && !strings.HasPrefix(value, "~") {
+			values[i] = disk.From(dir, value)
 		}
 	}
 	return values, nil
@@ -205,6 +208,12 @@ func saveSettings(dir string, values map[string]string) error {
 	fields, err := disk.Overlay(fields, values)
 	if err != nil {
 		return err
+	}
+	for _, o := range settable() {
+		if value, given := values[o.name]; given && o.value.kind == kindSwitch {
+			on, _ := strconv.ParseBool(value)
+			fields[o.name] = json.RawMessage(strconv.FormatBool(on))
+		}
 	}
 	data, err := disk.Encode(fields)
 	if err != nil {

@@ -8,7 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"syscall"
 )
 
 // WriteFile replaces path with data, durably and all at once.
@@ -102,4 +104,13 @@ func RemoveTree(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// Move is os.Rename, also from one file system to another.
+func Move(from, to string) error {
+	err := os.Rename(from, to)
+	if errors.Is(err, syscall.EXDEV) {
+		return exec.Command("mv", "--", from, to).Run()
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -211,4 +212,19 @@ func BenchmarkBacktest(b *testing.B) {
 	b.ReportMetric(100*byRank/edits, "%-ranking")
 	b.ReportMetric(100*bySize/edits, "%-size")
 	b.ReportMetric(100*byChance/edits, "%-random")
+}
+
+func BenchmarkWorkerStartWith30000Dependencies(b *testing.B) {
+	r := testenv.NewSerial(b)
+	r.Commit("echo node_modules >.gitignore")
+	run := func() {
+		r.Run("run-once --isolate --with command --agent-command 'date +%s.%N >$STUB/started' --validation-command true --paths a.txt").Exits(0)
+	}
+	for i := range 30000 {
+		r.Write(fmt.Sprintf("node_modules/p%d/lib%d/f%d.js", i/40, i/10, i), strings.Repeat("module.exports = 1\n", 300))
+	}
+	start := time.Now()
+	b.ReportMetric(seconds(run), "s-with-removal")
+	started, _ := strconv.ParseFloat(strings.TrimSpace(r.Read("../started")), 64)
+	b.ReportMetric(started-float64(start.UnixNano())/1e9, "s-to-agent")
 }

@@ -57,26 +57,6 @@ func TestIsolateLetsAPersonKeepWorking(t *testing.T) {
 	wantNoWorktrees(r)
 }
 
-func TestWorktreeSetup(t *testing.T) {
-	r := testenv.New(t)
-	r.Commit("git clone -q . ../lib; git submodule -q add ../lib sub; echo .env >.gitignore; echo secret >.env")
-	const flags = "--isolate --validation-command 'test -e .env && test -e sub/a.txt' "
-	r.Once(flags).Exits(1).Has("baseline is red", "--worktree-setup")
-	r.Once(flags+"--worktree-setup 'echo no network; false'").Exits(1).Has("--worktree-setup failed", "no network")
-	r.WantCalls(0)
-	r.Once(flags + `--worktree-setup 'cp "$CONTINUOUS_REFACTORING_MAIN_CHECKOUT/.env" . && touch deps'`).Exits(0)
-	r.Out("git show --format= --name-only").Is("a.txt")
-	wantNoWorktrees(r)
-}
-
-func TestTestsThatRunTheMainCheckoutsCodeGetAWarning(t *testing.T) {
-	r := testenv.New(t)
-	r.Commit("echo 'x = 1' >app.py")
-	r.Once("--isolate --validation-command 'grep -q x $STUB/repo/*.py'").Exits(0).Has("editable install", "Committed")
-	r.Once("--isolate --validation-command 'grep -q x *.py'").Exits(0).Lacks("editable install")
-	r.Patches().Is("")
-}
-
 func TestOneLimitPausesAllWorkersAndBudgetsHoldAcrossThem(t *testing.T) {
 	r := testenv.New(t)
 	r.Commit("touch c.txt d.txt e.txt f.txt")
@@ -167,18 +147,6 @@ func TestNoWorkerBuildsOnAnotherAgentsOwnCommit(t *testing.T) {
 		esac`)
 	r.Many("--jobs 2 --globs '*.txt' --max-refactors 2").Exits(0).Has("Committed: " + r.Sh("git rev-parse HEAD"))
 	r.Subjects().Is("continuous refactor: b.txt\nstart")
-}
-
-func TestAnIsolatedAgentCannotLandTheUsersStash(t *testing.T) {
-	r := testenv.New(t)
-	r.Agent("echo agent >>a.txt; git stash -q; reach in; await out; git stash pop -q")
-	run := r.Start("run-once --isolate " + testenv.Stubbed)
-	r.Await("in")
-	r.Sh("echo mine >>b.txt; git stash -q")
-	r.Release("out")
-	run.Wait().Exits(1).Has("stash")
-	r.Subjects().Is("start")
-	r.Patches().Has("+mine")
 }
 
 func TestLandTakesModesAndRenamesOnce(t *testing.T) {

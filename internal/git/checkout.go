@@ -30,9 +30,6 @@ type Checkout struct {
 
 	git  runner
 	refs refStore
-	// isolated marks a worker's worktree, and follows is the branch that it lands on.
-	isolated bool
-	follows  string
 	// last is the latest snapshot, which the next may build on.
 	last *Snapshot
 }
@@ -104,16 +101,6 @@ func (c *Checkout) Overlook(path string) {
 	if relative, inside := disk.Within(c.Root, path); inside && relative != "." {
 		c.Index.overlooked[relative] = true
 	}
-}
-
-// OverlookUntracked overlooks all that is untracked now, and gives the tracked
-// files that have changed.
-func (c *Checkout) OverlookUntracked() (changed []string, err error) {
-	now, err := c.Index.status("all")
-	for _, path := range now.untracked {
-		c.Overlook(c.Path(path))
-	}
-	return slices.Concat(now.staged, now.modified), err
 }
 
 // MainRoot is the root of the checkout that this one is linked to, or its own.

@@ -129,11 +129,20 @@ func (h History) Read(commit string) (draft Draft, parents []string, err error) 
 // Write makes a commit that no hook sees and no ref holds, signed if the user's
 // commits are.
 func (h History) Write(ctx context.Context, draft Draft, parents ...string) (Commit, error) {
+	return h.write(ctx, draft, h.signs(), parents...)
+}
+
+func (h History) signs() bool {
+	signs, _ := h.git.run("config", "--bool", "commit.gpgSign")
+	return signs == "true"
+}
+
+func (h History) write(ctx context.Context, draft Draft, signed bool, parents ...string) (Commit, error) {
 	args := []string{"commit-tree", draft.Tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	if sign, _ := h.git.run("config", "--bool", "commit.gpgSign"); sign == "true" {
+	if signed {
 		args = append(args, "--gpg-sign")
 	}
 	id, err := h.git.doUntil(ctx, command{args: args, env: draft.Author, stdin: strings.NewReader(draft.Message)})

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
 )
 
 // controlFiles are the hooks and settings that steer git, by absolute path.
@@ -22,24 +24,24 @@ type controlFile struct {
 	Content []byte `json:"content"`
 }
 
-// globalSettings are the user's own settings files.
-func globalSettings(env []string) []string {
-	var paths []string
-	for _, pair := range env {
-		switch name, value, _ := strings.Cut(pair, "="); {
-		case value == "":
-		case name == "HOME":
-			paths = append(paths, filepath.Join(value, ".gitconfig"), filepath.Join(value, ".config/git/config"))
-		case name == "XDG_CONFIG_HOME":
-			paths = append(paths, filepath.Join(value, "git/config"))
-		}
+// globalSettings are the user's own settings files, in the order that git reads them.
+func globalSettings(env proc.Env) []string {
+	home := env.Get("HOME")
+	paths := []string{filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), home+"/.config"), "git/config"), filepath.Join(home, ".gitconfig")}
+	if named := env.Get("GIT_CONFIG_GLOBAL"); named != "" {
+		paths = []string{named}
 	}
 	for i, path := range paths {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			paths[i] = resolved
 		}
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func (c *Checkout) hasOtherWorktrees() bool {
+	linked, _ := os.ReadDir(filepath.Join(c.CommonDir, "worktrees"))
+	return len(linked) > 0
 }
 
 func readControlFiles(c *Checkout) (controlFiles, error) {
@@ -121,8 +123,8 @@ func (k *controlKeeper) steers(path string, before, after controlFile) bool {
 		return false
 	case !inRepository && !inGitDir && filepath.Dir(path) != c.HooksDir:
 		return k.agent.ran("config", "--global") && k.agent.wroteSettings()
-	case c.isolated && path == filepath.Join(c.CommonDir, "config") && !k.agent.wroteSettings():
-		return false // The user is at work in the same repository.
+	case path == filepath.Join(c.CommonDir, "config") && c.hasOtherWorktrees() && !k.agent.wroteSettings():
+		return false // The user may be at work in one of them.
 	case before.Mode != after.Mode || !bytes.Equal(before.steering(), after.steering()):
 		return true
 	}

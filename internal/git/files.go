@@ -126,7 +126,7 @@ func (f *workingFiles) moveAwayRepository(ch *Change, dir string) error {
 	kept = filepath.Join(kept, "nested.git")
 	ch.misused("the attempt made a git repository in %s", dir)
 	ch.note("moved %s/.git to %s", dir, kept)
-	return os.Rename(from, kept)
+	return disk.Move(from, kept)
 }
 
 // nestedInTrackedDirs finds the repositories that git status does not mention.

@@ -41,7 +41,7 @@ func TestASnapshotSurvivesItsJournal(t *testing.T) {
 	r.Commit("echo .env >.gitignore; echo secret >.env")
 	snapshot := must(c.Snapshot())
 	stored := must(json.Marshal(snapshot.Record()))
-	r.Env = append(r.Env, snapshot.Lend().AgentEnv...)
+	r.Env = append(r.Env, must(snapshot.Lend()).AgentEnv...)
 	r.Sh("echo two >>a.txt; git add -f .env; git commit -qam own; git branch side; echo new >c.txt")
 
 	var record Record
@@ -63,7 +63,7 @@ func TestLendingForgetsTheLastLook(t *testing.T) {
 	r, c := open(t)
 	snapshot := must(c.Snapshot())
 	must(snapshot.Capture())
-	r.Write(snapshot.Lend().Root+"/a.txt", "edited\n")
+	r.Write(must(snapshot.Lend()).Root+"/a.txt", "edited\n")
 	if snapshot.Settled() {
 		t.Error("an edit would go unseen")
 	}

@@ -107,9 +107,10 @@ func (h History) Summary(commit string) (string, error) {
 	return h.git.run("show", "--stat", "--pretty=medium", "--no-ext-diff", "--no-decorate", commit, "--")
 }
 
-// HoldsAgentsCommit reports whether a commit that an agent made by itself lies
-// after from and up to to.
-func (h History) HoldsAgentsCommit(from, to string) (bool, error) {
-	out, err := h.git.run("log", "--format=%ce", to, "--not", from, "--")
-	return slices.ContainsFunc(lines(out), byAnyAgent), err
+// Marked gives the oldest commit with an agent's mark that tips lead to, and that
+// from does not. It gives "" if there is none.
+func (h History) Marked(mark Mark, from string, tips ...string) (string, error) {
+	out, err := h.git.run(slices.Concat([]string{"log", "--reverse", "--format=%H", "--fixed-strings", "--committer=" + mark.email()}, tips, []string{"--not", from, "--"})...)
+	oldest, _, _ := strings.Cut(out, "\n")
+	return oldest, err
 }

@@ -108,7 +108,7 @@ func (f *workingFiles) bringBackIgnored(ch *Change, now status) (moved bool, err
 				}
 				to = path.Join(to, path.Base(home))
 			}
-			if err := os.Rename(f.index.path(found), to); err != nil {
+			if err := disk.Move(f.index.path(found), to); err != nil {
 				return false, err
 			}
 			moved = true

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/scratch"
 )
 
 // Index is a list of files with their versions, beside a working tree: the
@@ -44,12 +45,12 @@ func (x Index) load(tree string) error {
 
 // withScratchIndex lends an index that starts out empty.
 func withScratchIndex(git runner, use func(Index) (string, error)) (string, error) {
-	dir, err := os.MkdirTemp("", "continuous-refactoring-index-")
+	dir, err := scratch.New()
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
-	return use(Index{git: git, file: filepath.Join(dir, "index")})
+	defer dir.Remove()
+	return use(Index{git: git, file: dir.Join("index")})
 }
 
 // layout is what one reading of the index tells about a checkout.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bufio"
+	"crypto/rand"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 // Mark tells what one attempt does to git from what the user does meanwhile.
 type Mark string
+
+// NewMark gives one that no other attempt has.
+func NewMark() Mark { return Mark(strings.ToLower(rand.Text()[:12])) }
 
 func (m Mark) action() string { return "continuous-refactoring " + string(m) }
 func (m Mark) email() string  { return "agent-" + string(m) + "@continuous-refactoring.invalid" }

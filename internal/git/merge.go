@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+
+	"continuous-refactoring/internal/scratch"
 )
 
 // ConflictError reports two changes that cannot both be kept.
@@ -55,18 +57,18 @@ func (o *Objects) mergeFile(theirs Edit, ours Entry) (Entry, error) {
 	if !ours.Regular() || !theirs.Old.Regular() || !theirs.New.Regular() {
 		return Entry{}, &ConflictError{theirs.Path}
 	}
-	dir, err := os.MkdirTemp("", "continuous-refactoring-merge-")
+	dir, err := scratch.New()
 	if err != nil {
 		return Entry{}, err
 	}
-	defer os.RemoveAll(dir)
+	defer dir.Remove()
 	args := []string{"merge-file", "--quiet"}
 	for _, version := range []struct{ name, id string }{{"ours", ours.ID}, {"base", theirs.Old.ID}, {"theirs", theirs.New.ID}} {
 		var content bytes.Buffer
 		if _, err := o.git.do(command{stdout: &content, args: []string{"cat-file", "blob", version.id}}); err != nil {
 			return Entry{}, err
 		}
-		args = append(args, filepath.Join(dir, version.name))
+		args = append(args, dir.Join(version.name))
 		if err := os.WriteFile(args[len(args)-1], content.Bytes(), 0o600); err != nil {
 			return Entry{}, err
 		}
@@ -77,6 +79,6 @@ func (o *Objects) mergeFile(theirs Edit, ours Entry) (Entry, error) {
 	if theirs.New.Mode != theirs.Old.Mode {
 		ours.Mode = theirs.New.Mode
 	}
-	ours.ID, err = o.git.run("hash-object", "-w", "--no-filters", filepath.Join(dir, "ours"))
+	ours.ID, err = o.git.run("hash-object", "-w", "--no-filters", dir.Join("ours"))
 	return ours, err
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -58,7 +57,6 @@ func (k *refKeeper) advance(made Commit) {
 // run of git for the usual attempt, which moves none.
 func (k *refKeeper) stamp() string {
 	c := k.checkout
-	except := cmp.Or(k.branch, c.follows)
 	var stamp strings.Builder
 	for _, name := range []string{"packed-refs", "logs/" + stashRef} {
 		if info, err := os.Stat(filepath.Join(c.CommonDir, name)); err == nil {
@@ -67,7 +65,7 @@ func (k *refKeeper) stamp() string {
 	}
 	for _, root := range []string{"refs/heads", "refs/tags", stashRef, "reftable/tables.list"} {
 		filepath.WalkDir(filepath.Join(c.CommonDir, root), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && path != filepath.Join(c.CommonDir, except) {
+			if err == nil && !entry.IsDir() && path != filepath.Join(c.CommonDir, k.branch) {
 				content, _ := os.ReadFile(path)
 				fmt.Fprintln(&stamp, path, string(content))
 			}
@@ -80,9 +78,6 @@ func (k *refKeeper) stamp() string {
 // repair undoes the attempt's ref moves and moves the base past the user's.
 func (k *refKeeper) repair(ch *Change, at status) error {
 	c := k.checkout
-	if c.isolated && k.agent.ran("stash", "pop", "apply") {
-		ch.misused("the attempt took from the stash, which all worktrees share, so the change may hold someone else's edits")
-	}
 	// A reset can take a user's commit away and leave the branch as it was.
 	quiet := !k.agent.ran("reset branch checkout switch update-ref rebase fetch push")
 	if quiet && at.branch == k.branch && at.head == k.base.ID && k.stamp() == k.stamped {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"continuous-refactoring/internal/confine"
 	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/text"
 )
@@ -20,6 +21,8 @@ import (
 type runner struct {
 	dir string
 	env []string
+	// rules, if not nil, confine it.
+	rules *confine.Rules
 	// seesHooks leaves core.hooksPath as it is, so that it can be asked for.
 	seesHooks bool
 }
@@ -106,10 +109,12 @@ func (r runner) doUntil(ctx context.Context, cmd command) (string, error) {
 	if !r.seesHooks {
 		args = append(args, "-c", "core.hooksPath=/dev/null")
 	}
-	ctx, cancel := context.WithTimeout(ctx, commandLimit)
+	// Only the end of ctx counts here, not how it would confine or surround a command.
+	limited, cancel := context.WithTimeout(confine.With(context.Background(), r.rules), commandLimit)
 	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
 	sink := &checkedWriter{to: cmd.stdout}
-	err := proc.Run(ctx, proc.Command{
+	err := proc.Run(limited, proc.Command{
 		Args: append(args, cmd.args...), Dir: r.dir, Env: env,
 		Stdin: cmd.stdin, Stdout: sink, Stderr: &stderr, KeepStrays: true,
 	})

@@ -2,10 +2,8 @@ package git
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"os"
-	"strings"
 	"time"
 )
 
@@ -35,7 +33,7 @@ func newSnapshot(c *Checkout, agent *agentTrace, crash crash) *Snapshot {
 
 // Snapshot takes one. A checkout with uncommitted work gives *DirtyError.
 func (c *Checkout) Snapshot() (*Snapshot, error) {
-	agent := agentTrace{mark: Mark(strings.ToLower(rand.Text()[:12])), file: c.Private("agent-git.log")}
+	agent := agentTrace{mark: NewMark(), file: c.Private("agent-git.log")}
 	if err := os.RemoveAll(agent.file); err != nil {
 		return nil, err
 	}
@@ -93,9 +91,9 @@ type Place struct {
 
 // Lend gives the place to run a program in. The files are unknown from then on,
 // until the next Capture.
-func (s *Snapshot) Lend() Place {
+func (s *Snapshot) Lend() (Place, error) {
 	s.files.seen = time.Time{}
-	return Place{Root: s.checkout.Root, AgentEnv: s.agent.env()}
+	return Place{Root: s.checkout.Root, AgentEnv: s.agent.env()}, nil
 }
 
 // freshFor is how long a look at the files stands in for the next. Whatever is

@@ -45,3 +45,9 @@ func (x Index) Ignores(path string) bool {
 	_, err := x.run("--no-literal-pathspecs", "check-ignore", "--quiet", "--no-index", "./"+path)
 	return err == nil
 }
+
+// Ignored lists what git ignores, without looking into an ignored directory.
+func (x Index) Ignored() ([]string, error) {
+	now, err := x.status("all")
+	return now.ignored, err
+}

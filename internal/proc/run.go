@@ -14,6 +14,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"continuous-refactoring/internal/confine"
 )
 
 // drainLimit bounds the wait for output that a process we cannot end holds open.
@@ -46,7 +48,7 @@ func Run(ctx context.Context, c Command) error {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = c.Env
-	cmd.Env = append(slices.Clip(cmd.Environ()), marker)
+	cmd.Env = append(slices.Clip(Adjusted(ctx, cmd.Environ())), marker)
 	if c.Dir != "" {
 		cmd.Env = append(cmd.Env, "PWD="+c.Dir)
 	}
@@ -58,7 +60,7 @@ func Run(ctx context.Context, c Command) error {
 	defer streams.drain()
 	err := streams.connect(cmd, c)
 	if err == nil {
-		err = cmd.Start()
+		err = confine.From(ctx).Start(cmd)
 	}
 	streams.closeChildEnds()
 	if err != nil {

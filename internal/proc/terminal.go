@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 	"unsafe"
+
+	"continuous-refactoring/internal/confine"
 )
 
 // Terminal is the streams of a child that talks to a person.
@@ -23,7 +25,7 @@ type Terminal struct {
 func (t Terminal) Run(ctx context.Context, args []string, dir string, env []string) error {
 	tree := kin{marker: familyOf(ctx).variable() + "=" + rand.Text()}
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{tree.marker, "PWD=" + dir})
+	cmd.Dir, cmd.Env = dir, slices.Concat(Adjusted(ctx, env), []string{tree.marker, "PWD=" + dir})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Stdin, t.Stdout, t.Stderr
 
 	tty := firstTerminal(t.Stdin, t.Stdout, t.Stderr)
@@ -32,7 +34,7 @@ func (t Terminal) Run(ctx context.Context, args []string, dir string, env []stri
 	if tty != nil && ioctl(tty, getModes, unsafe.Pointer(&modes)) {
 		defer func() { ioctl(tty, restore, unsafe.Pointer(&modes)) }()
 	}
-	if err := cmd.Start(); err != nil {
+	if err := confine.From(ctx).Start(cmd); err != nil {
 		return err
 	}
 	exited := make(chan error, 1)

@@ -22,6 +22,14 @@ type Runner struct {
 	Events    event.Sink
 	// Family, if not nil, lets a later run find what survives a crash.
 	Family *proc.Family
+	// Room, if not nil, is where the programs run.
+	Room Room
+}
+
+// Room surrounds a program: it gives the context to run one in, which may write to
+// the checkout unless readOnly, and then to also.
+type Room interface {
+	Enter(ctx context.Context, readOnly bool, also ...string) context.Context
 }
 
 // Step says where a program's output goes, and how long it may take.
@@ -32,6 +40,9 @@ type Step struct {
 	Timeout time.Duration
 	// Shown also sends the output to the screen.
 	Shown bool
+	// ReadOnly and AlsoWrites say what a sandbox is to let it change.
+	ReadOnly   bool
+	AlsoWrites []string
 }
 
 // Result is how a step ended.
@@ -51,6 +62,9 @@ func (r Runner) Run(ctx context.Context, s Step, program func(ctx context.Contex
 		return Result{Err: err}, err
 	}
 	limited := r.Family.Adopt(ctx)
+	if r.Room != nil {
+		limited = r.Room.Enter(limited, s.ReadOnly, s.AlsoWrites...)
+	}
 	if s.Timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(limited, s.Timeout)
