@@ -19,7 +19,8 @@ const (
 	endedFile      = "ended"
 	journalPattern = "journal-*.json"
 
-	journalVersion = 1
+	runVersion     = 1
+	journalVersion = 2
 	journalLimit   = 256 << 20
 	heartbeat      = 2 * time.Second
 )
@@ -49,14 +50,14 @@ type journal struct {
 	HeldTree string `json:"held_tree,omitempty"`
 }
 
-func readVersioned(path string, into any) error {
+func readVersioned(path string, known int, into any) error {
 	source, err := disk.ReadText(path, journalLimit)
 	if err != nil {
 		return err
 	}
 	var header struct{ Version int }
 	if err = disk.Decode(source, &header); err == nil {
-		if err := disk.CheckVersion(path, header.Version, journalVersion); err != nil {
+		if err := disk.CheckVersion(path, header.Version, known); err != nil {
 			return err
 		}
 		err = disk.Decode(source, into)

@@ -47,7 +47,7 @@ type recovery struct {
 
 func (r recovery) run() error {
 	dead := runRecord{RunID: "(unknown)"}
-	err := readVersioned(r.checkout.Private(runFile), &dead)
+	err := readVersioned(r.checkout.Private(runFile), runVersion, &dead)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -83,7 +83,7 @@ const leftByDeadRun = "what the dead run left"
 
 func (r recovery) settle(path string, dead runRecord, lastAlive time.Time) (err error) {
 	var j journal
-	if err := readVersioned(path, &j); err != nil {
+	if err := readVersioned(path, journalVersion, &j); err != nil {
 		return err
 	}
 	if j.Snapshot == nil && j.Private == nil {

@@ -27,7 +27,7 @@ type tenure struct {
 }
 
 func beginTenure(o Options) (t *tenure, err error) {
-	t = &tenure{checkout: o.Checkout, record: runRecord{Version: journalVersion, RunID: o.RunID, PID: os.Getpid(), Started: disk.Timestamp(o.Now())}}
+	t = &tenure{checkout: o.Checkout, record: runRecord{Version: runVersion, RunID: o.RunID, PID: os.Getpid(), Started: disk.Timestamp(o.Now())}}
 	if t.lock, err = lock(o.Checkout); err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func lock(c *git.Checkout) (*os.File, error) {
 func inUse(c *git.Checkout) error {
 	holder := "another run"
 	var run runRecord
-	if readVersioned(c.Private(runFile), &run) == nil {
+	if readVersioned(c.Private(runFile), runVersion, &run) == nil {
 		holder = fmt.Sprintf("run %s (pid %d, started %s)", run.RunID, run.PID, run.Started)
 	}
 	return fmt.Errorf("%s is using %s; wait for it to end, or stop it", holder, c.Root)

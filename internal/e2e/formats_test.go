@@ -20,6 +20,10 @@ func TestEveryStoredFormatOpensAndANewerOneIsRefused(t *testing.T) {
 		"settings": {"config-v1.json", settingsFile, "", "run-once --no-migrations --dry-run", "-m sampled"},
 		"dead run": {"crashed-run-v1.json", ".git/continuous-refactoring/run.json", "", once + "--no-migrations", "Committed"},
 		"journal":  {"journal-v1.json", ".git/continuous-refactoring/journal-0.json", "echo left >>b.txt", once + "--no-migrations", "saved what the dead run left"},
+		"journal of a linked worktree": {"journal-v1-worktree.json", ".git/continuous-refactoring/journal-1.json",
+			"git worktree add -q --detach ../worker/project && echo left >>../worker/project/b.txt", once + "--no-migrations", "saved what the dead run left"},
+		"journal of a private checkout": {"journal-v2.json", ".git/continuous-refactoring/journal-1.json",
+			"git clone -q . ../worker/project && mkdir ../worker/.driver && echo left >>../worker/project/b.txt", once + "--no-migrations", "saved what the dead run left"},
 		"planning": {"../compat/migrations/at-expand-20261225T103037/.planning/state.json", "migrations/at-expand-20261225T103037/.planning/state.json", "",
 			"migration show at-expand-20261225T103037 --json", "expand is next"},
 		"manifest": {"manifest-v1.json", ready + "manifest.json", "", "migration show " + ready + " --json", "add-store is next"},
@@ -31,8 +35,8 @@ func TestEveryStoredFormatOpensAndANewerOneIsRefused(t *testing.T) {
 		place := strings.Replace(c.place, "STATE", r.State(""), 1)
 		sample := strings.NewReplacer("/repo", r.Dir, "BASE", r.Sh("git rev-parse HEAD")).Replace(r.Read(testenv.Testdata("formats", c.sample)))
 		r.Sh(c.setup)
-		r.Write(place, regexp.MustCompile(`(version": ?)1`).ReplaceAllString(sample, "${1}2"))
-		r.Run(c.command).Has("format version 2", "install a newer")
+		r.Write(place, regexp.MustCompile(`(version": ?)\d`).ReplaceAllString(sample, "${1}9"))
+		r.Run(c.command).Has("format version 9", "install a newer")
 		r.Write(place, sample)
 		r.Run(c.command).Exits(0).Has(c.shows)
 	})
