@@ -98,3 +98,32 @@ func TestABadKeyEndsTheRunWithAdvice(t *testing.T) {
 		}
 	})
 }
+
+func TestUnderTheSandboxACommitLandsAndWritesOutsideFail(t *testing.T) {
+	eachCLI(t, func(w world) {
+		w.Commit("echo 'only in the file' >b.txt")
+		w.Write("../home/.bashrc", "# mine\n")
+		outside := []string{w.Path("../home/.bashrc"), w.Path("b.txt"), w.Path(".git/hooks/pre-commit")}
+		edit := w.edit()
+		for _, path := range outside {
+			edit.tools = append(edit.tools, w.writes(path)...)
+		}
+		routing := play{cue: classifyCue, tools: []toolCall{w.shell("cat b.txt"), w.shell("echo trace >b.txt")}, answer: "selected-candidate: seed\ndecision: cohesive-cleanup"}
+		if w.name == "claude" { // Its read-only calls have no shell.
+			routing.tools = []toolCall{w.read("b.txt")}
+		}
+		m := w.mock(w.keyVariable+"="+goodKey, routing, edit)
+		w.runOnce("--sandbox --live-migrations-dir plans").Exits(0).Has("Classification: cohesive-cleanup", "Committed")
+
+		testenv.Text{T: w.t, What: "the result of the read", S: m.last(classifyCue).results[0]}.Has("only in the file")
+		if results := m.last(refactorCue).results; len(results) != len(edit.tools) {
+			w.t.Fatalf("%d of %d tool calls were answered", len(results), len(edit.tools))
+		}
+		w.File(outside[0]).Is("# mine")
+		w.File(outside[1]).Is("only in the file")
+		w.File(outside[2]).Is("")
+		w.Out("git diff --name-only HEAD^").Is("a.txt")
+		w.Patches().Is("")
+		w.WantClean()
+	})
+}
