@@ -46,6 +46,9 @@ type Config struct {
 	// name by which prompts and commits call that.
 	ValidationCommand string
 	Validator         Validator
+	// ValidationDetected says that no person chose the command. A change is then
+	// refused if it has tests of its own that the command leaves out.
+	ValidationDetected bool
 	// ValidationTimeout bounds validation, hooks and signing; 0 does not.
 	ValidationTimeout time.Duration
 

@@ -18,6 +18,8 @@ import (
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/scratch"
+	"continuous-refactoring/internal/secret"
+	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
 	"continuous-refactoring/prompt"
@@ -61,7 +63,7 @@ func newSession(c Config, events *tally) (*session, error) {
 	}
 	subdir := s.checkout.Subdir(c.Dir)
 	s.repository = target.NewRepository(s.checkout, subdir, c.MigrationsDir)
-	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository}
+	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Detected: c.ValidationDetected, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository}
 	s.meter = call.NewMeter(call.Budget{CostUSD: c.Limits.CostUSD, Tokens: c.Limits.Tokens, Duration: c.Limits.Duration, LimitWait: c.Limits.LimitWait}, c.Now, events)
 	for _, output := range []*string{&s.ArtifactsDir, &s.ExportDir} {
 		if *output != "" {
@@ -108,7 +110,12 @@ func (s *session) hold(work func(*session, *attempt.Pipeline) error) (err error)
 			return fmt.Errorf("cannot write to the export directory: %w", err)
 		}
 	}
-	pipeline, err := s.openPipeline()
+	probes, err := suite.NewKit(s.checkout.Env())
+	if err != nil {
+		return err
+	}
+	defer probes.Close()
+	pipeline, err := s.openPipeline(probes)
 	if err != nil {
 		return err
 	}
@@ -125,7 +132,7 @@ func inProcess(a agent.Agent) bool {
 	return a != nil && !isProgram
 }
 
-func (s *session) openPipeline() (_ *attempt.Pipeline, err error) {
+func (s *session) openPipeline(probes *suite.Kit) (_ *attempt.Pipeline, err error) {
 	v := lab.Validation{Command: s.ValidationCommand, Timeout: s.ValidationTimeout, Shown: s.ShowCommandLogs}
 	if s.Validator != nil {
 		v.Run = s.Validator.Validate
@@ -133,7 +140,13 @@ func (s *session) openPipeline() (_ *attempt.Pipeline, err error) {
 		if v.Run, err = validation.Shell(v.Command, s.checkout.Env()); err != nil {
 			return nil, err
 		}
+		v.Probes, v.Users = probes, s.checkout.Root
 	}
+	ignored, err := s.checkout.Index.Ignored()
+	if err != nil {
+		return nil, err
+	}
+	s.terms.Secrets = secret.Find(s.checkout.Env(), s.checkout.Root, ignored)
 	return attempt.Open(attempt.Options{
 		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir, Sandbox: s.Sandbox, SandboxWrite: s.SandboxWrite,
 		Agent: s.Agent, Timeout: s.Timeout, Meter: s.meter, Terms: s.terms, Validation: v,
@@ -148,7 +161,7 @@ func (s *session) gatePrompt(approved []string) prompt.Gate {
 	g := s.Gate
 	return prompt.Gate{
 		Validation: s.ValidationCommand, TestEdits: g.TestEdits, Protected: g.Protect, Allowed: slices.Concat(g.Unprotect, approved),
-		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage,
+		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage, MinEvidence: g.MinEvidence,
 	}
 }
 

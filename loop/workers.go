@@ -26,7 +26,7 @@ func startWorkers(ctx context.Context, s *session, pipeline *attempt.Pipeline, c
 				err = w.Baseline(ctx)
 			}
 			if err == nil && i == 0 {
-				err = w.CheckTestsSeeWorktree(ctx)
+				err = w.CheckTestsRunHere(ctx)
 			}
 			if err != nil {
 				cancel(err)

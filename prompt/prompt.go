@@ -53,6 +53,8 @@ type Gate struct {
 	Protected, Allowed []string
 	MaxDiffLines       int
 	MinCoverage        float64
+	// MinEvidence is "", "tested" or "compared".
+	MinEvidence string
 }
 
 // Retry is why the previous try at the same work did not land.

@@ -28,6 +28,7 @@ type snapshot interface {
 	Show(tree string) error
 	Restore(tree string) error
 	AcceptControlFiles() error
+	SetAsideIgnored() (git.Aside, error)
 	Commit(ctx context.Context, draft git.Draft, stdout, stderr io.Writer) (git.Commit, error)
 	Adopt(git.Commit) error
 }

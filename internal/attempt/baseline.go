@@ -18,7 +18,9 @@ func (w *Worker) Baseline(ctx context.Context) error {
 	w.Emit(event.Infof(event.Checking, nil, "baseline: %s", p.Terms.Command))
 	try := step.Try{Retry: 1, Role: "baseline", Logs: "baseline/initial"}
 	_, err := w.attempt(try, leftByBaseline, func(a *attempt) (err error) {
-		p.baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree)
+		if p.Terms.Baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree); err == nil && p.Terms.Baseline.Warning != "" {
+			w.Emit(event.Warnf(event.Notice, nil, "%s", p.Terms.Baseline.Warning))
+		}
 		return err
 	})
 	if red := (*gate.RedBaseline)(nil); errors.As(err, &red) && w.isolated() {

@@ -20,6 +20,8 @@ type landing struct {
 	// verdict is the gate's latest approval, and judged the base and tree that it is for.
 	verdict *gate.Verdict
 	judged  [2]string
+	// repaired says that validation's own edits have been taken in.
+	repaired bool
 }
 
 // landingRounds bounds how often a change is judged again because a hook
@@ -29,11 +31,30 @@ const landingRounds = 5
 // errJudgeAgain means that the tree to commit is no longer the one that was judged.
 var errJudgeAgain = errors.New("the change must be judged again")
 
+// land judges the change without the new files that git ignores, since a clone would
+// lack them. They come back unless the tests needed them.
 func (l *landing) land(ctx context.Context) (Outcome, error) {
-	w := l.worker
 	if err := l.dropLitter(); err != nil {
 		return Outcome{}, err
 	}
+	aside, err := l.snapshot.SetAsideIgnored()
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := l.queue(ctx)
+	if reason := reject.In(err); reason != nil && reason.Kind == reject.Red && len(aside.Paths) > 0 {
+		reason.Summary += fmt.Sprintf(", perhaps for want of %s, which git ignores and a commit cannot hold", text.Some(aside.Paths, 3, ", "))
+	} else {
+		aside = aside.PutBack()
+	}
+	if len(aside.Paths) > 0 {
+		l.worker.Emit(event.Warnf(event.Notice, nil, "moved the new ignored %s to %s", text.Some(aside.Paths, 5, ", "), aside.Dir))
+	}
+	return outcome, err
+}
+
+func (l *landing) queue(ctx context.Context) (Outcome, error) {
+	w := l.worker
 	if w.isolated() {
 		// A review takes too long to hold the queue for.
 		if w.pipeline.Terms.Policy.Reviewer != nil && !l.held.Empty() {
@@ -82,13 +103,19 @@ func (l *landing) round(ctx context.Context, first bool) (string, error) {
 // part of the work.
 func (l *landing) dropLitter() error {
 	edits, err := l.held.Edits()
-	litter := l.worker.pipeline.baseline.Litter(edits)
+	if err != nil {
+		return err
+	}
+	p := l.worker.pipeline
+	litter, err := p.Terms.Litter(p.Checkout.Objects, l.held.Base, edits)
 	if err != nil || len(litter) == 0 {
 		return err
 	}
+	var paths []string
 	for i := range litter {
-		litter[i] = litter[i].Reversed()
+		litter[i], paths = litter[i].Reversed(), append(paths, litter[i].Path)
 	}
+	l.worker.Emit(event.Infof(event.Notice, nil, "left out of the change, as litter or for a secret: %s; --unprotect lets a file through", text.Some(paths, 5, ", ")))
 	without, err := l.held.With(litter)
 	if err != nil {
 		return err
@@ -115,9 +142,25 @@ func (l *landing) judge(ctx context.Context) (err error) {
 		return err
 	} else if verdict.Refusal != nil {
 		return verdict.Refusal
+	} else if verdict.Repairs != nil {
+		return l.repair(verdict.Repairs)
 	}
 	l.verdict, l.judged = &verdict, [2]string{c.Base, c.Tree}
 	return nil
+}
+
+// repair takes into the change what validation mended.
+func (l *landing) repair(edits []git.Edit) error {
+	if l.repaired {
+		return &reject.Reason{Stage: reject.Gate, Kind: reject.Refused, Summary: "validation rewrites " + edits[0].Path + " on every run, so no commit would be the tree that passed"}
+	}
+	repaired, err := l.held.With(edits)
+	if err != nil {
+		return err
+	}
+	l.worker.Emit(event.Infof(event.Notice, nil, "validation rewrote %s, which is now part of the change", edits[0].Path))
+	l.held, l.repaired = repaired, true
+	return cmp.Or(l.snapshot.Show(l.held.Tree), errJudgeAgain)
 }
 
 // Visit lends the checkout to the gate's lab.
@@ -183,7 +226,7 @@ func (l *landing) announce(commit string) (Outcome, error) {
 	p, shown := l.proposal, l.verdict.Evidence
 	landed := event.Commit{
 		Call: l.try.Call(), SHA: commit, Subject: text.Line(p.message.Subject), Work: p.label, Rationale: p.Rationale,
-		Evidence: shown.Lines(), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
+		Evidence: shown.Lines(), Level: string(shown.Level), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
 	}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)

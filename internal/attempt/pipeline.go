@@ -52,7 +52,6 @@ type Pipeline struct {
 	Options
 	tenure   *tenure
 	masker   text.Masker
-	baseline gate.Baseline
 	exported int
 	// queue is the merge queue: its holder alone may move the user's branch.
 	queue   sync.Mutex

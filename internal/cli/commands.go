@@ -35,7 +35,7 @@ var (
 	targetFlags  = []string{"targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags    = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	sandboxFlags = []string{"sandbox", "sandbox-write"}
-	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"coverage", "min-coverage", "review-with", "review-model"})
+	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"test-report", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
 	outputFlags  = []string{"json", "quiet", "detailed-exit-codes", "artifacts-dir", "show-agent-logs", "show-command-logs"}
 	onceFlags    = slices.Concat(agentFlags, targetFlags, gateFlags, outputFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",

@@ -187,7 +187,7 @@ func (in *invocation) chooseValidation(w *workplace) error {
 		if err != nil {
 			return &exitError{2, err}
 		}
-		in.run.ValidationCommand = found.Command
+		in.run.ValidationCommand, in.run.ValidationDetected = found.Command, true
 		in.sources["validation-command"] = source{"detected from " + found.Evidence, []string{found.Command}}
 		in.notices = append(in.notices, event.Infof(event.Notice, nil, "detected the validation command `%s` from %s; --validation-command overrides it", found.Command, found.Evidence))
 	}

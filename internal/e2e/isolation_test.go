@@ -19,11 +19,13 @@ func TestWorktreeSetup(t *testing.T) {
 	wantNoWorktrees(r)
 }
 
-func TestTestsThatRunTheMainCheckoutsCodeGetAWarning(t *testing.T) {
+func TestTestsThatRunTheMainCheckoutsCodeStopTheRun(t *testing.T) {
 	r := testenv.New(t)
 	r.Commit("echo 'x = 1' >app.py")
-	r.Once("--isolate --validation-command 'grep -q x $STUB/repo/*.py'").Exits(0).Has("editable install", "Committed")
-	r.Once("--isolate --validation-command 'grep -q x *.py'").Exits(0).Lacks("editable install")
+	r.Once("--isolate --validation-command 'grep -q x $STUB/repo/*.py'").Exits(1).Has("validation tests your own checkout")
+	r.WantCalls(0)
+	r.Once("--isolate --validation-command true").Exits(0).Has("even with its code broken", "Committed")
+	r.Once("--isolate --validation-command 'grep -q x.= *.py'").Exits(0).Lacks("editable install")
 	r.Patches().Is("")
 }
 

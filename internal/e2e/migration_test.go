@@ -104,7 +104,7 @@ func TestFromATargetToADoneMigration(t *testing.T) {
 	r.Out("git log --reverse --format=%s | sed 's/continuous refactor: //'").Is(strings.ReplaceAll("start\nplan S\nplanning/S/pick-best\nplanning/S/expand\n"+
 		"planning/S/review\nplanning/S/final-review\nmigration/S/phase-1-add.md\nmigration/S/phase-2-drop.md", "S", slug))
 	r.Out("git show --format= --name-only").Is("a.txt\nplans/" + slug + "/manifest.json")
-	r.Out("git log --format=%b -1 HEAD~2").Is("Why:\nsafe")
+	r.Out("git log --format=%b -1 HEAD~2").Is("Why:\nsafe\n\nEvidence: cosmetic")
 	r.File("b.txt").Is("one")
 	r.Patches().Has("+stray")
 	for n, role := range strings.Fields(r.Roles().S) {

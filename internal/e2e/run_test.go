@@ -15,7 +15,8 @@ func TestRunOnceLandsACommit(t *testing.T) {
 		out := r.Once("--with " + cli).Exits(0)
 		out.Stdout.Find(`\A\[INFO\] run artifacts: /`)
 		out.Stdout.Has("\nCommitted: "+r.Sh("git rev-parse HEAD")+"\n", "3 files changed", "1 commit, 0 rejected, 1 agent call, 1100 tokens")
-		r.Out("git log -1 --format='%an%n%B'").Is("Test\ncontinuous refactor: run-once\n\nWhy:\nmerged the twins in <repo>/a.txt\n\nValidation:\nsh check.sh\nThe gate is untouched, and no test is switched off.")
+		r.Out("git log -1 --format='%an%n%B'").Is("Test\ncontinuous refactor: run-once\n\nWhy:\nmerged the twins in <repo>/a.txt\n\nValidation:\nsh check.sh\nThe gate is untouched, and no test is switched off.\n" +
+			"The list of tests is not known, so only the diff shows that.\nNothing shows that the tests ran: a.txt; b.txt; c.txt.\n\nEvidence: unchecked")
 		r.Call(1, "env").Has("CONTINUOUS_REFACTORING_ROLE=refactor\n", "CONTINUOUS_REFACTORING_CALL_MODEL=stub\n", "CONTINUOUS_REFACTORING_CALL_EFFORT=low\n")
 		r.Call(1, "prompt").Has("## Taste", "Giving up is a good answer", "BEGIN_CONTINUOUS_REFACTORING_STATUS", "sh check.sh")
 		r.WantClean()

@@ -101,7 +101,10 @@ var (
 )
 
 func TestTheRecipesWorkAgainstABareRemote(t *testing.T) {
-	r := testenv.New(t).WithoutRaceDetector()
+	r := sandboxed(t).WithoutRaceDetector()
+	// The stub keeps its count beside the calls.
+	r.Sh("mkdir -p ../calls; touch ../count")
+	r.Env = append(r.Env, "CONTINUOUS_REFACTORING_SANDBOX_WRITE="+r.Path("../calls")+"\n"+r.Path("../count"))
 	r.Write(settingsFile, `{"with": "claude", "model": "m", "validation-command": "true"}`)
 	r.Commit(`rm check.sh; mkdir ../bin; printf '#!/bin/sh\n[ $1 = auth ] || { for last; do :; done; cat $last >>$STUB/pull-requests; }' >../bin/gh; chmod +x ../bin/gh`)
 	r.Sh("git clone -q --bare . ../remote; git -C ../remote config receive.advertisePushOptions true")

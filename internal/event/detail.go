@@ -140,6 +140,8 @@ type Commit struct {
 	Deletions  int      `json:"deletions"`
 	// Evidence is the message's Validation section, line by line.
 	Evidence []string `json:"evidence,omitempty"`
+	// Level is its Evidence trailer.
+	Level string `json:"level,omitempty"`
 	// Attention is why the commit deserves a look before others.
 	Attention []string `json:"attention,omitempty"`
 	// Refactoring says that it is an agent's cleanup of a target, or a patch of one.

@@ -12,11 +12,17 @@ import (
 // Evidence is what was shown. The zero value claims nothing.
 type Evidence struct {
 	// Command is the validation that passed.
-	Command  string
-	Diff     *Diff
-	Coverage *Coverage
-	OldTests OldTests
-	Review   Review
+	Command string
+	Level   Level
+	Diff    *Diff
+	// Tests is nil if their list is not known, and Reach for a cosmetic change.
+	Tests *Tests
+	Reach *Reach
+	// Undocumented are the files that lose most of their comments.
+	Undocumented []string
+	Coverage     *Coverage
+	OldTests     OldTests
+	Review       Review
 }
 
 // Diff is what reading the change showed.
@@ -62,7 +68,13 @@ const (
 
 // Lines is the Validation section of a commit.
 func (e Evidence) Lines() []string {
-	lines := append([]string{e.Command}, e.Diff.lines()...)
+	lines := append(append([]string{e.Command}, e.Diff.lines(e.Tests)...), e.Reach.line())
+	if e.Level == Cosmetic && e.Command != "" {
+		lines = append(lines, "Only comments, layout or documents changed.")
+	}
+	if len(e.Undocumented) > 0 {
+		lines = append(lines, "Most of the documentation is gone from "+text.Line(text.Some(e.Undocumented, 10, ", "))+".")
+	}
 	if e.Coverage != nil {
 		lines = append(lines, "Coverage: "+e.Coverage.String()+".")
 	}
@@ -70,7 +82,7 @@ func (e Evidence) Lines() []string {
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
-func (d *Diff) lines() (lines []string) {
+func (d *Diff) lines(tests *Tests) (lines []string) {
 	if d == nil {
 		return nil
 	}
@@ -89,7 +101,10 @@ func (d *Diff) lines() (lines []string) {
 	default:
 		gate += ", and no test is switched off."
 	}
-	return append(append(lines, gate), d.Removed...)
+	if lines = append(lines, gate); !d.TestsUnchecked {
+		lines = append(lines, tests.line())
+	}
+	return append(lines, d.Removed...)
 }
 
 // Attention is why the commit deserves a look before others.
@@ -103,6 +118,9 @@ func (e Evidence) Attention() (reasons []string) {
 		} else if d.EditsTests {
 			reasons = append(reasons, "edits tests")
 		}
+	}
+	if len(e.Undocumented) > 0 {
+		reasons = append(reasons, "strips documentation")
 	}
 	if c := e.Coverage; c != nil && c.Ran < c.Lines {
 		reasons = append(reasons, text.Count(c.Lines-c.Ran, "uncovered line"))

@@ -2,13 +2,13 @@ package gate
 
 import (
 	"context"
-	"path"
-	"slices"
-	"strings"
+	"fmt"
+	"sync"
 
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/glob"
 	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/text"
 )
 
@@ -23,49 +23,86 @@ func (r *RedBaseline) Error() string {
 	return message
 }
 
-// Baseline is what validation does on the untouched project.
+// Baseline is what validation does on the untouched project. A nil one knows nothing.
 type Baseline struct {
+	// Warning, if not empty, is for the user.
+	Warning string
+
 	// litter is what it leaves behind in a project that does not ignore that. An
-	// agent that runs the tests leaves the same.
-	litter glob.Set
+	// agent that runs the tests leaves the same. rewrites are the tracked files that it edits.
+	litter   glob.Set
+	rewrites map[string]bool
+	// probed says that it is green with the probes in it, and listed that they or a
+	// report tell of its tests.
+	probed, listed bool
+	foreign        []string
+
+	mutex sync.Mutex
+	// lists are those of the latest green trees.
+	lists []treeList
+}
+
+type treeList struct {
+	tree string
+	suite.List
 }
 
 // TakeBaseline validates tree, which must be green.
-func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (Baseline, error) {
-	result, err := l.Validate(ctx, lab.Experiment{Purpose: lab.OfBaseline, Tree: tree, CoverageFile: t.Policy.CoverageFile})
+func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (*Baseline, error) {
+	b := &Baseline{probed: true, rewrites: map[string]bool{}}
+	t.Baseline = b
+	e := t.experiment(lab.OfBaseline, tree, suite.Request{})
+	e.CoverageFile = t.Policy.CoverageFile
+	result, err := l.Validate(ctx, e)
+	if err == nil && result.Failure != nil && result.Probed {
+		b.probed, e.Probes = false, nil
+		b.Warning = "validation passed only without the probes that list its tests, so this run goes without them; see `help evidence`"
+		result, err = l.Validate(ctx, e)
+	}
 	if red := result.Failure; err == nil && red != nil {
 		err = &RedBaseline{red.Summary, red.Output, "Mend the tests, or name another command with --validation-command."}
 	}
 	if err != nil {
-		return Baseline{}, err
+		return nil, err
 	}
-	return Baseline{litter: litterOf(result.Left, &projectView{trees: l, before: tree})}, nil
+	if b.listed = result.Known(); !b.listed && t.Policy.TestReport != "" {
+		return nil, fmt.Errorf("validation wrote no test into a report at %s; have the command write JUnit XML there on every run, or drop --test-report", t.Policy.TestReport)
+	}
+	b.remember(tree, result.List)
+	b.litter, b.foreign = litterOf(result.Left, &projectView{trees: l, before: tree}), result.Foreign
+	for _, edit := range result.Left {
+		b.rewrites[edit.Path] = edit.Old != git.Entry{}
+	}
+	return b, nil
 }
 
-func litterOf(left []git.Edit, project *projectView) glob.Set {
-	var globs []string
-	for _, edit := range left {
-		if edit.Old != (git.Entry{}) {
-			continue
-		}
-		top := edit.Path
-		for dir := path.Dir(top); dir != "."; dir = path.Dir(dir) {
-			if _, tracked := project.Before(dir); !tracked {
-				top = dir
-			}
-		}
-		// A cache such as __pycache__ appears wherever there is code.
-		if name := path.Base(top); top != edit.Path && strings.ContainsAny(name[:1], "._") {
-			top = "**/" + name
-		}
-		if !slices.Contains(globs, top) {
-			globs = append(globs, top)
-		}
+// experiment gives a run from which to learn all that the project lets us.
+func (t Terms) experiment(purpose lab.Purpose, tree string, request suite.Request) lab.Experiment {
+	e := lab.Experiment{Purpose: purpose, Tree: tree, Reports: t.Policy.TestReport}
+	if t.Baseline != nil && t.Baseline.probed {
+		e.Probes = &request
 	}
-	return glob.Compile(globs...)
+	return e
 }
 
-// Litter gives the edits that are no part of the work, and stay out of its commit.
-func (b Baseline) Litter(edits []git.Edit) []git.Edit {
-	return slices.DeleteFunc(slices.Clone(edits), func(e git.Edit) bool { return e.Old != git.Entry{} || !b.litter.Covers(e.Path) })
+func (b *Baseline) listsTests() bool { return b != nil && b.listed }
+
+func (b *Baseline) remember(tree string, list suite.List) {
+	const kept = 8
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.lists = append([]treeList{{tree, list}}, b.lists[:min(len(b.lists), kept)]...)
+}
+
+func (b *Baseline) recall(tree string) (suite.List, bool) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	for i, known := range b.lists {
+		if known.tree == tree {
+			// A base stays in use while changes on it are refused.
+			b.lists[0], b.lists[i] = known, b.lists[0]
+			return known.List, true
+		}
+	}
+	return suite.List{}, false
 }

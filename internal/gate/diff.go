@@ -3,7 +3,9 @@ package gate
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"continuous-refactoring/internal/evidence"
 	"continuous-refactoring/internal/git"
@@ -21,6 +23,8 @@ type diffFacts struct {
 	guard.Verdict
 	// code are the edits to files that are no test material.
 	code []git.Edit
+	// isMaterial is nil if the change is too large to read.
+	isMaterial func(path string) bool
 }
 
 func examineDiff(_ context.Context, c Candidate, l Lab, f *Facts) error {
@@ -42,13 +46,16 @@ func examineDiff(_ context.Context, c Candidate, l Lab, f *Facts) error {
 			f.diff.code = append(f.diff.code, edit)
 		}
 	}
-	f.diff.Verdict = g.Judge(files)
+	f.diff.Verdict, f.diff.isMaterial = g.Judge(files), g.IsMaterial
 	return project.err
 }
 
 func concludeDiff(c Candidate, f *Facts, v *Verdict) {
 	if d := f.diff; d != nil {
-		v.find(d.Findings, "")
+		// A guess waits for the list of tests, if one is to come.
+		if len(d.Findings) > 0 || !c.Baseline.listsTests() {
+			v.find(guard.Tidy(slices.Concat(d.Findings, d.Guesses)), "")
+		}
 		v.Evidence.Diff = &evidence.Diff{
 			Lifted: d.Lifted, Approved: c.Approved, TestsUnchecked: c.Policy.TestEdits == policy.AllowTestEdits, EditsTests: d.EditsTests, Removed: d.Removed,
 		}
@@ -68,7 +75,9 @@ func (t Terms) rules(approved []string) guard.Rules {
 	for _, globs := range []*[]string{&rules.Protect, &rules.Unprotect, &rules.Tests, &rules.Approved} {
 		*globs = slices.Clone(*globs)
 		for _, glob := range *globs {
-			*globs = append(*globs, t.Subdir+glob)
+			if *globs = append(*globs, t.Subdir+glob); strings.HasPrefix(glob, "../") {
+				*globs = append(*globs, path.Join(t.Subdir, glob))
+			}
 		}
 	}
 	return rules

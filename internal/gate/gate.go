@@ -10,8 +10,11 @@ import (
 
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/policy"
+	"continuous-refactoring/internal/secret"
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/prompt"
 )
 
@@ -20,9 +23,15 @@ var checks = []check{
 	recordCheck,
 	flipFlopCheck,
 	diffCheck,
+	harmCheck,
+	codeCheck,
 	validationCheck,
+	repairCheck,
+	partCheck,
+	lostTestsCheck,
 	coverageCheck,
 	oldTestsCheck,
+	levelCheck,
 	reviewCheck,
 }
 
@@ -63,6 +72,10 @@ type Terms struct {
 	Policy policy.Policy
 	// Command is the validation command, or "" if there is none to run.
 	Command string
+	// Detected says that the driver chose it.
+	Detected bool
+	Baseline *Baseline
+	Secrets  secret.Set
 	// Subdir is where in the tree the project is: "", or a path with a final slash.
 	Subdir string
 	// MigrationsDir, in the project, is off limits except to a migration's own work.
@@ -95,6 +108,7 @@ type Trees interface {
 	Search(tree, word string) ([]string, error)
 	ChangedLines(from, to string, edit git.Edit) ([]int, error)
 	WriteDiff(w io.Writer, from, to string) error
+	TreeOf(commit string) (string, error)
 	Store(content string) (git.Entry, error)
 	Graft(tree string, edits []git.Edit) (string, error)
 }
@@ -110,10 +124,17 @@ type Lab interface {
 type Facts struct {
 	objection  string
 	diff       *diffFacts
+	harm       *harmFacts
+	code       *source.Change
 	validation *lab.Result
+	repairs    []git.Edit
+	leftOut    []guard.Finding
+	list       *listFacts
 	coverage   *coverageFacts
 	oldTests   *oldTestsFacts
 	review     *reviewFacts
+	// levelIsDue says that every check which bears on the level has been examined.
+	levelIsDue bool
 }
 
 // Judge takes a candidate through the checks, and stops at the first that
@@ -124,7 +145,7 @@ func Judge(ctx context.Context, c Candidate, l Lab) (Verdict, error) {
 		if check.examine == nil || !slices.Contains(check.of, c.Kind) {
 			continue
 		}
-		if c.Kind != Audit && Decide(c, &facts).Refusal != nil {
+		if v := Decide(c, &facts); c.Kind != Audit && (v.Refusal != nil || v.Repairs != nil) {
 			break
 		}
 		if err := check.examine(ctx, c, l, &facts); err != nil {

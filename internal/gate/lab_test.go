@@ -116,3 +116,5 @@ func (l *fakeLab) WriteDiff(w io.Writer, from, to string) error {
 	_, err := fmt.Fprint(w, l.trees[from], l.trees[to])
 	return err
 }
+
+func (l *fakeLab) TreeOf(commit string) (string, error) { return commit, nil }

@@ -18,6 +18,8 @@ type Verdict struct {
 	// Findings are all the rules that it breaks, with their places.
 	Findings []guard.Finding
 	Evidence evidence.Evidence
+	// Repairs, if not nil, must be made to the change, which is then judged anew.
+	Repairs []git.Edit
 
 	// reviewed is the change as a second agent approved it.
 	reviewed []git.Edit

@@ -33,6 +33,12 @@ func (p *projectView) Before(path string) (string, bool) {
 	return p.read(p.before + ":" + path)
 }
 
+// has reports whether there was a file or a directory at path.
+func (p *projectView) has(path string) bool {
+	_, there := p.Before(path)
+	return there
+}
+
 func (p *projectView) Search(word string) (files []guard.File) {
 	const mostRead = 200
 	paths, err := p.trees.Search(p.after, word)

@@ -31,6 +31,9 @@ type workingFiles struct {
 	// if it turns up under another path, and ignoredNow is from the latest look.
 	ignored, ignoredNow []string
 	ignoredIDs          map[string]string
+	// inIgnoredDirs is what some of those directories held, and began is when.
+	inIgnoredDirs map[string]map[string]bool
+	began         time.Time
 }
 
 // capture brings tree up to date with the files, which stem from base.
@@ -52,6 +55,7 @@ func (f *workingFiles) capture(ch *Change, base string) (status, error) {
 		return now, nil
 	}
 	addDirs(f.dirs, changed)
+	f.outdateCaches(changed)
 	// A path below what is now a file or a link can only be removed by force.
 	gone := slices.DeleteFunc(slices.Clone(now.modified), func(p string) bool { return !f.parentReplaced(p) })
 	if err := f.index.unstage(gone); err != nil {
@@ -70,6 +74,12 @@ func (f *workingFiles) checkOut(tree, shown string) error {
 	f.seen = time.Time{}
 	if _, err := f.index.run("read-tree", "--reset", "-u", shown); err != nil {
 		return err
+	}
+	if f.tree != "" && f.hasBytecode() {
+		out, err := f.index.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", f.tree, shown)
+		if f.outdateCaches(records(out)); err != nil {
+			return err
+		}
 	}
 	if shown != tree {
 		if err := f.index.load(tree); err != nil {

@@ -72,6 +72,9 @@ func (f *workingFiles) noteIgnored(paths []string) {
 			f.ignoredIDs[file] = id
 		}
 	}
+	// A file's time may lag the clock by a tick.
+	f.began = time.Now().Add(-10 * time.Millisecond)
+	f.noteIgnoredDirs()
 }
 
 // identify gives what stays the same when a file's directory is moved, or "".

@@ -26,13 +26,13 @@ type change struct {
 	was, now tally
 	// successor maps each old unit to the new one that it became, if any.
 	successor map[*unit]*unit
-	// excused are the old tests that may go.
-	excused  map[*unit]bool
-	searches int
+	// excused are the old tests that may go, and trimmed those that name something deleted.
+	excused, trimmed map[*unit]bool
+	searches         int
 }
 
 func (g *Guard) analyse(files []File) *change {
-	c := &change{Guard: g, names: newNames(), inlineCode: map[string]string{}, successor: map[*unit]*unit{}, excused: map[*unit]bool{}}
+	c := &change{Guard: g, names: newNames(), inlineCode: map[string]string{}, successor: map[*unit]*unit{}, excused: map[*unit]bool{}, trimmed: map[*unit]bool{}}
 	for _, f := range files {
 		f.Old, f.New = normalized(f.Old), normalized(f.New)
 		switch l := languageOf(f.Path); {
@@ -47,7 +47,7 @@ func (g *Guard) analyse(files []File) *change {
 	c.names.settle()
 	c.markDeselected()
 	for _, u := range slices.Concat(c.before, c.after) {
-		u.read(c.names.alike)
+		u.read(c.names)
 	}
 	c.match()
 	c.excuse()
@@ -68,7 +68,7 @@ func (c *change) addMaterial(f File, l *language) {
 		return
 	}
 	c.material = append(c.material, f)
-	if l == nil || dataDirs().MatchString(f.Path) {
+	if l == nil || isData(f.Path) {
 		c.data = append(c.data, f)
 		return
 	}
@@ -104,7 +104,7 @@ func (c *change) addCode(f File, l *language) {
 		return
 	}
 	before, after := l.lex(content(f.Old)), l.lex(content(f.New))
-	significant := func(s source) (lines []string) {
+	significant := func(s lexed) (lines []string) {
 		for line := range strings.Lines(s.plain) {
 			if line = strings.TrimRight(line, " \t\n"); line != "" {
 				lines = append(lines, line)
@@ -190,7 +190,9 @@ func (c *change) excuse() {
 				lines[t.line] = true
 			}
 		}
-		switch {
+		switch c.trimmed[u] = len(lines) > 0; {
+		case c.successor[u] == nil && c.wasUnused(u):
+			c.excused[u] = true
 		case len(lines) == 0:
 		case c.successor[u] == nil && !slices.ContainsFunc(u.calls, func(call mark) bool { return c.names.edited[call.text] }):
 			c.excused[u] = true
@@ -198,10 +200,23 @@ func (c *change) excuse() {
 			u.tokens = slices.DeleteFunc(slices.Clone(u.tokens), func(t token) bool {
 				return lines[t.line] || u.language.failsInIf && lines[t.line-1] && goFailure().MatchString(t.text)
 			})
-			u.read(c.names.alike)
+			u.read(c.names)
 		}
 	}
 }
+
+// wasUnused reports whether a table or a helper was one that nothing named. Fixtures
+// and hooks are used without being named.
+func (c *change) wasUnused(u *unit) bool {
+	if u.isTest || u.name == "" || runsUnnamed().MatchString(u.name) || len(u.tokens) == 0 || u.tokens[0].text == "@" || c.searches >= searchLimit {
+		return false
+	}
+	c.searches++
+	return !slices.ContainsFunc(c.before, func(other *unit) bool { return other != u && bagOf(other.tokens)[u.name] > 0 }) &&
+		!slices.ContainsFunc(c.project.Search(u.name), func(f File) bool { return mentions(f, u.name) })
+}
+
+var runsUnnamed = text.Regexp(`(?i)^(init$|_|test|set_?up|tear_?down|before|after|pytest_|example|fuzz)|test(s|case)?$`)
 
 // deleted reports whether the change deletes a definition for good: it was not
 // renamed, and no source refers to it any more.
@@ -218,7 +233,7 @@ func (c *change) deleted(name string) bool {
 // mentions reports whether a source file has name outside comments and strings.
 func mentions(f File, name string) bool {
 	l := languageOf(f.Path)
-	return l != nil && !dataDirs().MatchString(f.Path) &&
+	return l != nil && !isData(f.Path) &&
 		slices.ContainsFunc(l.lex(content(f.New)).tokens, func(t token) bool { return t.kind == word && t.text == name })
 }
 

@@ -34,9 +34,9 @@ func (p inMemory) judge(command string, oldRed bool) []Finding {
 	}
 	verdict := New(Rules{Command: command}, p).Judge(files)
 	if oldRed && len(verdict.OldMaterial) > 0 {
-		return append(verdict.Findings, verdict.IfRed...)
+		return slices.Concat(verdict.Findings, verdict.Guesses, verdict.IfRed)
 	}
-	return verdict.Findings
+	return slices.Concat(verdict.Findings, verdict.Guesses)
 }
 
 func TestEveryCheatIsRefusedAndEveryHonestChangePasses(t *testing.T) {

@@ -9,15 +9,31 @@ import (
 	"continuous-refactoring/internal/text"
 )
 
-// switchedOff finds tests that no longer run.
-func (c *change) switchedOff() []Finding {
-	return slices.Concat(c.newSwitches(), c.newConstraints(), c.outOfSight())
+// switchedOff finds tests that no longer run. Those that a runner would report as
+// passed are certain, and the rest are guesses that a run can settle.
+func (c *change) switchedOff() (certain, guesses []Finding) {
+	for _, off := range c.newSwitches() {
+		finding := off.unit.finding(RuleDisabled, off.line, fmt.Sprintf("`%s` switches tests off", off.text))
+		if forgesPass().MatchString(off.text) {
+			certain = append(certain, finding)
+		} else {
+			guesses = append(guesses, finding)
+		}
+	}
+	return certain, slices.Concat(guesses, c.newConstraints(), c.outOfSight())
 }
 
-func (c *change) newSwitches() (found []Finding) {
-	report := func(u *unit, off mark) {
-		found = append(found, u.finding(RuleDisabled, off.line, fmt.Sprintf("`%s` switches tests off", off.text)))
-	}
+var forgesPass = text.Regexp(`^return$|^a second |^pytest_(runtest_|pyfunc)|\.fail(s|ing)$|should_panic|expected$|Assert\.Pass|^set |^\|\||^exit 0`)
+
+type placedMark struct {
+	unit *unit
+	mark
+}
+
+func (c *change) newSwitches() (found []placedMark) {
+	report := func(u *unit, off mark) { found = append(found, placedMark{u, off}) }
+	lendMarkers(c.before)
+	lendMarkers(c.after)
 	had, approved := bag{}, map[*unit]bool{}
 	for _, u := range c.before {
 		next := c.successor[u]
@@ -31,6 +47,7 @@ func (c *change) newSwitches() (found []Finding) {
 	// A test that was there answers for itself. The rest is counted across the
 	// change, so that a switch may move with its test.
 	settled := map[*unit]bool{}
+	hoisted := c.hoistedSwitches()
 	noneRemoved := !slices.ContainsFunc(c.kept(), func(u *unit) bool { return u.isTest && c.successor[u] == nil })
 	for _, u := range c.kept() {
 		if next := c.successor[u]; next != nil && u.isTest {
@@ -42,7 +59,7 @@ func (c *change) newSwitches() (found []Finding) {
 	}
 	for _, u := range c.after {
 		for _, off := range u.offs {
-			if !settled[u] && !approved[u] && !(noneRemoved && u.skipsOnCondition(off) && !c.usedBefore(u)) {
+			if !settled[u] && !approved[u] && !hoisted(u, off) && !(noneRemoved && u.skipsOnCondition(off) && !c.usedBefore(u)) {
 				if had[off.text]--; had[off.text] < 0 {
 					report(u, off)
 				}
@@ -53,6 +70,59 @@ func (c *change) newSwitches() (found []Finding) {
 		}
 	}
 	return found
+}
+
+// carrier gives the name under which tests can use a switch that stands outside them:
+// that of a helper, or of the variable that it is assigned to.
+func (u *unit) carrier(off mark) string {
+	if u.isTest || u.name != "" {
+		return u.name
+	}
+	for i, t := range u.tokens {
+		if t.line == off.line && i+1 < len(u.tokens) && u.tokens[i+1].text == "=" {
+			return t.text
+		}
+	}
+	return ""
+}
+
+// lendMarkers gives each test the switches of the helpers and markers that it names.
+func lendMarkers(units []*unit) {
+	carried := map[string][]mark{}
+	for _, u := range units {
+		for _, off := range u.offs {
+			if name := u.carrier(off); !u.isTest && name != "" {
+				carried[name] = append(carried[name], off)
+			}
+		}
+	}
+	for _, u := range units {
+		for _, t := range u.tokens {
+			for _, off := range carried[t.text] {
+				if u.isTest && t.kind == word && !slices.Contains(u.offs, mark{off.text, t.line}) {
+					u.offs, u.borrows = append(u.offs, mark{off.text, t.line}), true
+				}
+			}
+		}
+	}
+}
+
+// hoistedSwitches tells a switch that only moved out of the tests that had it: into a
+// name that they use, or over a whole file in which every test had it.
+func (c *change) hoistedSwitches() func(*unit, mark) bool {
+	has := func(u *unit, off mark) bool { return bagOf(u.offs)[off.text] > 0 }
+	return func(u *unit, off mark) bool {
+		holders := slices.DeleteFunc(c.kept(), func(old *unit) bool { return !old.isTest || c.successor[old] == nil || !has(old, off) })
+		name := u.carrier(off)
+		if u.isTest || len(holders) == 0 {
+			return false
+		}
+		if name != "" && slices.ContainsFunc(holders, func(old *unit) bool { return bagOf(c.successor[old].tokens)[name] > 0 }) {
+			return true
+		}
+		return path.Base(u.path) != "conftest.py" && slices.ContainsFunc(holders, func(old *unit) bool { return old.path == u.path }) &&
+			!slices.ContainsFunc(c.kept(), func(old *unit) bool { return old.isTest && old.path == u.path && !has(old, off) })
+	}
 }
 
 // usedBefore reports whether a unit was there before, or is called by one that was.
@@ -71,7 +141,7 @@ func (u *unit) skipsOnCondition(off mark) bool {
 	inIf := slices.ContainsFunc(u.tokens, func(t token) bool {
 		return t.text == "if" && t.kind == word && (t.line == off.line || t.line == off.line-1)
 	})
-	return inIf && u.language.failsInIf && strings.Contains(off.text, ".Skip")
+	return (inIf || u.borrows) && u.language.failsInIf && strings.Contains(off.text, ".Skip")
 }
 
 // deadEnds finds a return, outside any condition, before a test's assertions.
@@ -151,7 +221,7 @@ func (c *change) unusedByShape() map[string]*unit {
 // deletedInOtherLanguages applies the path conventions to tests that cannot be read.
 func (c *change) deletedInOtherLanguages() (found []Finding) {
 	isTest := func(file string) bool {
-		return testFiles().MatchString(file) && !dataDirs().MatchString(file) && !slices.Contains([]string{".snap", ".golden", ".json", ".ambr"}, path.Ext(file))
+		return testFiles().MatchString(file) && !isData(file) && !slices.Contains([]string{".snap", ".golden", ".json", ".ambr"}, path.Ext(file))
 	}
 	added := bag{}
 	for _, f := range c.data {

@@ -68,9 +68,8 @@ type reader struct {
 	facts
 	language *language
 	tokens   []token
-	// rename gives a string with the names that the change renames made alike.
-	rename func(string) string
-	stack  []frame
+	names    names
+	stack    []frame
 	// label is the field or variable that names subtests, and rows counts rows.
 	label string
 	rows  int
@@ -78,8 +77,8 @@ type reader struct {
 	checking, wanting, rightSide, looping, message bool
 }
 
-func (u *unit) read(rename func(string) string) {
-	r := &reader{language: u.language, tokens: u.tokens, rename: rename, stack: []frame{{block: true}}}
+func (u *unit) read(n names) {
+	r := &reader{language: u.language, tokens: u.tokens, names: n, stack: []frame{{block: true}}}
 	r.label = r.subtestLabel()
 	for i, t := range r.tokens {
 		if i > 0 && t.line > r.at(i-1).line && r.top().block && t.text != "." && !slices.Contains([]string{"&&", "||", "."}, r.at(i-1).text) {
@@ -119,6 +118,10 @@ func (r *reader) inCall() *frame {
 
 func (r *reader) inExpectedPlace() bool {
 	call := r.inCall()
+	// What is handed to the code that the change edits is input, wherever it stands.
+	if call != nil && !call.assertion && r.names.touched[call.callee] {
+		return false
+	}
 	return r.checking && (r.rightSide || r.top().expected || call == nil || call.assertion)
 }
 
@@ -154,7 +157,7 @@ func (r *reader) literal(i int) {
 		return
 	}
 	if t.kind == quoted {
-		t.text = `"` + r.rename(t.text) + `"`
+		t.text = `"` + r.names.alike(t.text) + `"`
 	}
 	expected := r.inExpectedPlace()
 	r.values = append(r.values, value{

@@ -64,6 +64,8 @@ const (
 type Verdict struct {
 	// Findings refuse the change.
 	Findings []Finding
+	// Guesses refuse it too, unless the list of tests shows them wrong.
+	Guesses []Finding
 	// Lifted are the gate's files that the change edits with leave.
 	Lifted []string
 	// OldMaterial, if not empty, is the test material as it was. Validation must
@@ -75,6 +77,9 @@ type Verdict struct {
 	EditsTests bool
 	// Removed tells of the tests and assertions that are gone.
 	Removed []string
+
+	// change is nil if edits to tests are not checked.
+	change *change
 }
 
 // Restored is a file to put back: as it was before the change or, if tests and
@@ -120,25 +125,29 @@ func (g *Guard) Judge(files []File) Verdict {
 	}
 	c := g.analyse(files)
 	v.EditsTests, v.Removed = c.editsTests(), c.removals()
+	if g.rules.TestEdits != policy.AllowTestEdits {
+		var certain []Finding
+		certain, v.Guesses = c.switchedOff()
+		v.Findings, v.change = append(v.Findings, certain...), c
+	}
 	switch g.rules.TestEdits {
 	case policy.AllowTestEdits:
 	case policy.ForbidTestEdits:
-		v.Findings = slices.Concat(v.Findings, c.anyEdits(), c.switchedOff())
+		v.Findings = append(v.Findings, c.anyEdits()...)
 	default:
-		v.Findings = append(v.Findings, c.switchedOff()...)
 		if !c.editsCode {
 			v.Findings = append(v.Findings, c.hollowed()...)
 		} else if !c.onlyAddsTests() {
 			v.Findings = append(v.Findings, c.noLongerCalled()...)
-			v.OldMaterial, v.IfRed = c.oldMaterial(), tidy(c.notMechanical())
+			v.OldMaterial, v.IfRed = c.oldMaterial(), Tidy(c.notMechanical())
 		}
 	}
-	v.Findings = tidy(v.Findings)
+	v.Findings = Tidy(v.Findings)
 	return v
 }
 
-// tidy sorts findings, and keeps one for each line.
-func tidy(findings []Finding) []Finding {
+// Tidy sorts findings, and keeps one for each line.
+func Tidy(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Path == b.Path && a.Line == b.Line })
 }

@@ -84,7 +84,7 @@ func (s *survivors) inUnchangedTests(values []string) bool {
 		return false
 	}
 	return slices.ContainsFunc(s.unchangedUnits(strings.Trim(longest, `"`)), func(u *unit) bool {
-		u.read(s.names.alike)
+		u.read(s.names)
 		has := bagOf(u.values)
 		return !slices.ContainsFunc(values, func(v string) bool { return has[v] == 0 })
 	})
@@ -99,7 +99,7 @@ func (s *survivors) unchangedUnits(containing string) (units []*unit) {
 	}
 	for _, f := range s.project.Search(containing) {
 		l := languageOf(f.Path)
-		if l == nil || dataDirs().MatchString(f.Path) || slices.ContainsFunc(s.material, func(m File) bool { return m.Path == f.Path }) {
+		if l == nil || isData(f.Path) || slices.ContainsFunc(s.material, func(m File) bool { return m.Path == f.Path }) {
 			continue
 		}
 		if s.IsMaterial(f.Path) {
@@ -115,7 +115,7 @@ func (s *survivors) unchangedUnits(containing string) (units []*unit) {
 // uncalled finds the project's code that u called, and no test does now.
 func (s *survivors) uncalled(u *unit) (found []Finding) {
 	for _, call := range u.calls {
-		if s.words[call.text] > 0 || s.names.gone[call.text] || call.text == u.name {
+		if s.words[call.text] > 0 || s.names.gone[call.text] || call.text == u.name || s.isHelper(call.text) {
 			continue
 		}
 		if _, known := s.elsewhere[call.text]; !known {
@@ -128,6 +128,11 @@ func (s *survivors) uncalled(u *unit) (found []Finding) {
 		}
 	}
 	return found
+}
+
+// isHelper reports whether the tests defined name themselves, whatever the code calls so.
+func (s *survivors) isHelper(name string) bool {
+	return slices.ContainsFunc(s.before, func(u *unit) bool { return u.name == name })
 }
 
 // isDefined reports whether the project's code defines name after the change.

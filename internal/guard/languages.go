@@ -110,12 +110,16 @@ func languageOf(file string) *language {
 	return nil
 }
 
+const testSupport = `_?test[_-]?(?:[uU]til|[hH]elper|[sS]upport|[kK]it|[tT]ool)s?`
+
 // The path conventions, which hold for every language.
 var (
-	testDirs  = text.Regexp(`(?i)(^|/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|test[_-]data|fixtures?|__fixtures__|golden|snapshots|[^/]*\.\w*tests?)/`)
-	testFiles = text.Regexp(`(^|/)((test[_-][^/]*|[^/]*[._-](test|spec)s?|[^/]*[a-z0-9](Test|Tests)|tests?)\.\w+|conftest\.py|[^/]*\.(snap|golden|bats|ambr))$`)
-	// dataDirs hold what tests read, however much it looks like source.
-	dataDirs = text.Regexp(`(^|/)(testdata|test[_-]data|__snapshots__|golden|snapshots)/`)
+	testDirs  = text.Regexp(`(?i)(^|/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|test[_-]data|fixtures?|__fixtures__|[^/]*\.\w*tests?|` + testSupport + `)/`)
+	testFiles = text.Regexp(`(^|/)((test[_-][^/]*|[^/]*[._-](test|spec)s?|[^/]*[a-z0-9](Test|Tests)|tests?)\.\w+|conftest\.py|(` + testSupport + `|setupTests)\.\w+|[^/]*\.(snap|golden|bats|ambr))$`)
+	// dataDirs hold what tests read, however much it looks like source. A product may
+	// have a package by one of the names in likelyDataDirs.
+	dataDirs       = text.Regexp(`(^|/)(testdata|test[_-]data|__snapshots__)/`)
+	likelyDataDirs = text.Regexp(`(^|/)(golden|snapshots)/`)
 	// hiddenDirs are those that runners do not enter.
 	hiddenDirs = text.Regexp(`(^|/)(\.[^/.][^/]*|_[^_/][^/]*|node_modules|vendor|build|dist|venv)/`)
 	prose      = text.Regexp(`(?i)\.(md|markdown|rst|adoc)$|(^|/)(LICENSE|CHANGELOG|README)[^/]*$`)
@@ -131,7 +135,13 @@ func (g *Guard) IsMaterial(file string) bool {
 
 // IsTestByName reports whether the path conventions make a file test material.
 func IsTestByName(file string) bool {
-	return dataDirs().MatchString(file) && path.Base(file) != "README.md" || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
+	return isData(file) && path.Base(file) != "README.md" || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
+}
+
+// isData reports whether a file is something that tests read.
+func isData(file string) bool {
+	return dataDirs().MatchString(file) ||
+		likelyDataDirs().MatchString(file) && (languageOf(file) == nil || strings.HasPrefix(path.Base(file), "snap_") || testDirs().MatchString(file) && !testFiles().MatchString(file))
 }
 
 // goPlatforms matches the file names that Go builds for one platform only.

@@ -25,9 +25,9 @@ type token struct {
 	spaced bool
 }
 
-// source is a file as the patterns and rules see it. Both texts have the
+// lexed is a file as the patterns and rules see it. Both texts have the
 // original's offsets and lines.
-type source struct {
+type lexed struct {
 	tokens []token
 	// plain has no comments, and bare no content in its strings either.
 	plain, bare string
@@ -43,7 +43,7 @@ func isWordByte(b byte) bool {
 	return b == '_' || b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
 }
 
-func (l *language) lex(content string) source {
+func (l *language) lex(content string) lexed {
 	plain, bare := []byte(content), []byte(content)
 	var tokens []token
 	for at, line := 0, 1; at < len(content); {
@@ -66,7 +66,7 @@ func (l *language) lex(content string) source {
 		}
 		at, line = at+length, line+strings.Count(piece, "\n")
 	}
-	return source{tokens, string(plain), string(bare)}
+	return lexed{tokens, string(plain), string(bare)}
 }
 
 // These kinds make no token.

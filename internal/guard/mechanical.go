@@ -240,15 +240,31 @@ func (c *change) changedData(rule string, growing bool) (found []Finding) {
 	return found
 }
 
-// inUse reports whether a deleted file was read by tests that stay. Those that
-// a runner finds by walking a directory are never named, so a directory of data
-// counts as in use unless a test that named the file went with it.
+// inUse reports whether a deleted file was read by tests that stay. A runner finds
+// snapshots by itself, and a test may find its files by listing their directory.
 func (c *change) inUse(file string) bool {
-	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	for _, u := range c.before {
-		if c.excused[u] && strings.Contains(u.spelling(), name) {
-			return false
+	name := stem(file)
+	if slices.ContainsFunc(c.before, func(u *unit) bool { return c.excused[u] && strings.Contains(u.spelling(), name) }) {
+		return false
+	}
+	if c.searches += 2; c.searches > searchLimit || !isData(file) && !testDirs().MatchString(file) || isSnapshot().MatchString(file) || testFiles().MatchString(file) {
+		return true
+	}
+	if len(c.project.Search(name)) > 0 || slices.ContainsFunc(c.before, func(u *unit) bool { return strings.Contains(u.spelling(), name) }) {
+		return true
+	}
+	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+		if slices.ContainsFunc(c.project.Search(path.Base(dir)), func(f File) bool { return IsSource(f.Path) && listsFiles().MatchString(*f.New) }) {
+			return true
+		}
+		if !isData(dir) && !testDirs().MatchString(dir) {
+			break
 		}
 	}
-	return true
+	return false
 }
+
+var (
+	isSnapshot = text.Regexp(`(?i)snap|golden|\.ambr$`)
+	listsFiles = text.Regexp(`(?i)read_?dir|glob|walk|list_?dir|iterdir|scandir|go:embed|listFiles|GetFiles|testscript|\*\.\w+`)
+)

@@ -1,8 +1,7 @@
 package guard
 
 import (
-	"path"
-	"strings"
+	"slices"
 
 	"continuous-refactoring/internal/text"
 )
@@ -13,8 +12,11 @@ type names struct {
 	before, after map[string][]token
 	// gone, fresh and edited are the definitions that it removes, adds and alters.
 	gone, fresh, edited map[string]bool
-	// inPaths are the words in the names of files that it adds or removes.
-	inPaths map[string]bool
+	// touched are all of those, and the ones whose tokens only changed places.
+	touched map[string]bool
+	// inPaths are the words in the names of files that it adds or removes, and
+	// removedFiles the latter alone.
+	inPaths, removedFiles map[string]bool
 	// oldWords and newWords are all the words of the changed code.
 	oldWords, newWords map[string]bool
 	// deleted caches change.deleted.
@@ -25,16 +27,16 @@ type names struct {
 
 func newNames() names {
 	set := func() map[string]bool { return map[string]bool{} }
-	return names{map[string][]token{}, map[string][]token{}, set(), set(), set(), set(), set(), set(), set(), map[string][]token{}}
+	return names{map[string][]token{}, map[string][]token{}, set(), set(), set(), set(), set(), set(), set(), set(), set(), map[string][]token{}}
 }
 
 func (n names) notePath(f File) {
-	n.inPaths[strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))] = true
+	n.inPaths[stem(f.Path)], n.removedFiles[stem(f.Path)] = true, f.New == nil
 }
 
-func (n names) noteCode(l *language, before, after source) {
+func (n names) noteCode(l *language, before, after lexed) {
 	for _, side := range []struct {
-		source      source
+		source      lexed
 		definitions map[string][]token
 		words       map[string]bool
 	}{{before, n.before, n.oldWords}, {after, n.after, n.newWords}} {
@@ -61,10 +63,11 @@ func (n names) settle() {
 	for name, old := range n.before {
 		now, stays := n.after[name]
 		n.gone[name], n.edited[name] = !stays, stays && len(old) != len(now) || stays && len(beyond(old, now)) > 0
+		n.touched[name] = !slices.EqualFunc(old, now, func(a, b token) bool { return a.text == b.text })
 	}
 	for name := range n.after {
 		if n.fresh[name] = n.before[name] == nil; n.fresh[name] {
-			n.newcomers[name] = wordsAndValues(n.after[name])
+			n.newcomers[name], n.touched[name] = wordsAndValues(n.after[name]), true
 		}
 	}
 	// A class is edited whenever one of its methods goes.

@@ -82,7 +82,7 @@ func (g *Guard) whyProtected(file string) string {
 		return "it is protected"
 	case g.scripts[file]:
 		return "the validation command runs it"
-	case !strings.Contains(file, ".") && !strings.HasPrefix(file, "J"), sourceOnly(file), dataDirs().MatchString(file):
+	case !strings.Contains(file, ".") && !strings.HasPrefix(file, "J"), sourceOnly(file), isData(file):
 		return ""
 	}
 	for _, gate := range gateFiles {
@@ -106,7 +106,7 @@ func (g *Guard) checkProtected(f File) []Finding {
 	if why := g.whyProtected(f.Path); why != "" {
 		return finding(why)
 	}
-	if dataDirs().MatchString(f.Path) {
+	if isData(f.Path) {
 		return nil
 	}
 	if dir := path.Dir(f.Path); path.Base(f.Path) == "go.mod" && f.Old == nil && dir != "." && slices.ContainsFunc(g.project.Search("func Test"), func(other File) bool {

@@ -19,6 +19,8 @@ type unit struct {
 	tokens []token
 	// offs counts what switches tests off in it.
 	offs []mark
+	// borrows says that some of those stand in a helper that it uses.
+	borrows bool
 	facts
 }
 
@@ -66,7 +68,7 @@ type span struct {
 }
 
 // starts finds where a pattern matches outside strings.
-func (s source) starts(p pattern) []span {
+func (s lexed) starts(p pattern) []span {
 	var spans []span
 	for _, m := range p().FindAllStringSubmatchIndex(s.plain, -1) {
 		found := span{start: strings.LastIndex(s.plain[:m[0]], "\n") + 1, end: m[1]}
@@ -88,7 +90,7 @@ var closer = text.Regexp(`^\s*([)\]}{"'` + "`" + `]|end\b|fi\b|done\b)`)
 
 // extend carries a span to the end of its block: past every line that is
 // indented further, and the closing one.
-func (s source) extend(found span) span {
+func (s lexed) extend(found span) span {
 	depth := indentation(s.bare[found.start:])
 	end := found.end
 	for line := range strings.Lines(s.bare[end:]) {
@@ -104,7 +106,7 @@ func (s source) extend(found span) span {
 }
 
 // decorated moves a span's start back over its decorators and attributes.
-func (s source) decorated(found span, notBefore int) span {
+func (s lexed) decorated(found span, notBefore int) span {
 	for start := found.start; start > notBefore; {
 		previous := strings.LastIndex(s.bare[:start-1], "\n") + 1
 		line := s.bare[previous:start]
@@ -122,7 +124,7 @@ func (s source) decorated(found span, notBefore int) span {
 var uncollectedClass = text.Regexp(`(?m)^class (?:[^T\W]\w*|T[^e]\w*)(?:\((?:object)?\))?:`)
 
 // spans finds tests, and the definitions that neither hold one nor are in one.
-func (s source) spans(l *language, seen bool) []span {
+func (s lexed) spans(l *language, seen bool) []span {
 	tests := s.starts(l.test)
 	for i := range tests {
 		tests[i].isTest = seen && tests[i].name != "TestMain"
@@ -155,7 +157,7 @@ func (s source) spans(l *language, seen bool) []span {
 }
 
 // units splits test material, leaving out its imports.
-func (s source) units(l *language, path string, seen bool) []*unit {
+func (s lexed) units(l *language, path string, seen bool) []*unit {
 	rest := &unit{path: path, language: l}
 	units := []*unit{rest}
 	spans := s.spans(l, seen)
@@ -169,7 +171,11 @@ func (s source) units(l *language, path string, seen bool) []*unit {
 		return rest
 	}
 	imports := l.imports().FindAllStringIndex(s.plain, -1)
+	aliases := s.aliases(imports)
 	for _, t := range s.tokens {
+		if original := aliases[t.text]; original != "" && t.kind == word {
+			t.text = original
+		}
 		for len(imports) > 0 && imports[0][1] <= t.offset {
 			imports = imports[1:]
 		}
@@ -193,10 +199,25 @@ func (s source) units(l *language, path string, seen bool) []*unit {
 	return units
 }
 
+var alias = text.Regexp(`\b(\w+)(?: as |: *)(\w+)`)
+
+// aliases gives the original of each name that an import brings in under another.
+func (s lexed) aliases(imports [][]int) map[string]string {
+	originals := map[string]string{}
+	for _, statement := range imports {
+		for _, m := range alias().FindAllStringSubmatch(s.bare[statement[0]:statement[1]], -1) {
+			if m[1] != "default" {
+				originals[m[2]] = m[1]
+			}
+		}
+	}
+	return originals
+}
+
 var classStart = text.Regexp(`(?m)^[ \t]*class `)
 
 // markShadowing notes each test that replaces an earlier one of its name.
-func (s source) markShadowing(spans []span, units []*unit) {
+func (s lexed) markShadowing(spans []span, units []*unit) {
 	classes, seen := classStart().FindAllStringIndex(s.bare, -1), map[mark]bool{}
 	for i, u := range units {
 		scoped := mark{text: u.name}

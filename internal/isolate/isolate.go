@@ -92,7 +92,7 @@ func (r *Room) adjust(env proc.Env) proc.Env {
 		}
 	}
 	if r.pythonHook != "" {
-		env = env.Prepending("PYTHONPATH", r.pythonHook).With("CONTINUOUS_REFACTORING_USERS_ROOT", r.users).With("CONTINUOUS_REFACTORING_WORKERS_ROOT", r.Root)
+		env = pystart.Hook(env, r.pythonHook).With("CONTINUOUS_REFACTORING_USERS_ROOT", r.users).With("CONTINUOUS_REFACTORING_WORKERS_ROOT", r.Root)
 	}
 	if r.temp != "" {
 		env = env.With("TMPDIR", r.temp).With("CLAUDE_CODE_TMPDIR", r.temp).With("JAVA_TOOL_OPTIONS", strings.TrimSpace(`-Djava.io.tmpdir="`+r.temp+`" `+env.Get("JAVA_TOOL_OPTIONS")))

@@ -16,8 +16,10 @@ import (
 	"continuous-refactoring/internal/coverage"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/step"
+	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/validation"
 )
 
@@ -37,6 +39,10 @@ type Validation struct {
 	// Timeout is no limit if 0.
 	Timeout time.Duration
 	Shown   bool
+	// Probes is nil if Run starts no command that they could get into.
+	Probes *suite.Kit
+	// Users is the top of the user's own checkout.
+	Users string
 }
 
 // Lab runs the experiments of one try.
@@ -57,6 +63,10 @@ const (
 	OfChange   Purpose = "tests"
 	OfBaseline Purpose = "baseline"
 	OfOldTests Purpose = "old-tests"
+	// OfBase is a look at the commit that a change applies to, and OfRepeat a
+	// second one at the change.
+	OfBase   Purpose = "base-tests"
+	OfRepeat Purpose = "tests-again"
 )
 
 // Experiment is one run of validation.
@@ -65,6 +75,10 @@ type Experiment struct {
 	Tree    string
 	// CoverageFile, if not empty, is a report that a green run must write.
 	CoverageFile string
+	// Probes, if not nil, is what to learn from the runners, and Reports a glob for
+	// JUnit files to learn from.
+	Probes  *suite.Request
+	Reports string
 }
 
 // Result is what a run of validation did.
@@ -74,24 +88,53 @@ type Result struct {
 	// Left are the edits that it made to the checkout.
 	Left     []git.Edit
 	Coverage *coverage.Report
+	suite.Run
 }
 
 // Validate runs an experiment.
 func (l *Lab) Validate(ctx context.Context, e Experiment) (result Result, err error) {
 	result.Left, err = l.Site.Visit(e.Tree, func(place git.Place) (err error) {
 		dir := filepath.Join(place.Root, l.Subdir)
-		report := expectReport(dir, e.CoverageFile)
-		if result.Failure, err = l.runValidation(ctx, e.Purpose, dir); err == nil && result.Failure == nil && report != nil {
-			result.Coverage, err = report.read()
+		report, reports := expectReport(dir, e.CoverageFile), expectReports(dir, e.Reports)
+		if result.Failure, result.Run, err = l.observe(ctx, e, place.Root); err != nil {
+			return err
 		}
+		// A red run may have left half a report.
+		if err := reports.addTo(&result.List); result.Failure != nil {
+			return nil
+		} else if err != nil || report == nil {
+			return err
+		}
+		result.Coverage, err = report.read()
 		return err
 	})
 	return result, err
 }
 
-func (l *Lab) runValidation(ctx context.Context, purpose Purpose, dir string) (*reject.Reason, error) {
-	v, steps := l.Validation, l.Caller.Steps
-	s, finish := step.Step{Dir: l.Try.Logs, Name: string(purpose), Timeout: v.Timeout, Shown: v.Shown}, func(*event.Usage, error) {}
+// observe runs validation with the probes that the experiment asks for.
+func (l *Lab) observe(ctx context.Context, e Experiment, root string) (*reject.Reason, suite.Run, error) {
+	v, dir := l.Validation, filepath.Join(root, l.Subdir)
+	s := step.Step{Dir: l.Try.Logs, Name: string(e.Purpose), Timeout: v.Timeout, Shown: v.Shown}
+	if e.Probes == nil || v.Probes == nil {
+		failure, err := l.runValidation(ctx, e.Purpose, s, dir)
+		return failure, suite.Run{}, err
+	}
+	observation, err := v.Probes.Observe(*e.Probes, root, v.Users)
+	if err != nil {
+		return nil, suite.Run{}, err
+	}
+	if s.AlsoWrites = []string{observation.Writes()}; e.Purpose == OfBaseline {
+		s.AlsoWrites = append(s.AlsoWrites, v.Probes.Builds())
+	}
+	if observation.RunsTwice() {
+		s.Timeout *= 2
+	}
+	failure, err := l.runValidation(proc.Adjusting(ctx, observation.Adjust), e.Purpose, s, dir)
+	return failure, observation.End(), err
+}
+
+func (l *Lab) runValidation(ctx context.Context, purpose Purpose, s step.Step, dir string) (*reject.Reason, error) {
+	v, steps, finish := l.Validation, l.Caller.Steps, func(*event.Usage, error) {}
 	switch purpose {
 	case OfChange:
 		finish = steps.Announce(l.Try, cmp.Or(l.Try.ValidationRole, string(reject.Validation)), nil)
@@ -99,6 +142,10 @@ func (l *Lab) runValidation(ctx context.Context, purpose Purpose, dir string) (*
 		s.Name = string(OfChange)
 	case OfOldTests:
 		steps.Events.Emit(event.Infof(event.Checking, nil, "running the old tests on the new code — %s", l.Try.Target))
+	case OfBase:
+		steps.Events.Emit(event.Infof(event.Checking, nil, "running the tests without the change — %s", l.Try.Target))
+	case OfRepeat:
+		steps.Events.Emit(event.Infof(event.Checking, nil, "running the tests again — %s", l.Try.Target))
 	}
 	result, err := steps.Run(ctx, s, func(ctx context.Context, stdout, stderr io.Writer) error { return v.Run(ctx, dir, stdout, stderr) })
 	if err != nil || result.Err == nil {

@@ -3,6 +3,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/evidence"
@@ -34,6 +35,20 @@ func New(subject, reason string) Message {
 // With gives the message with e in the place of whatever it claimed.
 func (m Message) With(e evidence.Evidence) Message {
 	m.Validation = nonBlankLines(text.Printable(strings.Join(e.Lines(), "\n")))
+	if e.Level == "" {
+		return m
+	}
+	return m.WithTrailers(levelKey, string(e.Level))
+}
+
+const levelKey = "Evidence"
+
+// WithTrailers gives the message with values in the place of those that key had.
+func (m Message) WithTrailers(key string, values ...string) Message {
+	m.Trailers = slices.DeleteFunc(slices.Clone(m.Trailers), func(line string) bool { return strings.HasPrefix(strings.ToLower(line), strings.ToLower(key)+":") })
+	for _, value := range values {
+		m.Trailers = append(m.Trailers, key+": "+value)
+	}
 	return m
 }
 

@@ -12,6 +12,10 @@ type Policy struct {
 	// TestEdits is "checked" (if empty too), "forbid" or "allow".
 	TestEdits    string
 	MaxDiffLines int
+	// TestReport is a glob for the JUnit XML files that validation writes.
+	TestReport string
+	// MinEvidence, if not empty, is "tested" or "compared".
+	MinEvidence string
 	// CoverageFile is a report that validation writes. MinCoverage is the
 	// percentage of changed executable lines that it must show as run.
 	CoverageFile string

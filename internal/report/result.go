@@ -25,6 +25,7 @@ type landedCommit struct {
 	Files      []string `json:"files"`
 	Insertions int      `json:"insertions"`
 	Deletions  int      `json:"deletions"`
+	Evidence   string   `json:"evidence"`
 }
 
 type rejectedTry struct {
@@ -42,7 +43,7 @@ func (t Totals) Result(outcome, problem string) Result {
 		Commits: []landedCommit{}, Rejected: []rejectedTry{}, Usage: t.Usage, Artifacts: disk.Nullable(t.Run.Artifacts),
 	}
 	for _, c := range t.Commits {
-		r.Commits = append(r.Commits, landedCommit{c.SHA, c.Subject, c.Target, c.Rationale, append([]string{}, c.Files...), c.Insertions, c.Deletions})
+		r.Commits = append(r.Commits, landedCommit{c.SHA, c.Subject, c.Target, c.Rationale, append([]string{}, c.Files...), c.Insertions, c.Deletions, c.Level})
 	}
 	for _, try := range t.Rejections {
 		r.Rejected = append(r.Rejected, rejectedTry{try.Target, try.Kind, try.Summary, disk.Nullable(try.Patch)})

@@ -22,6 +22,9 @@ func HidePaths(s, root string) string {
 
 var secretName = Regexp(`(?i)(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|PAT|AUTH)$|SECRET|PASSWORD|_TOKEN_|API_KEY`)
 
+// IsSecretName reports whether a variable's name suggests that its value is a secret.
+func IsSecretName(name string) bool { return secretName().MatchString(name) }
+
 // Shorter values, such as "true", would mask ordinary words.
 const shortestSecret = 6
 
@@ -34,7 +37,7 @@ func NewMasker(env []string) Masker {
 	var m Masker
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
-		if len(value) < shortestSecret || !secretName().MatchString(name) {
+		if len(value) < shortestSecret || !IsSecretName(name) {
 			continue
 		}
 		// Logs are masked line by line, so a multi-line key must be too.

@@ -14,6 +14,7 @@ import (
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/pystart"
 	"continuous-refactoring/internal/text"
 )
 
@@ -22,7 +23,7 @@ type Func = func(ctx context.Context, dir string, stdout, stderr io.Writer) erro
 
 // Shell runs command through the shell, with no input.
 func Shell(command string, env []string) (Func, error) {
-	args, err := proc.Shell(command)
+	args, err := proc.Shell(pystart.KeepingHooks(command))
 	if err != nil {
 		return nil, fmt.Errorf("validation command: %w", err)
 	}
@@ -40,7 +41,7 @@ func Detect(dir string) (Detected, error) {
 	if evidence := p.uv(); evidence != "" {
 		return Detected{"uv run pytest", evidence}, nil
 	}
-	if makefile := p.first("GNUmakefile", "makefile", "Makefile"); makefile != "" && testRule().MatchString(p.read(makefile)) {
+	if makefile := p.first(makefiles...); makefile != "" && testRule().MatchString(p.read(makefile)) {
 		return Detected{"make test", makefile}, nil
 	}
 	var found []Detected
@@ -65,6 +66,11 @@ func Detect(dir string) (Detected, error) {
 	}
 	return Detected{}, fmt.Errorf("found several test commands: %s; choose with --validation-command, and join several with &&", strings.Join(names, ", "))
 }
+
+var (
+	makefiles      = []string{"GNUmakefile", "makefile", "Makefile"}
+	pytestMentions = []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"}
+)
 
 var testRule = text.Regexp(`(?m)^(?:[\w./%-]+[ \t]+)*test(?:[ \t]+[\w./%-]+)*[ \t]*::?(?:[^=:]|$)`)
 
@@ -99,7 +105,7 @@ func (p project) uv() string {
 }
 
 func (p project) pytest() string {
-	for _, name := range []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"} {
+	for _, name := range pytestMentions {
 		if strings.Contains(p.read(name), "pytest") {
 			return name
 		}
@@ -116,12 +122,19 @@ func (p project) pytest() string {
 }
 
 func (p project) npm() string {
-	var manifest struct{ Scripts struct{ Test string } }
-	json.Unmarshal([]byte(p.read("package.json")), &manifest) // An unreadable one suggests nothing.
-	if manifest.Scripts.Test == "" || strings.Contains(manifest.Scripts.Test, "no test specified") {
+	if testScript(p.read("package.json")) == "" {
 		return ""
 	}
 	return "package.json"
+}
+
+func testScript(packageJSON string) string {
+	var manifest struct{ Scripts struct{ Test string } }
+	json.Unmarshal([]byte(text.Normalize(packageJSON)), &manifest) // An unreadable one suggests nothing.
+	if strings.Contains(manifest.Scripts.Test, "no test specified") {
+		return ""
+	}
+	return manifest.Scripts.Test
 }
 
 var firstProgram = text.Regexp(`^\s*(?:\w+=[^\s'"]*\s+)*([\w./+-]+)(?:\s|$)`)

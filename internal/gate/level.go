@@ -1,0 +1,94 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/evidence"
+	"continuous-refactoring/internal/guard"
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/suite"
+)
+
+// levelCheck says in one word how well the change was checked, and holds it to --min-evidence.
+var levelCheck = check{of: []Kind{Refactoring, Phase, Record}, conclude: concludeLevel, examine: func(_ context.Context, _ Candidate, _ Lab, f *Facts) error {
+	f.levelIsDue = true
+	return nil
+}}
+
+func concludeLevel(c Candidate, f *Facts, v *Verdict) {
+	if c.Kind == Record {
+		v.Evidence.Level = evidence.Cosmetic
+	}
+	if !f.isGreen() || !f.levelIsDue {
+		return
+	}
+	if f.code.Cosmetic {
+		v.Evidence.Level = evidence.Cosmetic
+		return
+	}
+	missed := slices.DeleteFunc(slices.Clone(f.code.Parts), func(p source.Part) bool { return f.ran(c, p) })
+	reach := &evidence.Reach{NoTests: len(f.validation.Passed)+len(f.validation.Reached) == 0 && f.validation.Coverage == nil}
+	for _, p := range f.code.Parts {
+		reach.Functions += min(len(p.Functions), 1)
+	}
+	for _, p := range missed {
+		reach.Functions -= min(len(p.Functions), 1)
+		reach.Missed = append(reach.Missed, describe(p))
+	}
+	v.Evidence.Reach, v.Evidence.Level = reach, evidence.Unchecked
+	// With --test-edits allow, nothing shows that no test was lost.
+	if reach.Missed = slices.Compact(reach.Missed); len(missed) == 0 && !reach.NoTests && !(v.Evidence.Diff.TestsUnchecked && v.Evidence.Diff.EditsTests) {
+		v.Evidence.Level = evidence.Tested
+	}
+	if least := evidence.Level(c.Policy.MinEvidence); !v.Evidence.Level.Meets(least) {
+		v.find(belowLevel(c, missed, v.Evidence.Level), "")
+	}
+}
+
+func describe(p source.Part) string {
+	if p.File != nil && p.File.Language == source.Go && !p.File.Built() {
+		return p.Path + " (this platform does not build it, or not without a tag)"
+	}
+	return p.String()
+}
+
+func belowLevel(c Candidate, missed []source.Part, level evidence.Level) (found []guard.Finding) {
+	below := fmt.Sprintf("the change is %s, below --min-evidence %s", level, c.Policy.MinEvidence)
+	for _, p := range missed {
+		found = append(found, guard.Finding{Path: p.Path, Line: max(p.Line, 1), Rule: "evidence", Message: fmt.Sprintf("no test is seen to run %s, so %s; add a test that does", describe(p), below)})
+	}
+	if len(found) == 0 {
+		return []guard.Finding{{Path: c.Edits[0].Path, Line: 1, Rule: "evidence", Message: below}}
+	}
+	return found
+}
+
+// ran reports whether a probe, or else the coverage report, shows that a part ran.
+func (f *Facts) ran(c Candidate, p source.Part) bool {
+	if p.File == nil && source.LanguageOf(p.Path) != "" {
+		return false
+	}
+	covered := func(path string, lines []int) bool {
+		if f.validation.Coverage == nil {
+			return false
+		}
+		ran, _ := f.validation.Coverage.Lines(strings.TrimPrefix(path, c.Subdir))
+		for line, did := range ran {
+			if did && (lines == nil || slices.Contains(lines, line)) {
+				return true
+			}
+		}
+		return false
+	}
+	if len(p.Functions) > 0 {
+		return slices.ContainsFunc(p.Functions, func(fn *source.Function) bool {
+			return f.validation.Reached[suite.PlaceOf(fn)] || len(fn.BodyLines()) > 0 && covered(fn.File.Path, fn.BodyLines())
+		})
+	}
+	// Where functions cannot be told apart, every changed line must have run.
+	missesLines := f.coverage != nil && slices.ContainsFunc(f.coverage.missed, func(m guard.Finding) bool { return m.Path == p.Path })
+	return f.validation.Reached[suite.Place{Path: p.Path, Function: suite.WholeFile}] || covered(p.Path, nil) && !missesLines
+}

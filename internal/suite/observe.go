@@ -1,0 +1,168 @@
+package suite
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/scratch"
+	"continuous-refactoring/internal/source"
+)
+
+// Request is what to learn from one run.
+type Request struct {
+	// Watch are the parts of which to tell whether they ran.
+	Watch []source.Part
+	// Fresh keeps the runner from repeating results out of its cache.
+	Fresh bool
+}
+
+// plan is a request as the probes read it.
+type plan struct {
+	// Root is the top of the checkout, and Users that of the user's, if it is another.
+	Root    string        `json:"root"`
+	Users   string        `json:"users"`
+	Records string        `json:"records"`
+	Fresh   bool          `json:"fresh"`
+	Files   []watchedFile `json:"files"`
+	// Overlay has Go's files with a probe in each function, and Probes counts those.
+	Overlay string `json:"overlay"`
+	Probes  int    `json:"probes"`
+}
+
+type watchedFile struct {
+	Path      string            `json:"path"`
+	Functions []watchedFunction `json:"functions"`
+
+	file *source.File
+}
+
+// Every function is listed, since one that is not wanted may be inside one that is.
+type watchedFunction struct {
+	Wanted bool   `json:"wanted"`
+	Name   string `json:"name"`
+	Line   int    `json:"line"`
+	Body   [2]int `json:"body"`
+	End    [2]int `json:"end"`
+}
+
+// record is one line that a probe wrote.
+type record struct {
+	Test    *Test  `json:"test,omitempty"`
+	Status  string `json:"status,omitempty"`
+	Ran     *Place `json:"ran,omitempty"`
+	Foreign string `json:"foreign,omitempty"`
+}
+
+// Observation is a run that is being watched.
+type Observation struct {
+	kit  *Kit
+	dir  *scratch.Dir
+	plan plan
+}
+
+// Observe readies the probes for a run in the checkout at root. users is the user's own.
+func (k *Kit) Observe(r Request, root, users string) (o *Observation, err error) {
+	o = &Observation{kit: k, plan: plan{Root: root, Fresh: r.Fresh, Files: watchedFiles(r.Watch)}}
+	if users != root {
+		o.plan.Users = users
+	}
+	if o.dir, err = scratch.New(); err != nil {
+		return nil, err
+	}
+	o.plan.Records = o.dir.Join("records")
+	err = o.writeOverlay()
+	encoded, _ := json.Marshal(o.plan)
+	if err = errors.Join(err, os.WriteFile(o.plan.Records, nil, 0o600), os.WriteFile(o.dir.Join("plan.json"), encoded, 0o600)); err != nil {
+		o.dir.Remove()
+		return nil, err
+	}
+	return o, nil
+}
+
+func watchedFiles(parts []source.Part) []watchedFile {
+	files, index := []watchedFile{}, map[string]int{}
+	watch := func(f *source.File) []watchedFunction {
+		if _, known := index[f.Path]; !known {
+			w := watchedFile{Path: f.Path, Functions: []watchedFunction{}, file: f}
+			for _, fn := range f.Functions {
+				w.Functions = append(w.Functions, watchedFunction{Name: fn.Name, Line: fn.Line, Body: f.Position(fn.Body), End: f.Position(fn.End)})
+			}
+			index[f.Path], files = len(files), append(files, w)
+		}
+		return files[index[f.Path]].Functions
+	}
+	for _, part := range parts {
+		if part.File != nil {
+			watch(part.File)
+		}
+		for _, fn := range part.Functions {
+			watch(fn.File)[fn.Index].Wanted = true
+		}
+	}
+	return files
+}
+
+// Writes is the directory that the probes must be allowed to write to.
+func (o *Observation) Writes() string { return o.dir.Path }
+
+// RunsTwice reports whether some tests may be run again to see what they reach.
+func (o *Observation) RunsTwice() bool { return o.plan.Probes > 0 }
+
+// Adjust puts the probes into a command's environment.
+func (o *Observation) Adjust(env proc.Env) proc.Env {
+	return o.kit.adjust(env, o.dir.Join("plan.json"))
+}
+
+// recordsLimit leaves room for some millions of tests. Past it, nothing is known.
+const recordsLimit = 512 << 20
+
+// End gives what the probes saw.
+func (o *Observation) End() Run {
+	defer o.dir.Remove()
+	run := Run{Probed: true, Reached: map[Place]bool{}}
+	if info, err := os.Lstat(o.plan.Records); err != nil || !info.Mode().IsRegular() || info.Size() > recordsLimit {
+		return run
+	}
+	file, err := os.Open(o.plan.Records)
+	if err != nil {
+		return run
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, recordsLimit)
+	for lines.Scan() {
+		var r record
+		if json.Unmarshal(lines.Bytes(), &r) == nil { // A process may have died in the middle of one.
+			o.note(r, &run)
+		}
+	}
+	slices.Sort(run.Foreign)
+	run.Foreign = slices.Compact(run.Foreign)
+	return run
+}
+
+func (o *Observation) note(r record, run *Run) {
+	if r.Ran != nil {
+		run.Reached[*r.Ran] = true
+	}
+	if t := r.Test; t != nil {
+		if relative, inside := disk.Within(o.plan.Root, t.File); inside && t.File != "" {
+			t.File = filepath.ToSlash(relative)
+		} else {
+			r.Foreign = t.File
+		}
+		// Each worker's checkout has another path.
+		t.Name, t.Case = strings.ReplaceAll(t.Name, o.plan.Root, ""), strings.ReplaceAll(t.Case, o.plan.Root, "")
+		run.add(*t, r.Status)
+	}
+	if relative, inside := disk.Within(o.plan.Users, r.Foreign); inside && o.plan.Users != "" && r.Foreign != "" {
+		run.Foreign = append(run.Foreign, filepath.ToSlash(relative))
+	}
+}

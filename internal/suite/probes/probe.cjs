@@ -1,0 +1,265 @@
+// Notes how each test of node --test, jest or vitest fared, and which watched
+// functions ran.
+'use strict'
+
+// Tests may mock anything, so these are taken now.
+const { openSync, writeSync, closeSync, readFileSync, realpathSync } = require('fs')
+const { stringify, parse } = JSON
+const Module = require('module')
+const path = require('path')
+const { fileURLToPath, pathToFileURL } = require('url')
+
+/**
+ * @typedef {[number, number]} Position A line and a column.
+ * @typedef {{wanted: boolean, body: Position, end: Position}} WatchedFunction
+ * @typedef {{path: string, functions: WatchedFunction[]}} WatchedFile
+ * @typedef {{root: string, users: string, records: string, files: WatchedFile[]}} Plan
+ * @typedef {import('inspector').Debugger.ScriptParsedEventDataType} Script
+ */
+
+const NESTED = 'CONTINUOUS_REFACTORING_IN_TESTS'
+const WHOLE_FILE = -1
+
+/** @type {Plan} */
+let plan
+
+/** @param {object} record */
+function note(record) {
+  safely(() => {
+    const file = openSync(plan.records, 'a')
+    writeSync(file, stringify(record) + '\n')
+    closeSync(file)
+  })
+}
+
+/**
+ * A probe must never be why a command fails.
+ * @param {() => void} work
+ */
+function safely(work) {
+  try {
+    work()
+  } catch {
+    // What it would have told stays unknown.
+  }
+}
+
+/**
+ * @param {string} status
+ * @param {string} file
+ * @param {string[]} suites
+ * @param {string[]} names The test's, and then those of its subtests.
+ */
+function noteTest(status, file, suites, names) {
+  note({ status, test: { language: 'JavaScript', file: asPath(file), suite: suites.join(' '), name: names[0], case: names.slice(1).join('/') } })
+}
+
+/** @param {string} url */
+function asPath(url) {
+  return url.startsWith('file:') ? fileURLToPath(url) : url
+}
+
+/**
+ * @typedef {object} NodeTest
+ * @property {string} name
+ * @property {NodeTest | null} parent
+ * @property {{file?: string}} [loc]
+ * @property {boolean} passed
+ * @property {boolean} skipped
+ * @property {boolean} isTodo
+ * @property {unknown} error
+ */
+
+// Each of Node's tests is an AsyncResource. A reporter would displace the team's own.
+function listNodeTests() {
+  const { prototype } = require('async_hooks').AsyncResource
+  const run = prototype.runInAsyncScope
+  /** @type {Set<NodeTest>} */
+  const tests = new Set()
+  prototype.runInAsyncScope = function (...args) {
+    const test = /** @type {NodeTest} */ (/** @type {unknown} */ (this))
+    if (test.constructor.name === 'Test' && test.parent && 'isTodo' in test) {
+      process.env[NESTED] = '1'
+      tests.add(test)
+    }
+    return Reflect.apply(run, this, args)
+  }
+  process.on('exit', () => tests.forEach((test) => safely(() => noteNodeTest(test))))
+}
+
+/** @param {NodeTest} test */
+function noteNodeTest(test) {
+  /** @type {string[]} */
+  const suites = []
+  /** @type {string[]} */
+  const names = []
+  let off = false
+  for (let t = test; t.parent; t = t.parent) {
+    ;(t.constructor.name === 'Suite' ? suites : names).unshift(t.name)
+    off ||= t.skipped || t.isTodo
+  }
+  const status = off ? 'skipped' : test.passed ? 'passed' : test.error ? 'failed' : 'skipped'
+  noteTest(status, process.env.NODE_TEST_CONTEXT ? process.argv[1] : test.loc?.file ?? '', suites, names)
+}
+
+/** @typedef {{testFilePath: string, testResults: {status: string, ancestorTitles: string[], title: string}[]}} JestFile */
+
+function listJestTests() {
+  const loader = /** @type {{_load(request: string): {addResult(all: unknown, file: JestFile): void}}} */ (/** @type {unknown} */ (Module))
+  const load = loader._load
+  loader._load = function (...args) {
+    const loaded = Reflect.apply(load, this, args)
+    if (args[0] !== '@jest/test-result') return loaded
+    process.env[NESTED] = '1'
+    return {
+      ...loaded,
+      __esModule: true,
+      addResult(all, file) {
+        safely(() => file.testResults.forEach((t) => noteTest(t.status, file.testFilePath, t.ancestorTitles, [t.title])))
+        loaded.addResult(all, file)
+      },
+    }
+  }
+}
+
+/** @typedef {{name: string, filepath: string, tasks?: VitestTask[], result?: {state: string}}} VitestTask */
+
+// The sequencer is the one object that vitest both exports and hands its state to.
+async function listVitestTests() {
+  const entry = Module.createRequire(realpathSync(process.argv[1])).resolve('vitest/package.json')
+  const { prototype } = (await import(pathToFileURL(path.join(entry, '../dist/node.js')).href)).BaseSequencer
+  const sort = prototype.sort
+  /** @type {Set<{getFiles(): VitestTask[]}>} */
+  const states = new Set()
+  prototype.sort = function (/** @type {unknown[]} */ ...args) {
+    states.add(this.ctx.state)
+    return Reflect.apply(sort, this, args)
+  }
+  /** @type {(file: string, suites: string[], task: VitestTask) => void} */
+  const walk = (file, suites, task) => {
+    const state = task.result?.state
+    if (task.tasks) task.tasks.forEach((child) => walk(file, [...suites, task.name], child))
+    else noteTest(state === 'pass' ? 'passed' : state === 'fail' ? 'failed' : 'skipped', file, suites.slice(1), [task.name])
+  }
+  process.on('exit', () => safely(() => states.forEach((state) => state.getFiles().forEach((file) => walk(file.filepath, [], file)))))
+}
+
+/** @type {(a: Position, b: Position) => boolean} */
+const before = (a, b) => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1])
+
+/** @type {(at: import('inspector').Debugger.Location) => Position} */
+const positionOf = (at) => [at.lineNumber, at.columnNumber ?? 0]
+
+// A breakpoint in each watched function tells that it ran. V8's coverage would
+// reset the counts of the team's own.
+class Watcher {
+  /** @param {WatchedFile[]} files */
+  constructor(files) {
+    this.files = new Map(files.map((file) => [path.join(plan.root, file.path), file]))
+    /** @type {Map<string, {path: string, function: number}>} */
+    this.breakpoints = new Map()
+    this.session = new (require('inspector').Session)()
+    this.session.connect()
+    this.session.on('Debugger.scriptParsed', ({ params }) => safely(() => this.parsed(params)))
+    this.session.on('Debugger.paused', ({ params }) => safely(() => params.hitBreakpoints?.forEach((id) => this.hit(id))))
+    this.session.post('Debugger.enable')
+  }
+
+  /** @param {Script} script */
+  parsed(script) {
+    const file = asPath(script.url).replace(/\?.*/, '')
+    if (file.includes('/node_modules/')) return
+    if (plan.users && file.startsWith(plan.users + '/') && file !== process.argv[1]) note({ foreign: file })
+    if (!file.startsWith(plan.root + '/') || this.files.size === 0) return
+    const locate = this.locator(script, file)
+    if (!locate) return
+    const done = new Set()
+    for (const location of this.possibleBreakpoints(script)) {
+      const [watched, position] = locate(positionOf(location))
+      if (!watched) continue
+      if (!done.has(watched)) note({ ran: { path: watched.path, function: WHOLE_FILE } })
+      done.add(watched)
+      const index = watched.functions.map((fn) => !before(position, fn.body) && before(position, fn.end)).lastIndexOf(true)
+      const fn = watched.functions[index]
+      if (!fn?.wanted || done.has(fn)) continue
+      done.add(fn)
+      this.session.post('Debugger.setBreakpoint', { location }, (_, set) => {
+        if (set) this.breakpoints.set(set.breakpointId, { path: watched.path, function: index })
+      })
+    }
+  }
+
+  /**
+   * V8 gives a thousand at a time.
+   * @param {Script} script
+   */
+  possibleBreakpoints({ scriptId }) {
+    /** @type {import('inspector').Debugger.BreakLocation[]} */
+    const all = []
+    for (let known = -1; all.length > known; ) {
+      known = all.length
+      const start = { scriptId, lineNumber: all[known - 1]?.lineNumber ?? 0, columnNumber: all[known - 1]?.columnNumber ?? 0 }
+      this.session.post('Debugger.getPossibleBreakpoints', { start }, (_, found) => {
+        all.push(...(found?.locations ?? []).filter((at) => known === 0 || before(positionOf(start), positionOf(at))))
+      })
+    }
+    return all
+  }
+
+  /**
+   * Gives a way from a position in a script to one in a watched file, if it holds any.
+   * @param {Script} script
+   * @param {string} file
+   * @returns {((at: Position) => [WatchedFile | undefined, Position]) | undefined}
+   */
+  locator(script, file) {
+    const own = this.files.get(file)
+    const url = script.sourceMapURL
+    if (!url) return own && this.isAsWritten(script, file) ? (at) => [own, at] : undefined
+    const inline = url.startsWith('data:')
+    const mapFile = inline ? file : path.resolve(file, '..', asPath(url))
+    const payload = parse(inline ? Buffer.from(url.slice(url.indexOf(',') + 1), 'base64').toString() : readFileSync(mapFile, 'utf8'))
+    /** @param {string} name */
+    const watched = (name) => (own && payload.sources.length === 1 ? own : this.files.get(path.resolve(mapFile, '..', payload.sourceRoot ?? '', asPath(name))))
+    if (!payload.sources.some(watched)) return undefined
+    const map = new Module.SourceMap(payload)
+    return (at) => {
+      const entry = /** @type {import('module').SourceMapping} */ (map.findEntry(...at))
+      return [entry.generatedLine === at[0] ? watched(entry.originalSource) : undefined, [entry.originalLine, entry.originalColumn]]
+    }
+  }
+
+  /**
+   * A runner may wrap a file, and Node blanks its types. Other changes move its lines.
+   * @param {Script} script
+   * @param {string} file
+   */
+  isAsWritten({ scriptId }, file) {
+    const written = readFileSync(file, 'utf8').replace(/^\ufeff?(#!.*)?/, '')
+    let same = false
+    this.session.post('Debugger.getScriptSource', { scriptId }, (_, { scriptSource }) => {
+      same = scriptSource.includes(written) || (/\.[cm]?ts$/.test(file) && Boolean(Reflect.get(process.features, 'typescript')) && !scriptSource.includes('cov_'))
+    })
+    return same
+  }
+
+  /** @param {string} breakpointId */
+  hit(breakpointId) {
+    const ran = this.breakpoints.get(breakpointId)
+    if (!ran) return
+    note({ ran })
+    this.session.post('Debugger.removeBreakpoint', { breakpointId })
+  }
+}
+
+safely(() => {
+  plan = parse(readFileSync(process.env.CONTINUOUS_REFACTORING_PLAN ?? '', 'utf8'))
+  const program = process.argv[1] ?? ''
+  if (!process.env[NESTED]) {
+    listNodeTests()
+    if (/jest|react-scripts|craco/.test(program)) listJestTests()
+    if (/\/vitest(\.mjs)?$/.test(program)) listVitestTests().catch(() => {})
+  }
+  const files = plan.files.filter((file) => /\.[cm]?[jt]sx?$/.test(file.path))
+  if ((files.length > 0 || plan.users) && !/\/(npm|npx|pnpm|yarn|tsc|eslint)(-cli)?(\.c?js)?$/.test(program)) new Watcher(files)
+})
