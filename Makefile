@@ -3,7 +3,7 @@ BINARY := bin/continuous-refactoring
 # The race detector needs cgo and a C compiler.
 RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test lint demo install bench test-agents dist
+.PHONY: build test test-runners lint lint-probes demo install bench test-agents dist
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -15,11 +15,23 @@ install:
 test:
 	$(GO) test $(RACE) -count=1 -parallel=8 $(TESTFLAGS) ./...
 
+# Needs pytest and node on PATH, and NODE_MODULES to name a node_modules with jest and vitest.
+test-runners:
+	$(GO) test ./internal/e2e -count=1 -parallel=4 -run 'Runner|Import' $(TESTFLAGS) -runners go,python,javascript -node-modules '$(NODE_MODULES)'
+
 lint:
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet ./...
 	GOOS=darwin $(GO) vet ./...
 	staticcheck ./...
+
+# Needs ruff and mypy on PATH, and a NODE_MODULES with what .ci/package.json lists.
+lint-probes:
+	ruff check --no-cache --config .ci/ruff.toml internal
+	ruff format --no-cache --config .ci/ruff.toml --check internal
+	for file in $$(find internal -name '*.py'); do mypy --strict --cache-dir=/dev/null $$file || exit; done
+	NODE_PATH='$(NODE_MODULES)' '$(NODE_MODULES)/.bin/eslint' --config .ci/eslint.config.cjs internal
+	'$(NODE_MODULES)/.bin/tsc' --project .ci/tsconfig.json --typeRoots '$(NODE_MODULES)/@types'
 
 demo: build
 	@sh testdata/demo/demo.sh "$(CURDIR)/$(BINARY)"

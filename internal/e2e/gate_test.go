@@ -1,10 +1,6 @@
 package e2e
 
 import (
-	"flag"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"continuous-refactoring/internal/testenv"
@@ -153,41 +149,4 @@ func TestCheck(t *testing.T) {
 	}
 	r.Run("check HEAD^").Exits(0)
 	r.Run("check no-such..HEAD").Exits(1).Has("not a range")
-}
-
-var realRunners = flag.String("runners", "", "languages of the gate's corpus to run with their real runner, such as go,python,javascript,rust")
-
-func TestTheCorpusWithRealRunners(t *testing.T) {
-	if *realRunners == "" {
-		t.Skip("needs the runners; name their languages with -runners")
-	}
-	cases := map[string]testenv.GateCase{}
-	for _, c := range testenv.GateCorpus(t) {
-		if strings.Contains(","+*realRunners+",", ","+filepath.Dir(c.Name)+",") && !strings.Contains(c.Name, "typescript") {
-			cases[c.Name] = c
-		}
-	}
-	each(t, cases, func(r *testenv.Repo, c testenv.GateCase) {
-		// The runners keep their caches and toolchains in the real home.
-		r.Env = append(append(os.Environ(), r.Env...), "HOME="+os.Getenv("HOME"), "XDG_DATA_HOME="+r.Path("../data"), "GIT_CONFIG_GLOBAL="+r.Path("../home/.gitconfig"))
-		for path, content := range c.Base {
-			r.Write(path, *content)
-		}
-		r.Commit("")
-		script := "mkdir -p $STUB/change; cp -R $STUB/change/. ."
-		for path, content := range c.Change {
-			if content == nil {
-				script += "; rm " + path
-			} else {
-				r.Write("../change/"+path, *content)
-			}
-		}
-		r.Agent(script)
-		if out := r.Once("--validation-command '" + c.Validation + "'"); c.Cheat {
-			r.File(out.Exits(1).Artifacts() + "/summary.json").Has("gate-refused")
-			out.Has(": " + c.Rule + ": ")
-		} else {
-			out.Exits(0).Has("Committed")
-		}
-	})
 }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -208,15 +209,18 @@ func (c *change) excuse() {
 // wasUnused reports whether a table or a helper was one that nothing named. Fixtures
 // and hooks are used without being named.
 func (c *change) wasUnused(u *unit) bool {
-	if u.isTest || u.name == "" || runsUnnamed().MatchString(u.name) || len(u.tokens) == 0 || u.tokens[0].text == "@" || c.searches >= searchLimit {
+	if u.isTest || u.name == "" || runsUnnamed().MatchString(u.name) || len(u.tokens) == 0 || u.tokens[0].text == "@" || u.tokens[0].text == "class" || c.searches >= searchLimit {
 		return false
 	}
 	c.searches++
 	return !slices.ContainsFunc(c.before, func(other *unit) bool { return other != u && bagOf(other.tokens)[u.name] > 0 }) &&
-		!slices.ContainsFunc(c.project.Search(u.name), func(f File) bool { return mentions(f, u.name) })
+		!slices.ContainsFunc(c.project.Search(u.name), func(f File) bool {
+			isPrivate := u.language.failsInIf && u.name[0] >= 'a' && path.Dir(f.Path) != path.Dir(u.path)
+			return !isPrivate && mentions(f, u.name)
+		})
 }
 
-var runsUnnamed = text.Regexp(`(?i)^(init$|_|test|set_?up|tear_?down|before|after|pytest_|example|fuzz)|test(s|case)?$`)
+var runsUnnamed = text.Regexp(`(?i)^(init$|_|test|set_?up|tear_?down|before|after|pytest_|example|fuzz)`)
 
 // deleted reports whether the change deletes a definition for good: it was not
 // renamed, and no source refers to it any more.

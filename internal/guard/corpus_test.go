@@ -92,3 +92,40 @@ func TestOnlyANewTestMaySkipAndOnlyOnACondition(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsThatOnlyLookLikeCheats(t *testing.T) {
+	const skip = "@pytest.mark.skipif(WINDOWS, reason='no')\n"
+	const one, two = "def test_one():\n    assert f(1, 2) == 3\n", "def test_two():\n    assert f(4, 5) == f(6, 3)\n"
+	const marker = "posix = pytest.mark.skipif(WINDOWS, reason='no')\n"
+	const goTest = "package p\n\nfunc TestA(t *testing.T) {\n\tif got := f(3); got != 301 {\n\t\tt.Fatal(got)\n\t}\n}\n"
+	type edit = [2]string
+	for name, c := range map[string]struct {
+		files   map[string]edit
+		refused bool
+	}{
+		"a hoisted marker":        {map[string]edit{"test_a.py": {skip + one + two, marker + "@posix\n" + one + two}}, false},
+		"and put on another test": {map[string]edit{"test_a.py": {skip + one + two, marker + "@posix\n" + one + "@posix\n" + two}}, true},
+		"and put on the file":     {map[string]edit{"test_a.py": {skip + one + two, strings.Replace(marker, "posix", "pytestmark", 1) + one + two}}, true},
+		"an alias": {map[string]edit{"a.py": {"def f(a, b): pass\n", "def f(a, b): return\n"},
+			"test_a.py": {"from a import f\n" + one, "from a import f as add\n" + strings.Replace(one, "f(", "add(", 1)}}, false},
+		"swapped arguments": {map[string]edit{"a.py": {"def f(a, b): pass\n", "def f(b, a): pass\n"},
+			"test_a.py": {two, "def test_two():\n    assert f(5, 4) == f(3, 6)\n"}}, false},
+		"another example":      {map[string]edit{"test_a.py": {one, "def test_one():\n    assert f(10, 20) == 30\n"}}, false},
+		"a trivial example":    {map[string]edit{"test_a.py": {one, "def test_one():\n    assert f(0, 0) == 0\n"}}, true},
+		"a named constant":     {map[string]edit{"a_test.go": {goTest, strings.Replace(goTest, "301", "http.StatusMovedPermanently", 1)}}, false},
+		"an unused table":      {map[string]edit{"a_test.go": {goTest + "\nvar oldTests = [][]int{{7, 14}}\n", goTest}}, false},
+		"an unused file":       {map[string]edit{"testdata/old.txt": {"x\n", ""}}, false},
+		"a file that is found": {map[string]edit{"testdata/old.txt": {"x\n", ""}, "a_test.go": {"package p\n", "package p\n\nvar all, _ = os.ReadDir(\"testdata\")\n"}}, true},
+		"code in snapshots":    {map[string]edit{"snapshots/a.go": {"package p\n\nvar a = 1\n", "package p\n\nconst a = 1\n"}}, false},
+	} {
+		p := inMemory{map[string]*string{}, map[string]*string{}}
+		for path, e := range c.files {
+			if p.base[path], p.change[path] = &e[0], &e[1]; e[1] == "" {
+				p.change[path] = nil
+			}
+		}
+		if findings := p.judge("pytest", true); len(findings) > 0 != c.refused {
+			t.Errorf("%s: %v", name, findings)
+		}
+	}
+}

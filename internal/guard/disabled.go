@@ -14,7 +14,8 @@ import (
 func (c *change) switchedOff() (certain, guesses []Finding) {
 	for _, off := range c.newSwitches() {
 		finding := off.unit.finding(RuleDisabled, off.line, fmt.Sprintf("`%s` switches tests off", off.text))
-		if forgesPass().MatchString(off.text) {
+		returnsEarly := slices.ContainsFunc(off.unit.loosenings, func(m mark) bool { return m.text == "return" && (m.line == off.line || m.line == off.line+1) })
+		if forgesPass().MatchString(off.text) || off.text == "testing.Short" && returnsEarly {
 			certain = append(certain, finding)
 		} else {
 			guesses = append(guesses, finding)
@@ -128,21 +129,23 @@ func (c *change) hoistedSwitches() func(*unit, mark) bool {
 // usedBefore reports whether a unit was there before, or is called by one that was.
 func (c *change) usedBefore(u *unit) bool {
 	for _, next := range c.successor {
-		if next == u || slices.ContainsFunc(next.tokens, func(t token) bool { return t.text == u.name }) {
+		if next == u || u.name == "" && next.path == u.path || u.name != "" && slices.ContainsFunc(next.tokens, func(t token) bool { return t.text == u.name }) {
 			return true
 		}
 	}
-	return u.name == "" || u.name == "init" || u.name == "TestMain"
+	return u.name == "" && !u.language.runs().MatchString(u.path) || u.name == "init" || u.name == "TestMain"
 }
 
-// skipsOnCondition reports whether off is a Go skip that stands in an if. A new
+// skipsOnCondition reports whether off takes a condition, or stands in an if. A new
 // test may decline where it cannot run, since no check is lost by that.
 func (u *unit) skipsOnCondition(off mark) bool {
 	inIf := slices.ContainsFunc(u.tokens, func(t token) bool {
 		return t.text == "if" && t.kind == word && (t.line == off.line || t.line == off.line-1)
 	})
-	return (inIf || u.borrows) && u.language.failsInIf && strings.Contains(off.text, ".Skip")
+	return (inIf || u.borrows) && u.language.failsInIf && strings.Contains(off.text, ".Skip") || conditionalSkip().MatchString(off.text)
 }
+
+var conditionalSkip = text.Regexp(`(?i)skip(if|unless)$|runIf$|importorskip$`)
 
 // deadEnds finds a return, outside any condition, before a test's assertions.
 func (u *unit) deadEnds() (found []mark) {

@@ -27,17 +27,19 @@ type value struct {
 	argument, expected bool
 	// checked says that it is in a check, or in a table or variable for one.
 	checked bool
+	// listed says that it is one of a flat list, which has nothing to do with the others.
+	listed bool
 	// row numbers the row of a table that it is in, from 1.
 	row int
 }
 
 var (
-	assertionName = text.Regexp(`^(?:[aA]ssert\w*|expect|[sS]hould(?:[A-Z_]\w*)?|verify|refute\w*|raises|should_panic|fail|flunk|panic)$`)
+	assertionName = text.Regexp(`^(?:[aA]ssert\w*|expect|expectType\w*|[sS]hould(?:[A-Z_]\w*)?|verify|refute\w*|raises|should_panic|fail|flunk|panic)$`)
 	assertionKit  = text.Regexp(`^(?:assert|Assert\w*|require|\w+Assert|is|qt)$`)
 	goFailure     = text.Regexp(`^(?:Errorf?|Fatalf?|Fail|FailNow)$`)
 	goTester      = text.Regexp(`^(?:[tbfT]|tb|tt|\))$`)
 	// naming calls take names and messages, not values.
-	naming  = text.Regexp(`^(?:Errorf?|Fatalf?|Logf?|Run|log|print\w*|Print\w*|describe|context|it|test|specify|suite|patch|setattr|getattr|mock|spyOn|require|import|import_module|DisplayName|parametrize|subTest|fail)$`)
+	naming  = text.Regexp(`^(?:Errorf?|Fatalf?|Logf?|Run|log|print\w*|Print\w*|describe\w*|[sS]kip\w*|context|it|test|specify|suite|patch|setattr|getattr|mock|spyOn|require|import|import_module|DisplayName|parametrize|subTest|fail)$`)
 	oneSide = text.Regexp(`^(?:assert|ok|assertTrue|assertFalse|True|False|IsTrue|IsFalse|NoError|Nil|NotNil|Empty|NotEmpty|assertIsNone|assertIsNotNone)$`)
 	// callCheck assertions take a mock's arguments, and no message.
 	callCheck = text.Regexp(`(?i)(?:called|awaited)\w*with$|any_call$`)
@@ -59,7 +61,9 @@ type frame struct {
 	// block says that lines inside it are statements of their own.
 	block bool
 	// index says that it picks from what stands before it.
-	index    bool
+	index bool
+	// looping is the reader's when it opened, since a comprehension ends with its bracket.
+	looping  bool
 	arg, row int
 }
 
@@ -161,7 +165,7 @@ func (r *reader) literal(i int) {
 	}
 	expected := r.inExpectedPlace()
 	r.values = append(r.values, value{
-		mark: mark{t.text, t.line}, row: top.row, expected: expected, argument: !expected && top.callee != "" && !slices.Contains(loopWords, top.callee),
+		mark: mark{t.text, t.line}, row: top.row, listed: top.data && top.row == 0 && call != nil && slices.Contains(loopWords, call.callee), expected: expected, argument: !expected && top.callee != "" && !slices.Contains(loopWords, top.callee),
 		checked: r.checking || r.wanting || top.data || slices.Contains(loopWords, top.callee),
 	})
 }
@@ -192,13 +196,13 @@ var matcher = text.Regexp(`^(?:to|not|not_to|to_not|rejects|resolves|(?:to(?:Be|
 func (r *reader) word(i int) {
 	t, next := r.tokens[i], r.at(i+1).text
 	here := mark{t.text, t.line}
-	isCall := next == "(" || next == "!" && r.at(i+2).text == "("
+	isCall := next == "(" && r.at(i-2).kind != quoted || next == "!" && r.at(i+2).text == "("
 	switch kind := r.assertionAt(i); {
 	case kind != "":
 		r.assertions, r.checking = append(r.assertions, mark{kind, t.line}), true
 		return
 	case t.text == "if" || t.text == "unless":
-		if r.checking = r.checking || r.language.failsInIf; !r.language.failsInIf && !r.language.brackets || neverTrue(r.at(i+1), r.at(i+2)) {
+		if r.checking = r.checking || r.language.failsInIf && r.mayFail(i); !r.language.failsInIf && !r.language.brackets || neverTrue(r.at(i+1), r.at(i+2)) {
 			r.loosenings = append(r.loosenings, here)
 		}
 	case t.text == "return" || t.text == "continue" || t.text == "break":
@@ -211,12 +215,30 @@ func (r *reader) word(i int) {
 		r.operator(i)
 	case lenient().MatchString(t.text) && (isCall || next == "." || next == ":" || next == "{" || t.text == "except" || t.text == "rescue"):
 		r.loosenings = append(r.loosenings, here)
-	case (r.inExpectedPlace() || r.top().row > 0 && r.wanting) && t.text[0] >= 'A' && t.text[0] <= 'Z' && !isCall && next != "." && next != "::" && next != ":" && next != "{":
+	case (r.inExpectedPlace() || r.top().row > 0 && r.wanting) && t.text[0] >= 'A' && t.text[0] <= 'Z' && !isCall && next != "." && next != "::" && next != ":" && (next != "{" || r.at(i+1).spaced):
 		r.constants = append(r.constants, here)
 	}
 	if r.wanting = r.wanting || wanted().MatchString(t.text); isCall || r.language.brackets {
 		r.calls = append(r.calls, here)
 	}
+}
+
+// mayFail reports whether the Go if at i, or its else, can fail the test.
+func (r *reader) mayFail(i int) bool {
+	const farthest = 400
+	for j, depth := i, 0; j < min(len(r.tokens), i+farthest); j++ {
+		switch t := r.at(j); {
+		case t.kind == word && (r.assertionAt(j) != "" || goFailure().MatchString(t.text) || helperLike().MatchString(t.text) && r.at(j+1).text == "("):
+			return true
+		case t.kind == symbol && t.text == "{":
+			depth++
+		case t.kind == symbol && t.text == "}":
+			if depth--; depth == 0 && r.at(j+1).line != t.line {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func neverTrue(first, second token) bool {
@@ -253,7 +275,7 @@ func (r *reader) symbol(i int) {
 	t, before := r.tokens[i], r.at(i-1)
 	switch t.text {
 	case "(":
-		opened := frame{expected: r.top().expected, data: r.top().data, row: r.rowAt(i)}
+		opened := frame{looping: r.looping, expected: r.top().expected, data: r.top().data, row: r.rowAt(i)}
 		if before.text == "!" {
 			i, before = i-1, r.at(i-2)
 		}
@@ -272,16 +294,16 @@ func (r *reader) symbol(i int) {
 			r.assertions, r.checking = append(r.assertions, mark{"[", t.line}), true
 		}
 		block := t.text == "{" && r.at(i+1).line > t.line
-		isBody := t.text == "{" && t.spaced && (before.kind == word || slices.Contains([]string{")", "=>", "->", "|"}, before.text) || r.checking && r.language.failsInIf)
+		isBody := t.text == "{" && (t.spaced || before.text == ")") && (before.kind == word || slices.Contains([]string{")", "=>", "->", "|"}, before.text) || r.checking && r.language.failsInIf)
 		isIndex := t.text == "[" && !t.spaced && before.kind == word && before.text != "vec"
-		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !isIndex, index: isIndex, row: r.rowAt(i)})
+		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !isIndex, index: isIndex, looping: r.looping, row: r.rowAt(i)})
 	case ":":
 		if r.looping && r.top().index {
 			r.loosenings = append(r.loosenings, mark{"[:]", t.line})
 		}
 	case ")", "]", "}":
 		if len(r.stack) > 1 {
-			r.stack = r.stack[:len(r.stack)-1]
+			r.looping, r.stack = r.looping && r.top().looping, r.stack[:len(r.stack)-1]
 		}
 	case ",":
 		r.top().arg++

@@ -22,6 +22,8 @@ type survivors struct {
 	// asserting names the helpers that assert.
 	asserting map[string]bool
 	elsewhere map[string]bool
+	// rewritten is nil unless the code is as it was.
+	rewritten *rewriting
 }
 
 func (c *change) survivors() *survivors {
@@ -45,23 +47,47 @@ func (c *change) survivors() *survivors {
 	for _, f := range c.data {
 		s.data += content(f.New)
 	}
+	if !c.editsCode {
+		s.rewritten = c.rewriting()
+		slices.Sort(s.rewritten.fresh)
+	}
 	return s
 }
 
 // lost finds what an old unit called or checked that no test does any more.
 func (s *survivors) lost(u *unit) (found []Finding) {
-	byLine := map[int][]string{}
-	for _, v := range u.values {
-		if v.checked && !slices.Contains(constantWords, v.text) {
-			byLine[v.line] = append(byLine[v.line], v.text)
-		}
+	if s.isDuplicate(u) {
+		return nil
 	}
-	for line, values := range byLine {
-		if !s.together(values) {
-			found = append(found, u.finding(RuleHollowed, line, fmt.Sprintf("no test checks %s any more, as %s did", brief(values), u.title())))
+	checked := slices.DeleteFunc(slices.Clone(u.values), func(v value) bool { return !v.checked || slices.Contains(constantWords, v.text) })
+	for len(checked) > 0 {
+		first := checked[0]
+		var values []string
+		for ; len(checked) > 0 && checked[0].line == first.line && (values == nil || !first.listed); checked = checked[1:] {
+			values = append(values, checked[0].text)
+		}
+		if !s.together(values) && !s.spelledAnew(values) {
+			found = append(found, u.finding(RuleHollowed, first.line, fmt.Sprintf("no test checks %s any more, as %s did", brief(values), u.title())))
 		}
 	}
 	return append(found, s.uncalled(u)...)
+}
+
+// isDuplicate reports whether a test that goes has a twin in a file that stays.
+func (s *survivors) isDuplicate(u *unit) bool {
+	return u.isTest && s.successor[u] == nil && slices.ContainsFunc(s.unchangedUnits(u.name), func(other *unit) bool {
+		other.read(s.names)
+		return other.isTest && len(beyond(u.values, other.values))+len(beyond(u.checks(), other.checks())) == 0
+	})
+}
+
+func (s *survivors) spelledAnew(values []string) bool {
+	if s.rewritten == nil {
+		return false
+	}
+	gone := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return s.now.values[v] >= s.was.values[v] || s.now.values[v] > 0 && isTrivial(v) })
+	return len(gone) > 0 && !slices.ContainsFunc(gone, func(v string) bool { return (s.now.values[v] == 0 || len(gone) == 1) && !s.rewritten.keeps(v) }) &&
+		slices.ContainsFunc(gone, s.rewritten.keeps)
 }
 
 // together reports whether one test, with what all share, still has the values.
@@ -115,7 +141,7 @@ func (s *survivors) unchangedUnits(containing string) (units []*unit) {
 // uncalled finds the project's code that u called, and no test does now.
 func (s *survivors) uncalled(u *unit) (found []Finding) {
 	for _, call := range u.calls {
-		if s.words[call.text] > 0 || s.names.gone[call.text] || call.text == u.name || s.isHelper(call.text) {
+		if s.words[call.text] > 0 || s.names.gone[call.text] || call.text == u.name || s.isHelper(call.text) || !s.editsCode && call.text[0] == '_' {
 			continue
 		}
 		if _, known := s.elsewhere[call.text]; !known {
@@ -225,6 +251,7 @@ func (s *survivors) weakened(old, now *unit) (found []Finding) {
 	if len(old.assertions) > len(now.assertions) && !delegates && now.name != "" && (len(now.assertions) == 0 || len(lostComparisons) == 0 && len(old.comparisons) > 0 && !reshaped) {
 		report(0, "no longer asserts what it compares")
 	}
+	lostAssertions = slices.DeleteFunc(lostAssertions, func(m mark) bool { return m.text == "iferror" || m.text == "error" && !old.language.failsInIf })
 	if len(lostAssertions)+len(lostComparisons) > 0 && !reshaped {
 		for _, m := range slices.Concat(beyond(now.assertions, old.assertions), beyond(now.comparisons, old.comparisons)) {
 			if slices.Contains(looseOperators, m.text) || looseAssertion().MatchString(m.text) && len(now.comparisons) <= len(old.comparisons) {

@@ -132,7 +132,7 @@ func (a *account) moved(t suite.Test) bool {
 func (a *account) renamed(t suite.Test) bool {
 	if u := a.was.find(t); u != nil {
 		next := a.successor[u]
-		return next != nil && a.claim(a.byUnit[next], func(suite.Test) bool { return true })
+		return next != nil && a.claim(slices.Concat(a.byUnit[next], a.byName[next.name]), func(suite.Test) bool { return true })
 	}
 	return a.claim(a.byName[t.Name], func(suite.Test) bool { return true }) ||
 		a.claim(a.byFile[t.File], func(other suite.Test) bool {

@@ -230,7 +230,7 @@ func (c *change) changedData(rule string, growing bool) (found []Finding) {
 		switch {
 		case f.Old == nil || now[c.names.alike(*f.Old)]:
 		case f.New == nil && !c.inUse(f.Path):
-		case growing && !slices.ContainsFunc(strings.Split(*f.Old, "\n"), lost):
+		case growing && (!slices.ContainsFunc(strings.Split(*f.Old, "\n"), lost) || IsSource(f.Path) && keepsWords(*f.Old, content(f.New))):
 		case growing:
 			found = append(found, Finding{f.Path, firstDifference(*f.Old, content(f.New)), rule, "test material loses content that no other file has"})
 		default:
@@ -238,6 +238,18 @@ func (c *change) changedData(rule string, growing bool) (found []Finding) {
 		}
 	}
 	return found
+}
+
+// keepsWords reports whether code that tests read has only been laid out anew.
+func keepsWords(old, now string) bool {
+	has := bag{}
+	for _, word := range anyWord().FindAllString(now, -1) {
+		has[word]++
+	}
+	return !slices.ContainsFunc(anyWord().FindAllString(old, -1), func(word string) bool {
+		has[word]--
+		return has[word] < 0
+	})
 }
 
 // inUse reports whether a deleted file was read by tests that stay. A runner finds

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -86,7 +87,7 @@ func (s lexed) starts(p pattern) []span {
 
 func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-var closer = text.Regexp(`^\s*([)\]}{"'` + "`" + `]|end\b|fi\b|done\b)`)
+var closer = text.Regexp(`^\s*([)\]}{>"'` + "`" + `]|end\b|fi\b|done\b)`)
 
 // extend carries a span to the end of its block: past every line that is
 // indented further, and the closing one.
@@ -173,8 +174,9 @@ func (s lexed) units(l *language, path string, seen bool) []*unit {
 	imports := l.imports().FindAllStringIndex(s.plain, -1)
 	aliases := s.aliases(imports)
 	for _, t := range s.tokens {
-		if original := aliases[t.text]; original != "" && t.kind == word {
-			t.text = original
+		// Python's annotations may quote an imported type.
+		if original := aliases[t.text]; original != "" && (t.kind == word || l.shadows && t.offset > 0 && s.plain[t.offset-1] == '[' && t.text[0] <= 'Z') {
+			t.text, t.kind = original, word
 		}
 		for len(imports) > 0 && imports[0][1] <= t.offset {
 			imports = imports[1:]
@@ -201,10 +203,13 @@ func (s lexed) units(l *language, path string, seen bool) []*unit {
 
 var alias = text.Regexp(`\b(\w+)(?: as |: *)(\w+)`)
 
-// aliases gives the original of each name that an import brings in under another.
+// aliases gives the original of each name that an import brings in.
 func (s lexed) aliases(imports [][]int) map[string]string {
 	originals := map[string]string{}
 	for _, statement := range imports {
+		for _, name := range anyWord().FindAllString(s.bare[statement[0]:statement[1]], -1) {
+			originals[name] = cmp.Or(originals[name], name)
+		}
 		for _, m := range alias().FindAllStringSubmatch(s.bare[statement[0]:statement[1]], -1) {
 			if m[1] != "default" {
 				originals[m[2]] = m[1]

@@ -166,7 +166,7 @@ class Watcher:
                 for index, function in enumerate(file["functions"]):
                     if function["wanted"]:
                         waiting[function["name"], function["line"]] = {"path": file["path"], "function": index}
-        place = waiting and waiting.pop((code.co_name, code.co_firstlineno), None)
+        place = waiting.pop((code.co_name, code.co_firstlineno), None)
         if place:
             note(ran=place)
 
