@@ -16,6 +16,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/secret"
@@ -140,12 +141,13 @@ func (s *session) openPipeline(probes *suite.Kit) (_ *attempt.Pipeline, err erro
 		if v.Run, err = validation.Shell(v.Command, s.checkout.Env()); err != nil {
 			return nil, err
 		}
-		v.Probes, v.Users = probes, s.checkout.Root
+		v.Probes = probes
 	}
 	ignored, err := s.checkout.Index.Ignored()
 	if err != nil {
 		return nil, err
 	}
+	v.Users, v.Env, v.Dependencies = s.checkout.Root, s.checkout.Env(), isolate.Dependencies(s.checkout, ignored)
 	s.terms.Secrets = secret.Find(s.checkout.Env(), s.checkout.Root, ignored)
 	return attempt.Open(attempt.Options{
 		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir, Sandbox: s.Sandbox, SandboxWrite: s.SandboxWrite,
@@ -161,7 +163,7 @@ func (s *session) gatePrompt(approved []string) prompt.Gate {
 	g := s.Gate
 	return prompt.Gate{
 		Validation: s.ValidationCommand, TestEdits: g.TestEdits, Protected: g.Protect, Allowed: slices.Concat(g.Unprotect, approved),
-		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage, MinEvidence: g.MinEvidence,
+		MaxDiffLines: g.MaxDiffLines, MinCoverage: g.MinCoverage, MinEvidence: g.MinEvidence, Compared: g.Compares(),
 	}
 }
 

@@ -55,6 +55,8 @@ type Gate struct {
 	MinCoverage        float64
 	// MinEvidence is "", "tested" or "compared".
 	MinEvidence string
+	// Compared says that the old code and the new are called side by side.
+	Compared bool
 }
 
 // Retry is why the previous try at the same work did not land.

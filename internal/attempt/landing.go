@@ -226,7 +226,7 @@ func (l *landing) announce(commit string) (Outcome, error) {
 	p, shown := l.proposal, l.verdict.Evidence
 	landed := event.Commit{
 		Call: l.try.Call(), SHA: commit, Subject: text.Line(p.message.Subject), Work: p.label, Rationale: p.Rationale,
-		Evidence: shown.Lines(), Level: string(shown.Level), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
+		Evidence: shown.Lines(), Level: string(shown.Level), Witness: shown.Witness(), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
 	}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)
@@ -234,5 +234,8 @@ func (l *landing) announce(commit string) (Outcome, error) {
 		landed.Deletions += edit.Deletions
 	}
 	l.worker.Emit(event.Infof(event.Committed, landed, "Committed: %s", commit))
+	if landed.Witness != "" {
+		l.worker.Emit(event.Warnf(event.Notice, nil, "commit %s changes behaviour: %s", git.Short(commit), landed.Witness))
+	}
 	return Outcome{Commit: commit, Edits: edits}, cmp.Or(err, l.worker.pipeline.export(commit))
 }

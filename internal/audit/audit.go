@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"continuous-refactoring/internal/call"
@@ -19,6 +20,8 @@ import (
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/step"
+	"continuous-refactoring/internal/suite"
+	"continuous-refactoring/internal/text"
 	"continuous-refactoring/internal/validation"
 )
 
@@ -29,6 +32,8 @@ type Audit struct {
 	Range string
 	// Settings gives those in force at a commit.
 	Settings func(commit string) (Settings, error)
+	// Tell gets what a comparison showed, apart from findings.
+	Tell func(note string)
 }
 
 // Settings are the terms, and the means to run the old tests. Without a command,
@@ -59,6 +64,7 @@ func (a Audit) Run(ctx context.Context) (found []Finding, judged int, err error)
 	if err != nil {
 		return nil, 0, err
 	}
+	scratch.Sweep()
 	temp, err := scratch.New()
 	if err != nil {
 		return nil, 0, err
@@ -117,10 +123,25 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 	}
 	site.options.Commit, site.options.Bare = before, settings.Setup != ""
 	steps := step.Runner{Artifacts: site.options.Dir + "-logs", Room: site, Now: time.Now, Events: event.SinkFunc(func(event.Event) {})}
-	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits}, &lab.Lab{
-		Objects: objects, Site: site, Subdir: settings.Subdir, Caller: call.Caller{Steps: steps},
-		Validation: lab.Validation{Command: settings.Command, Run: a.validation(settings), Timeout: settings.Timeout},
-	})
+	v := lab.Validation{Command: settings.Command, Run: a.validation(settings), Timeout: settings.Timeout, Users: a.Checkout.Root, Env: a.Checkout.Env()}
+	if settings.Policy.Compares() {
+		ignored, err := a.Checkout.Index.Ignored()
+		if err != nil {
+			return nil, err
+		}
+		if v.Probes, err = suite.NewKit(v.Env); err != nil {
+			return nil, err
+		}
+		defer v.Probes.Close()
+		v.Dependencies, steps.Masker = isolate.Dependencies(a.Checkout, ignored), text.NewMasker(v.Env)
+	}
+	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits},
+		&lab.Lab{Objects: objects, Site: site, Subdir: settings.Subdir, Caller: call.Caller{Steps: steps}, Validation: v})
+	for _, note := range verdict.Evidence.Comparison.Lines() {
+		if !slices.ContainsFunc(verdict.Findings, func(f guard.Finding) bool { return strings.Contains(note, f.Message) }) {
+			a.Tell(map[bool]string{true: git.Short(after) + ": "}[a.Range != ""] + note)
+		}
+	}
 	return verdict.Findings, err
 }
 

@@ -30,6 +30,7 @@ func check(in *invocation) error {
 	c.Settings = func(commit string) (audit.Settings, error) {
 		return in.settingsBefore(*w, w.checkout.Subdir(w.dir), commit)
 	}
+	c.Tell = func(note string) { in.say(in.Stderr, "%s", text.Line(note)) }
 	findings, judged, err := c.Run(in.ctx)
 	if err != nil {
 		return err
@@ -70,6 +71,9 @@ func (in invocation) settingsBefore(w workplace, subdir, commit string) (audit.S
 	if !in.given("validation-timeout") {
 		in.run.ValidationTimeout = runTimeout
 	}
+	if !in.typed("compare") {
+		in.run.Gate.Compare = ""
+	}
 	terms := gate.Terms{Policy: in.run.Gate, Command: in.run.ValidationCommand, Subdir: subdir}
 	return audit.Settings{Terms: terms, Setup: in.run.WorktreeSetup, Timeout: in.run.ValidationTimeout}, nil
 }
@@ -93,6 +97,8 @@ func (in *invocation) chooseGate(w *workplace) (err error) {
 	switch {
 	case g.MinCoverage > 0 && g.CoverageFile == "":
 		return badUsage("--min-coverage needs --coverage FILE, the report that validation writes")
+	case g.MinEvidence == "compared" && !g.Compares():
+		return badUsage("--min-evidence compared needs --compare report or refuse")
 	case in.reviewWith == "" && in.typed("review-model"):
 		return badUsage("--review-model needs --review-with")
 	case in.reviewWith == "":

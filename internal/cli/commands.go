@@ -35,7 +35,7 @@ var (
 	targetFlags  = []string{"targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags    = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	sandboxFlags = []string{"sandbox", "sandbox-write"}
-	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"test-report", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
+	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"compare", "test-report", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
 	outputFlags  = []string{"json", "quiet", "detailed-exit-codes", "artifacts-dir", "show-agent-logs", "show-command-logs"}
 	onceFlags    = slices.Concat(agentFlags, targetFlags, gateFlags, outputFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
@@ -81,8 +81,8 @@ func workCommands() []*command {
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",
-		flags: slices.Concat(ruleFlags, []string{"repo-root", "json"}), standalone: true, run: check,
-		examples: []string{"check", "check origin/main..HEAD"},
+		flags: slices.Concat(ruleFlags, []string{"compare", "repo-root", "json"}), presets: map[string]string{"compare": "off"}, standalone: true, run: check,
+		examples: []string{"check", "check origin/main..HEAD", "check --compare refuse origin/main..HEAD"},
 	}}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -151,6 +152,8 @@ func (s *settings) gateOptions() []option {
 		option{name: "tests", arg: "GLOB", value: globs(&g.Tests), help: "Count these paths as test material too. Repeatable."},
 		option{name: "test-edits", arg: "MODE", value: choice(&g.TestEdits, "checked", "forbid", "allow"), preset: "checked", help: "How edits to tests are judged: checked, forbid or allow."},
 		option{name: "test-report", arg: "GLOB", value: textValue(&g.TestReport), help: "Learn which tests passed from the JUnit XML files that validation writes."},
+		option{name: "compare", arg: "MODE", value: choice(&g.Compare, "report", "refuse", "off"), preset: map[bool]string{true: "off", false: "report"}[runtime.GOOS == "darwin"],
+			help: "Call the old code and the new side by side, and report a difference, refuse it, or leave that off."},
 		option{name: "min-evidence", arg: "LEVEL", value: choice(&g.MinEvidence, "tested", "compared"), help: "Refuse a change that is not at least tested, or compared."},
 		option{name: "max-diff-lines", arg: "N", value: integer(&g.MaxDiffLines, 0, math.MaxInt32), help: "Refuse a change that adds and removes more lines."},
 		option{name: "coverage", arg: "FILE", value: textValue(&g.CoverageFile), help: "Read the coverage report that validation writes, from the project's root."},

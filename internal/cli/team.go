@@ -10,7 +10,7 @@ import (
 )
 
 // teamFlags are those that make init write the settings file.
-var teamFlags = []string{"with", "model", "agent-command", "validation-command", "sandbox"}
+var teamFlags = []string{"with", "model", "agent-command", "validation-command", "sandbox", "compare"}
 
 // shareSettings writes the settings file if init was given something for it, or
 // moved a location that the file names. It says what to do next.

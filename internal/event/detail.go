@@ -142,6 +142,8 @@ type Commit struct {
 	Evidence []string `json:"evidence,omitempty"`
 	// Level is its Evidence trailer.
 	Level string `json:"level,omitempty"`
+	// Witness is how its behaviour differs from the old.
+	Witness string `json:"witness,omitempty"`
 	// Attention is why the commit deserves a look before others.
 	Attention []string `json:"attention,omitempty"`
 	// Refactoring says that it is an agent's cleanup of a target, or a patch of one.

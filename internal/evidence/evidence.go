@@ -18,6 +18,8 @@ type Evidence struct {
 	// Tests is nil if their list is not known, and Reach for a cosmetic change.
 	Tests *Tests
 	Reach *Reach
+	// Comparison is nil if none was tried.
+	Comparison *Comparison
 	// Undocumented are the files that lose most of their comments.
 	Undocumented []string
 	Coverage     *Coverage
@@ -69,6 +71,7 @@ const (
 // Lines is the Validation section of a commit.
 func (e Evidence) Lines() []string {
 	lines := append(append([]string{e.Command}, e.Diff.lines(e.Tests)...), e.Reach.line())
+	lines = append(lines, e.Comparison.Lines()...)
 	if e.Level == Cosmetic && e.Command != "" {
 		lines = append(lines, "Only comments, layout or documents changed.")
 	}
@@ -109,6 +112,7 @@ func (d *Diff) lines(tests *Tests) (lines []string) {
 
 // Attention is why the commit deserves a look before others.
 func (e Evidence) Attention() (reasons []string) {
+	reasons = e.Comparison.attention()
 	if d := e.Diff; d != nil {
 		if len(d.Lifted)+len(d.Approved) > 0 {
 			reasons = append(reasons, "changes the gate")

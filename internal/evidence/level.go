@@ -59,3 +59,63 @@ func (r *Reach) line() string {
 	}
 	return fmt.Sprintf("The tests ran every changed function (%d).", r.Functions)
 }
+
+// Comparison is what calling the old code and the new side by side showed.
+type Comparison struct {
+	// Calls counts those on which they agreed.
+	Calls int
+	// Witness is a difference that a caller can see, and Doubt one that perhaps none can.
+	Witness, Doubt string
+	// LostNames tells of the public names that went, or changed their signatures.
+	LostNames []string
+	// Missed names the changed code that no call reached, and Obstacles may say why.
+	Missed, Obstacles []string
+}
+
+// Lines tells it.
+func (c *Comparison) Lines() (lines []string) {
+	if c == nil {
+		return nil
+	}
+	switch agreed := fmt.Sprintf("The old code and the new agree on %s", text.Count(c.Calls, "generated call")); {
+	case c.Witness != "":
+		lines = append(lines, "Behaviour differs: "+c.Witness+".")
+	case len(c.Missed) > 0 && c.Calls > 0:
+		lines = append(lines, agreed+", but those did not reach: "+text.Some(c.Missed, 8, "; ")+".")
+	case len(c.Missed) > 0:
+		lines = append(lines, "No generated call reached: "+text.Some(c.Missed, 8, "; ")+".")
+	case c.Calls > 0 && c.Doubt == "":
+		lines = append(lines, agreed+", which reached every changed function.")
+	}
+	if c.Doubt != "" {
+		lines = append(lines, "A call that no real caller may make differs: "+c.Doubt+".")
+	}
+	if len(c.Obstacles) > 0 && c.Witness == "" {
+		lines = append(lines, "Not compared: "+text.Some(c.Obstacles, 3, "; ")+".")
+	}
+	if len(c.LostNames) > 0 {
+		lines = append(lines, "Public names: "+text.Some(c.LostNames, 10, "; ")+".")
+	}
+	return lines
+}
+
+func (c *Comparison) attention() (reasons []string) {
+	if c != nil && c.Witness != "" {
+		reasons = append(reasons, "differs")
+	}
+	if c != nil && c.Doubt != "" {
+		reasons = append(reasons, "differs in a direct call")
+	}
+	if c != nil && len(c.LostNames) > 0 {
+		reasons = append(reasons, "changes public names")
+	}
+	return reasons
+}
+
+// Witness gives how the behaviour differs, or "".
+func (e Evidence) Witness() string {
+	if e.Comparison == nil {
+		return ""
+	}
+	return e.Comparison.Witness
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/source"
 )
@@ -13,7 +14,7 @@ var codeCheck = check{of: anyCode, examine: examineCode, conclude: func(Candidat
 
 func examineCode(_ context.Context, c Candidate, l Lab, f *Facts) error {
 	f.code = &source.Change{}
-	if f.diff.isMaterial == nil || c.Kind == Audit {
+	if f.diff.isMaterial == nil || c.Kind == Audit && !c.Policy.Compares() {
 		return nil
 	}
 	project := &projectView{trees: l, before: c.Base, after: c.Tree}
@@ -31,6 +32,9 @@ func examineCode(_ context.Context, c Candidate, l Lab, f *Facts) error {
 	search := &codeSearch{project: project, isMaterial: f.diff.isMaterial, found: map[string][]*source.File{}, files: map[string]*source.File{}}
 	*f.code = source.Compare(code, search)
 	f.code.Cosmetic = f.code.Cosmetic && cosmetic && source.OnlyCosmetic(material)
+	if c.Policy.Compares() {
+		f.scope = compare.NewScope(*f.code, search)
+	}
 	return project.err
 }
 

@@ -1,5 +1,5 @@
 // Package gate owns the judging of a change. Checks gather facts about a
-// candidate through a lab, and Decide says what those show. It knows nothing of
+// candidate through a lab, and one pure function says what those show. It knows nothing of
 // journals, branches or commits.
 package gate
 
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"continuous-refactoring/internal/call"
+	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
@@ -18,7 +19,8 @@ import (
 	"continuous-refactoring/prompt"
 )
 
-// checks are in the order in which they run: cheapest first.
+// checks are in the order in which they run: cheapest first, and each after those whose
+// facts it reads.
 var checks = []check{
 	recordCheck,
 	flipFlopCheck,
@@ -31,6 +33,7 @@ var checks = []check{
 	lostTestsCheck,
 	coverageCheck,
 	oldTestsCheck,
+	compareCheck,
 	levelCheck,
 	reviewCheck,
 }
@@ -42,8 +45,8 @@ type check struct {
 	// examine finds out, and notes what it found. It may read earlier facts, and is
 	// nil if those are enough.
 	examine func(context.Context, Candidate, Lab, *Facts) error
-	// conclude adds to the verdict what the facts show. It is pure, and must do
-	// nothing if they are not there yet.
+	// conclude adds to the verdict what the facts show. It is pure, and is
+	// called only once the check has had its turn.
 	conclude func(Candidate, *Facts, *Verdict)
 }
 
@@ -117,6 +120,7 @@ type Trees interface {
 type Lab interface {
 	Trees
 	Validate(context.Context, lab.Experiment) (lab.Result, error)
+	Compare(context.Context, compare.Request) (compare.Outcome, error)
 	Review(context.Context, lab.Question) (answer string, remarks call.Remarks, err error)
 }
 
@@ -130,11 +134,13 @@ type Facts struct {
 	repairs    []git.Edit
 	leftOut    []guard.Finding
 	list       *listFacts
+	scope      *compare.Scope
+	comparison *compare.Outcome
 	coverage   *coverageFacts
 	oldTests   *oldTestsFacts
 	review     *reviewFacts
-	// levelIsDue says that every check which bears on the level has been examined.
-	levelIsDue bool
+	// examined counts the checks that have had their turn.
+	examined int
 }
 
 // Judge takes a candidate through the checks, and stops at the first that
@@ -142,23 +148,23 @@ type Facts struct {
 func Judge(ctx context.Context, c Candidate, l Lab) (Verdict, error) {
 	var facts Facts
 	for _, check := range checks {
-		if check.examine == nil || !slices.Contains(check.of, c.Kind) {
-			continue
-		}
-		if v := Decide(c, &facts); c.Kind != Audit && (v.Refusal != nil || v.Repairs != nil) {
+		if v := decide(c, &facts); c.Kind != Audit && (v.Refusal != nil || v.Repairs != nil) {
 			break
+		}
+		if facts.examined++; check.examine == nil || !slices.Contains(check.of, c.Kind) {
+			continue
 		}
 		if err := check.examine(ctx, c, l, &facts); err != nil {
 			return Verdict{}, err
 		}
 	}
-	return Decide(c, &facts), nil
+	return decide(c, &facts), nil
 }
 
-// Decide says what the facts so far show.
-func Decide(c Candidate, facts *Facts) Verdict {
+// decide says what the facts so far show.
+func decide(c Candidate, facts *Facts) Verdict {
 	var v Verdict
-	for _, check := range checks {
+	for _, check := range checks[:facts.examined] {
 		if slices.Contains(check.of, c.Kind) {
 			check.conclude(c, facts, &v)
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"continuous-refactoring/internal/call"
+	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/reject"
@@ -24,6 +25,7 @@ type fakeLab struct {
 	trees    map[string]files
 	validate func(lab.Experiment, files) lab.Result
 	answer   string
+	outcome  compare.Outcome
 	// asked lists the purposes of the experiments, and "review".
 	asked []string
 }
@@ -118,3 +120,8 @@ func (l *fakeLab) WriteDiff(w io.Writer, from, to string) error {
 }
 
 func (l *fakeLab) TreeOf(commit string) (string, error) { return commit, nil }
+
+func (l *fakeLab) Compare(context.Context, compare.Request) (compare.Outcome, error) {
+	l.asked = append(l.asked, "compare")
+	return l.outcome, nil
+}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,16 +12,13 @@ import (
 )
 
 // levelCheck says in one word how well the change was checked, and holds it to --min-evidence.
-var levelCheck = check{of: []Kind{Refactoring, Phase, Record}, conclude: concludeLevel, examine: func(_ context.Context, _ Candidate, _ Lab, f *Facts) error {
-	f.levelIsDue = true
-	return nil
-}}
+var levelCheck = check{of: []Kind{Refactoring, Phase, Record}, conclude: concludeLevel}
 
 func concludeLevel(c Candidate, f *Facts, v *Verdict) {
 	if c.Kind == Record {
 		v.Evidence.Level = evidence.Cosmetic
 	}
-	if !f.isGreen() || !f.levelIsDue {
+	if !f.isGreen() {
 		return
 	}
 	if f.code.Cosmetic {
@@ -43,8 +39,14 @@ func concludeLevel(c Candidate, f *Facts, v *Verdict) {
 	if reach.Missed = slices.Compact(reach.Missed); len(missed) == 0 && !reach.NoTests && !(v.Evidence.Diff.TestsUnchecked && v.Evidence.Diff.EditsTests) {
 		v.Evidence.Level = evidence.Tested
 	}
+	if o := f.comparison; o != nil && o.Witness != "" {
+		v.Evidence.Level = evidence.Differs
+		return
+	} else if o != nil && o.Calls > 0 && len(o.Missed) == 0 && len(f.code.Parts) > 0 && o.Doubt == "" {
+		v.Evidence.Level = evidence.Compared
+	}
 	if least := evidence.Level(c.Policy.MinEvidence); !v.Evidence.Level.Meets(least) {
-		v.find(belowLevel(c, missed, v.Evidence.Level), "")
+		v.find(belowLevel(c, f, missed, v.Evidence), "")
 	}
 }
 
@@ -55,10 +57,15 @@ func describe(p source.Part) string {
 	return p.String()
 }
 
-func belowLevel(c Candidate, missed []source.Part, level evidence.Level) (found []guard.Finding) {
-	below := fmt.Sprintf("the change is %s, below --min-evidence %s", level, c.Policy.MinEvidence)
+func belowLevel(c Candidate, f *Facts, untested []source.Part, shown evidence.Evidence) (found []guard.Finding) {
+	below := fmt.Sprintf("the change is %s, below --min-evidence %s", shown.Level, c.Policy.MinEvidence)
+	missed, form := untested, "no test is seen to run %s, so %s; add a test that does"
+	if evidence.Level(c.Policy.MinEvidence) == evidence.Compared && f.comparison != nil {
+		missed, form = f.comparison.Missed, "no generated call reached %s, so %s"
+		below = strings.Join(append([]string{below}, f.comparison.Obstacles...), "; ")
+	}
 	for _, p := range missed {
-		found = append(found, guard.Finding{Path: p.Path, Line: max(p.Line, 1), Rule: "evidence", Message: fmt.Sprintf("no test is seen to run %s, so %s; add a test that does", describe(p), below)})
+		found = append(found, guard.Finding{Path: p.Path, Line: max(p.Line, 1), Rule: "evidence", Message: fmt.Sprintf(form, describe(p), below)})
 	}
 	if len(found) == 0 {
 		return []guard.Finding{{Path: c.Edits[0].Path, Line: 1, Rule: "evidence", Message: below}}

@@ -17,7 +17,7 @@ var validationCheck = check{
 	examine: func(ctx context.Context, c Candidate, l Lab, f *Facts) error {
 		// A report spares Go the run that would tell what its tests reach.
 		watch := slices.DeleteFunc(slices.Clone(f.code.Parts), func(p source.Part) bool { return c.Policy.CoverageFile != "" && source.LanguageOf(p.Path) == source.Go })
-		e := c.experiment(lab.OfChange, c.Tree, suite.Request{Watch: watch})
+		e := c.experiment(lab.OfChange, c.Tree, suite.Request{Watch: watch, Record: f.scope.Recorded()})
 		e.CoverageFile = c.Policy.CoverageFile
 		result, err := l.Validate(ctx, e)
 		f.validation = &result

@@ -43,3 +43,25 @@ func (o *Objects) Store(content string) (Entry, error) {
 	id, err := o.git.do(command{stdin: strings.NewReader(content), args: []string{"hash-object", "-w", "--stdin"}})
 	return Entry{"100644", id}, err
 }
+
+// TreeFile is a file, a link or a submodule in a tree. A submodule's Size is -1.
+type TreeFile struct {
+	Entry
+	Path string
+	Size int
+}
+
+// Files lists all that a tree holds.
+func (o *Objects) Files(tree string) (files []TreeFile, err error) {
+	out, err := o.git.run("ls-tree", "-r", "-l", "-z", "--full-tree", tree)
+	for _, record := range records(out) {
+		meta, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(meta)
+		size, notBlob := strconv.Atoi(fields[3])
+		if notBlob != nil {
+			size = -1
+		}
+		files = append(files, TreeFile{Entry{fields[0], fields[2]}, path, size})
+	}
+	return files, err
+}

@@ -26,9 +26,8 @@ func isDependency(path string) bool {
 	return has("pyvenv.cfg")
 }
 
-// Dependencies lists those that are installed in a checkout.
-func Dependencies(c *git.Checkout) (paths []string, err error) {
-	ignored, err := c.Index.Ignored()
+// Dependencies picks those that are installed in a checkout out of what git ignores there.
+func Dependencies(c *git.Checkout, ignored []string) (paths []string) {
 	for _, path := range ignored {
 		// A virtual environment may ignore its own content, and is then listed by that.
 		if path = filepath.Clean(path); filepath.Base(path) == "pyvenv.cfg" {
@@ -38,17 +37,17 @@ func Dependencies(c *git.Checkout) (paths []string, err error) {
 			paths = append(paths, path)
 		}
 	}
-	return paths, err
+	return paths
 }
 
 // bringDependencies copies them to the checkout at root. A link would make the tests
 // run the user's code, and a hard link would let writes through.
 func bringDependencies(users *git.Checkout, root string) ([]string, error) {
-	paths, err := Dependencies(users)
+	ignored, err := users.Index.Ignored()
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
+	paths := slices.DeleteFunc(Dependencies(users, ignored), func(path string) bool {
 		return disk.Exists(filepath.Join(root, path)) || !disk.IsDir(filepath.Join(root, filepath.Dir(path)))
 	})
 	c := newCopier(users.Root, root)

@@ -41,8 +41,10 @@ type Validation struct {
 	Shown   bool
 	// Probes is nil if Run starts no command that they could get into.
 	Probes *suite.Kit
-	// Users is the top of the user's own checkout.
-	Users string
+	// Users is the top of the user's own checkout, and Dependencies the paths of what is
+	// installed there. Env is the user's.
+	Users             string
+	Dependencies, Env []string
 }
 
 // Lab runs the experiments of one try.

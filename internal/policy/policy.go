@@ -14,6 +14,9 @@ type Policy struct {
 	MaxDiffLines int
 	// TestReport is a glob for the JUnit XML files that validation writes.
 	TestReport string
+	// Compare is "report" or "refuse" to call the old code and the new side by side. It is
+	// off if empty.
+	Compare string
 	// MinEvidence, if not empty, is "tested" or "compared".
 	MinEvidence string
 	// CoverageFile is a report that validation writes. MinCoverage is the
@@ -30,3 +33,14 @@ const (
 	ForbidTestEdits = "forbid"
 	AllowTestEdits  = "allow"
 )
+
+// The values of Compare that do.
+const (
+	ReportDifferences = "report"
+	RefuseDifferences = "refuse"
+)
+
+// Compares reports whether the old code and the new are called side by side.
+func (p Policy) Compares() bool {
+	return p.Compare == ReportDifferences || p.Compare == RefuseDifferences
+}

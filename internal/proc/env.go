@@ -60,3 +60,6 @@ func Adjusted(ctx context.Context, e Env) Env {
 	}
 	return e
 }
+
+// Unadjusted gives a context whose commands get their environment as it is.
+func Unadjusted(ctx context.Context) context.Context { return context.WithValue(ctx, envKey{}, nil) }

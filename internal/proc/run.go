@@ -28,6 +28,8 @@ type Command struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Pipes, if not nil, are the child's input and all its output, in place of those.
+	Pipes *[2]*os.File
 	// KeepStrays spares what the child leaves running when it exits by itself.
 	KeepStrays bool
 }
@@ -103,6 +105,10 @@ type pipes struct {
 }
 
 func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
+	if c.Pipes != nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr, p.childs = c.Pipes[0], c.Pipes[1], c.Pipes[1], c.Pipes[:]
+		return nil
+	}
 	if c.Stdin != nil {
 		r, w, err := os.Pipe()
 		if err != nil {

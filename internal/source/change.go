@@ -179,7 +179,8 @@ func shared(items, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return !has[item] })
 }
 
-func (f *File) defines(name string) bool {
+// Defines reports whether the file has a function, a type or a value of that name.
+func (f *File) Defines(name string) bool {
 	return slices.ContainsFunc(f.Functions, func(fn *Function) bool { return fn.Name == name }) ||
 		slices.ContainsFunc(f.statements, func(s *statement) bool { return slices.Contains(s.names, name) && !s.isImport() })
 }
@@ -191,7 +192,7 @@ func (s *statement) isImport() bool {
 // neighbours gives the files, f among them, in which a name of f's may be meant.
 func (f *File) neighbours(name string, project Project) []*File {
 	others := slices.DeleteFunc(slices.Clone(project.Containing(name)), func(other *File) bool {
-		return other.Language != f.Language || other.Path == f.Path || other.defines(name) ||
+		return other.Language != f.Language || other.Path == f.Path || other.Defines(name) ||
 			f.Language == Go && path.Dir(other.Path) != path.Dir(f.Path) && !strings.Contains(other.Content, "."+name)
 	})
 	return append([]*File{f}, others...)
@@ -246,7 +247,7 @@ func (f *File) removedParts(is inventory, now []*File, project Project) (parts [
 		}
 	}
 	for _, name := range gone {
-		if name != "" && !slices.ContainsFunc(project.Containing(name), func(other *File) bool { return other.defines(name) }) {
+		if name != "" && !slices.ContainsFunc(project.Containing(name), func(other *File) bool { return other.Defines(name) }) {
 			// Where Go builds a file, the compiler has looked for us.
 			lost(name, slices.DeleteFunc(successor.neighbours(name, project), func(user *File) bool { return f.Language == Go && (user.Content == "" || user.Built()) }))
 		}

@@ -32,6 +32,9 @@ const (
 	nestedVariable = "CONTINUOUS_REFACTORING_IN_TESTS"
 )
 
+// Coverage tools leave out what is in node_modules.
+const nodeProbePath = "node_modules/probe.cjs"
+
 // Kit is the probes, in a directory that validation can only read.
 type Kit struct {
 	env proc.Env
@@ -44,9 +47,9 @@ func NewKit(env proc.Env) (k *Kit, err error) {
 	if k.dir, err = scratch.New(); err != nil {
 		return nil, err
 	}
-	err = errors.Join(pystart.Install(k.dir.Join("python"), pythonProbe), os.Mkdir(k.dir.Join("bin"), 0o700), os.Mkdir(k.Builds(), 0o700))
+	err = errors.Join(pystart.Install(k.dir.Join("python"), pythonProbe), os.Mkdir(k.dir.Join("bin"), 0o700), os.Mkdir(k.Builds(), 0o700), os.Mkdir(k.dir.Join("node_modules"), 0o700))
 	for name, content := range map[string][]byte{
-		"probe.cjs": nodeProbe, "shim.sh": shim, "gotest/main.go": goProbeMain, "gotest/render.go": goProbeRender, "gotest/go.mod": []byte("module gotest\n\ngo 1.18\n"),
+		nodeProbePath: nodeProbe, "shim.sh": shim, "gotest/main.go": goProbeMain, "gotest/render.go": goProbeRender, "gotest/go.mod": []byte("module gotest\n\ngo 1.18\n"),
 	} {
 		err = errors.Join(err, os.WriteFile(k.dir.Join(name), content, 0o700))
 	}
@@ -76,6 +79,6 @@ func (k *Kit) Builds() string { return k.dir.Join("gotest") }
 
 func (k *Kit) adjust(env proc.Env, plan string) proc.Env {
 	return pystart.Hook(env, k.dir.Join("python")).Prepending("PATH", k.dir.Join("bin")).
-		With("NODE_OPTIONS", strings.TrimSpace("--require "+strconv.Quote(k.dir.Join("probe.cjs"))+" "+env.Get("NODE_OPTIONS"))).
+		With("NODE_OPTIONS", strings.TrimSpace("--require "+strconv.Quote(k.dir.Join(nodeProbePath))+" "+env.Get("NODE_OPTIONS"))).
 		With(planVariable, plan).With(nestedVariable, "")
 }

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -13,12 +14,15 @@ import (
 	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // Request is what to learn from one run.
 type Request struct {
 	// Watch are the parts of which to tell whether they ran.
 	Watch []source.Part
+	// Record are the functions whose arguments are to be noted.
+	Record []*source.Function
 	// Fresh keeps the runner from repeating results out of its cache.
 	Fresh bool
 }
@@ -45,11 +49,15 @@ type watchedFile struct {
 
 // Every function is listed, since one that is not wanted may be inside one that is.
 type watchedFunction struct {
-	Wanted bool   `json:"wanted"`
-	Name   string `json:"name"`
-	Line   int    `json:"line"`
-	Body   [2]int `json:"body"`
-	End    [2]int `json:"end"`
+	Wanted bool `json:"wanted"`
+	// Record asks for its arguments. An arrow function has them only under the names in
+	// Parameters.
+	Record     bool   `json:"record"`
+	Parameters string `json:"parameters"`
+	Name       string `json:"name"`
+	Line       int    `json:"line"`
+	Body       [2]int `json:"body"`
+	End        [2]int `json:"end"`
 }
 
 // record is one line that a probe wrote.
@@ -58,6 +66,11 @@ type record struct {
 	Status  string `json:"status,omitempty"`
 	Ran     *Place `json:"ran,omitempty"`
 	Foreign string `json:"foreign,omitempty"`
+	// Arguments are those of a call at Ran.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Python    string          `json:"python,omitempty"`
+	Path      []string        `json:"path,omitempty"`
+	Node      string          `json:"node,omitempty"`
 }
 
 // Observation is a run that is being watched.
@@ -69,7 +82,7 @@ type Observation struct {
 
 // Observe readies the probes for a run in the checkout at root. users is the user's own.
 func (k *Kit) Observe(r Request, root, users string) (o *Observation, err error) {
-	o = &Observation{kit: k, plan: plan{Root: root, Fresh: r.Fresh, Files: watchedFiles(r.Watch)}}
+	o = &Observation{kit: k, plan: plan{Root: root, Fresh: r.Fresh, Files: watchedFiles(r)}}
 	if users != root {
 		o.plan.Users = users
 	}
@@ -86,7 +99,7 @@ func (k *Kit) Observe(r Request, root, users string) (o *Observation, err error)
 	return o, nil
 }
 
-func watchedFiles(parts []source.Part) []watchedFile {
+func watchedFiles(r Request) []watchedFile {
 	files, index := []watchedFile{}, map[string]int{}
 	watch := func(f *source.File) []watchedFunction {
 		if _, known := index[f.Path]; !known {
@@ -98,7 +111,11 @@ func watchedFiles(parts []source.Part) []watchedFile {
 		}
 		return files[index[f.Path]].Functions
 	}
-	for _, part := range parts {
+	for _, fn := range r.Record {
+		w := &watch(fn.File)[fn.Index]
+		w.Wanted, w.Record, w.Parameters = true, true, argumentsOf(fn)
+	}
+	for _, part := range r.Watch {
 		if part.File != nil {
 			watch(part.File)
 		}
@@ -107,6 +124,20 @@ func watchedFiles(parts []source.Part) []watchedFile {
 		}
 	}
 	return files
+}
+
+var defaultInPattern = text.Regexp(`\s*=[^,}]*`)
+
+// argumentsOf gives JavaScript that lists the arguments of a call from inside it.
+func argumentsOf(fn *source.Function) string {
+	if fn.File.Language != source.JavaScript || !strings.HasSuffix(strings.TrimRight(fn.File.Content[fn.Start:fn.Body], "{ \t\r\n"), "=>") {
+		return "...arguments"
+	}
+	var names []string
+	for _, p := range fn.Parameters() {
+		names = append(names, map[bool]string{true: "..."}[p.Rest]+defaultInPattern().ReplaceAllString(p.Name, ""))
+	}
+	return strings.Join(names, ", ")
 }
 
 // Writes is the directory that the probes must be allowed to write to.
@@ -126,7 +157,7 @@ const recordsLimit = 512 << 20
 // End gives what the probes saw.
 func (o *Observation) End() Run {
 	defer o.dir.Remove()
-	run := Run{Probed: true, Reached: map[Place]bool{}}
+	run := Run{Probed: true, Reached: map[Place]bool{}, Calls: map[Place][]json.RawMessage{}}
 	if info, err := os.Lstat(o.plan.Records); err != nil || !info.Mode().IsRegular() || info.Size() > recordsLimit {
 		return run
 	}
@@ -150,7 +181,13 @@ func (o *Observation) End() Run {
 
 func (o *Observation) note(r record, run *Run) {
 	if r.Ran != nil {
-		run.Reached[*r.Ran] = true
+		const mostCalls = 400
+		if run.Reached[*r.Ran] = true; r.Arguments != nil && len(run.Calls[*r.Ran]) < mostCalls {
+			run.Calls[*r.Ran] = append(run.Calls[*r.Ran], r.Arguments)
+		}
+	}
+	if run.Node = cmp.Or(run.Node, r.Node); run.Python == "" {
+		run.Python, run.PythonPath = r.Python, r.Path
 	}
 	if t := r.Test; t != nil {
 		if relative, inside := disk.Within(o.plan.Root, t.File); inside && t.File != "" {

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -106,6 +107,12 @@ type Run struct {
 	Probed bool
 	// Reached are those of the watched places that ran.
 	Reached map[Place]bool
+	// Calls are arguments that the recorded functions got, in the form that compare reads.
+	Calls map[Place][]json.RawMessage
+	// Python and Node are the programs that ran watched code, and PythonPath is where that
+	// Python looked for modules.
+	Python, Node string
+	PythonPath   []string
 	// Foreign are the files of the user's own checkout that it ran, from the top of that.
 	Foreign []string
 }

@@ -64,6 +64,7 @@ type Attempt struct {
 // Commit is a change that landed.
 type Commit struct {
 	SHA, Subject, Rationale, Anchor string
+	Level, Witness                  string
 	Files, Evidence, Attention      []string
 	Insertions, Deletions           int
 	Bookkeeping                     bool
@@ -166,7 +167,7 @@ var objectID = text.Regexp(`^[0-9a-f]{40,64}$`)
 func (d *Digest) addCommit(landed event.Commit) {
 	c := &Commit{
 		Subject: d.line(landed.Subject), Rationale: text.Ellipsize(strings.TrimSpace(d.clean(landed.Rationale)), proseWidth),
-		Files: d.lines(landed.Files), Evidence: d.lines(landed.Evidence), Attention: d.lines(landed.Attention),
+		Level: d.line(landed.Level), Witness: text.Line(d.clean(landed.Witness)), Files: d.lines(landed.Files), Evidence: d.lines(landed.Evidence), Attention: d.lines(landed.Attention),
 		Insertions: landed.Insertions, Deletions: landed.Deletions, Bookkeeping: landed.Bookkeeping, Anchor: fmt.Sprintf("commit-%d", len(d.Commits)+1),
 	}
 	// The id goes to git, and into commands that a person will paste.
@@ -218,6 +219,11 @@ var stops = []string{"baseline-failed", "agent-unavailable", "error", "interrupt
 
 // Needs lists what waits for a person, the most pressing first.
 func (d *Digest) Needs() (needs []Need) {
+	for _, c := range d.Commits {
+		if c.Witness != "" {
+			needs = append(needs, Need{What: "Commit " + c.Short() + " changes behaviour.", Detail: c.Witness, Anchor: c.Anchor})
+		}
+	}
 	switch {
 	case d.State == "crashed":
 		needs = append(needs, Need{What: "The run died before it could finish. The next run saves any edits it left, and cleans up.", Command: program + " doctor"})

@@ -5,13 +5,14 @@
 // Tests may mock anything, so these are taken now.
 const { openSync, writeSync, closeSync, readFileSync, realpathSync } = require('fs')
 const { stringify, parse } = JSON
+const { uptime } = process
 const Module = require('module')
 const path = require('path')
 const { fileURLToPath, pathToFileURL } = require('url')
 
 /**
  * @typedef {[number, number]} Position A line and a column.
- * @typedef {{wanted: boolean, body: Position, end: Position}} WatchedFunction
+ * @typedef {{wanted: boolean, record: boolean, parameters: string, body: Position, end: Position}} WatchedFunction
  * @typedef {{path: string, functions: WatchedFunction[]}} WatchedFile
  * @typedef {{root: string, users: string, records: string, files: WatchedFile[]}} Plan
  * @typedef {import('inspector').Debugger.ScriptParsedEventDataType} Script
@@ -150,18 +151,35 @@ const before = (a, b) => a[0] < b[0] || (a[0] === b[0] && a[1] < b[1])
 /** @type {(at: import('inspector').Debugger.Location) => Position} */
 const positionOf = (at) => [at.lineNumber, at.columnNumber ?? 0]
 
-// A breakpoint in each watched function tells that it ran. V8's coverage would
+// Breakpoints alter what V8's coverage reports, so the team's own comes first.
+let coverageIsOn = Boolean(process.env.NODE_V8_COVERAGE)
+
+// A breakpoint in each watched function tells that it ran. Taking V8's coverage would
 // reset the counts of the team's own.
 class Watcher {
   /** @param {WatchedFile[]} files */
   constructor(files) {
     this.files = new Map(files.map((file) => [path.join(plan.root, file.path), file]))
-    /** @type {Map<string, {path: string, function: number}>} */
+    /** @type {Map<string, {ran: {path: string, function: number}, fn: WatchedFunction}>} */
     this.breakpoints = new Map()
-    this.session = new (require('inspector').Session)()
+    /** The arguments that each function has had. @type {Map<WatchedFunction, string[]>} */
+    this.calls = new Map()
+    /** The milliseconds that noting them may still take. */
+    this.allowance = 1000
+    const { Session } = require('inspector')
+    const post = Session.prototype.post
+    Session.prototype.post = /** @type {typeof post} */ (
+      /** @type {(this: unknown, ...args: unknown[]) => unknown} */ (
+        function (...args) {
+          if (args[0] === 'Profiler.startPreciseCoverage') coverageIsOn = true
+          return Reflect.apply(post, this, args)
+        }
+      )
+    )
+    this.session = new Session()
     this.session.connect()
     this.session.on('Debugger.scriptParsed', ({ params }) => safely(() => this.parsed(params)))
-    this.session.on('Debugger.paused', ({ params }) => safely(() => params.hitBreakpoints?.forEach((id) => this.hit(id))))
+    this.session.on('Debugger.paused', ({ params }) => safely(() => params.hitBreakpoints?.forEach((id) => this.hit(id, params.callFrames[0].callFrameId))))
     this.session.post('Debugger.enable')
   }
 
@@ -170,21 +188,21 @@ class Watcher {
     const file = asPath(script.url).replace(/\?.*/, '')
     if (file.includes('/node_modules/')) return
     if (plan.users && file.startsWith(plan.users + '/') && file !== process.argv[1]) note({ foreign: file })
-    if (!file.startsWith(plan.root + '/') || this.files.size === 0) return
+    if (!file.startsWith(plan.root + '/') || this.files.size === 0 || coverageIsOn) return
     const locate = this.locator(script, file)
     if (!locate) return
     const done = new Set()
     for (const location of this.possibleBreakpoints(script)) {
       const [watched, position] = locate(positionOf(location))
       if (!watched) continue
-      if (!done.has(watched)) note({ ran: { path: watched.path, function: WHOLE_FILE } })
+      if (!done.has(watched)) note({ ran: { path: watched.path, function: WHOLE_FILE }, node: process.execPath })
       done.add(watched)
       const index = watched.functions.map((fn) => !before(position, fn.body) && before(position, fn.end)).lastIndexOf(true)
       const fn = watched.functions[index]
       if (!fn?.wanted || done.has(fn)) continue
       done.add(fn)
       this.session.post('Debugger.setBreakpoint', { location }, (_, set) => {
-        if (set) this.breakpoints.set(set.breakpointId, { path: watched.path, function: index })
+        if (set) this.breakpoints.set(set.breakpointId, { ran: { path: watched.path, function: index }, fn })
       })
     }
   }
@@ -243,13 +261,58 @@ class Watcher {
     return same
   }
 
-  /** @param {string} breakpointId */
-  hit(breakpointId) {
-    const ran = this.breakpoints.get(breakpointId)
-    if (!ran) return
-    note({ ran })
-    this.session.post('Debugger.removeBreakpoint', { breakpointId })
+  /** @type {(breakpointId: string, callFrameId: string) => void} */
+  hit(breakpointId, callFrameId) {
+    const { ran, fn } = this.breakpoints.get(breakpointId) ?? {}
+    if (!fn) return
+    const calls = this.calls.get(fn) ?? []
+    const started = uptime()
+    if (!this.calls.has(fn)) note({ ran })
+    this.calls.set(fn, calls)
+    if (fn.record) {
+      const expression = `(${encode})([${fn.parameters}], 0)`
+      this.session.post('Debugger.evaluateOnCallFrame', { callFrameId, expression, returnByValue: true, silent: true }, (_, evaluated) => {
+        const text = stringify(evaluated?.result.value)
+        if (text && !evaluated.exceptionDetails && !calls.includes(text)) note({ ran, arguments: evaluated.result.value })
+        calls.push(text)
+      })
+    }
+    // Pausing costs about as much again.
+    this.allowance -= (uptime() - started) * 2000
+    if (!fn.record || calls.length >= (this.allowance > 0 ? 150 : 3)) this.session.post('Debugger.removeBreakpoint', { breakpointId })
   }
+}
+
+/**
+ * Describes an argument so that it can be made again. It is evaluated inside the paused
+ * function, so it uses nothing around it, and it runs no getter.
+ * @param {any} thing
+ * @param {number} depth
+ * @returns {object}
+ */
+function encode(thing, depth) {
+  const { Object, Array, Number, String } = globalThis
+  const each = (/** @type {Iterable<unknown>} */ items) => Array.from(items, (item) => encode(item, depth + 1))
+  if (thing === null || thing === undefined) return { kind: `${thing}` }
+  if (typeof thing === 'boolean') return { kind: 'bool', text: `${thing}` }
+  if (typeof thing === 'number') return { kind: Number.isSafeInteger(thing) ? 'int' : 'float', text: `${thing}` }
+  if (typeof thing === 'bigint') return { kind: 'int', type: 'bigint', text: `${thing}` }
+  if (typeof thing === 'function') return /^[A-Z]/.test(thing.name) ? { kind: 'unknown' } : { kind: 'func', text: 'same' }
+  if (typeof thing === 'string' && thing.length <= 2000) return { kind: 'text', text: thing }
+  const prototype = typeof thing === 'object' && Object.getPrototypeOf(thing)
+  const name = prototype === null ? 'Object' : prototype?.constructor?.name
+  if (depth > 5 || !name) return { kind: 'unknown' }
+  if (['Array', 'Set', 'Map', 'Buffer', 'Uint8Array'].includes(name) && (thing.length ?? thing.size) > (name.length > 5 ? 2000 : 40)) return { kind: 'unknown' }
+  if (name === 'Array' || name === 'Set') return { kind: 'list', type: name === 'Set' ? 'set' : '', items: each(thing) }
+  if (name === 'Map') return { kind: 'map', type: 'map', keys: each(thing.keys()), items: each(thing.values()) }
+  if (name === 'Buffer' || name === 'Uint8Array') return { kind: 'bytes', text: Array.from(thing, (b) => String.fromCharCode(b > 127 ? b + 0xf700 : b)).join('') }
+  if (name === 'Date') return { kind: 'made', text: name, items: each([thing.getTime()]) }
+  if (name === 'RegExp') return { kind: 'made', text: name, items: each([thing.source, thing.flags]) }
+  if (['URL', 'URLSearchParams', 'Error', 'TypeError'].includes(name)) return { kind: 'made', text: name, items: each([thing.message ?? `${thing}`]) }
+  if (name !== 'Object') return { kind: 'object', type: name }
+  const fields = Object.entries(Object.getOwnPropertyDescriptors(thing)).filter(([, field]) => field.enumerable)
+  if (fields.length > 40 || fields.some(([, field]) => field.get)) return { kind: 'unknown' }
+  return { kind: 'map', keys: each(fields.map(([key]) => key)), items: each(fields.map(([, field]) => field.value)) }
 }
 
 safely(() => {

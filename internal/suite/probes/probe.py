@@ -9,7 +9,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from importlib.machinery import ModuleSpec
     from types import CodeType, FrameType, ModuleType
     from typing import Any
@@ -148,31 +148,124 @@ class Patcher:
         return spec  # type: ignore[no-any-return]
 
 
-class Watcher:
-    """Tells of the first call of each watched function."""
+# The values of the standard library that can be made again from these of their attributes.
+REMADE = {
+    "datetime:datetime": "year month day hour minute second microsecond tzinfo",
+    "datetime:date": "year month day",
+    "datetime:time": "hour minute second microsecond",
+    "datetime:timedelta": "days seconds microseconds",
+    "fractions:Fraction": "numerator denominator",
+    "builtins:range": "start stop step",
+    "builtins:slice": "start stop step",
+}
+FROM_TEXT = ("decimal:Decimal", "uuid:UUID", "pathlib:PosixPath", "pathlib._local:PosixPath", "pathlib:PurePosixPath")
+UNKNOWN: dict[str, object] = {"kind": "unknown"}
 
+
+def encode(thing: Any, depth: int = 0) -> dict[str, object]:
+    """Describes an argument so that it can be made again. It runs none of the project's code."""
+    cls = type(thing)
+    name = f"{cls.__module__}:{cls.__qualname__}"
+
+    def each(items: Iterable[object]) -> list[dict[str, object]]:
+        return [encode(item, depth + 1) for item in items]
+
+    if thing is None or cls is bool:
+        return {"kind": "null"} if thing is None else {"kind": "bool", "text": str(thing).lower()}
+    if cls is int or cls is float:
+        return {"kind": cls.__name__, "text": repr(thing)} if cls is float or thing.bit_length() < 300 else UNKNOWN
+    if cls in (str, bytes, list, tuple, set, frozenset, dict) and (len(thing) > (2000 if cls in (str, bytes) else 40) or depth > 5):
+        return UNKNOWN
+    if cls is str or cls is bytes:
+        return {"kind": "text", "text": thing} if cls is str else {"kind": "bytes", "text": "".join(chr(b + 0xF700 * (b > 127)) for b in thing)}
+    if cls in (list, tuple, set, frozenset):
+        return {"kind": "list", "type": "" if cls is list else cls.__name__, "items": each(thing)}
+    if cls is dict:
+        return {"kind": "map", "keys": each(thing), "items": each(thing.values())}
+    if name in REMADE:
+        return {"kind": "made", "text": name, "items": each(getattr(thing, field) for field in REMADE[name].split())}
+    if name in FROM_TEXT or name in ("_io:StringIO", "_io:BytesIO"):
+        return {"kind": "made", "text": name, "items": each([str(thing) if name in FROM_TEXT else thing.getvalue()])}
+    if name in ("re:Pattern", "datetime:timezone"):
+        return {"kind": "made", "text": name.replace("Pattern", "compile"), "items": each([thing.pattern if "re:" in name else thing.utcoffset(None)])}
+    if name.endswith("iterator") and cls.__module__ == "builtins" and "range" not in name:
+        return {**encode(list(thing.__reduce__()[1][0])), "type": "iterator"}
+    return encode_object(thing, name, each)
+
+
+def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list[dict[str, object]]]) -> dict[str, object]:
+    cls = type(thing)
+    if issubclass(cls, type) or name in ("builtins:function", "builtins:builtin_function_or_method"):
+        module, path = str(thing.__module__), thing.__qualname__
+        if "<" in path or "test" in module or module == "None":
+            return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same"}
+        return {"kind": "name", "text": f"{module}:{path}"}
+    if "test" in cls.__module__ or "<" in name:
+        return UNKNOWN
+    if hasattr(cls, "__members__"):
+        return {"kind": "name", "text": f"{name}.{thing._name_}"}
+    fields = [field for field, facts in getattr(cls, "__dataclass_fields__", {}).items() if facts.init] or getattr(cls, "_fields", None)
+    if fields and not any(field[0] == "_" for field in fields):
+        return {"kind": "made", "text": name, "keys": each(fields), "items": each(object.__getattribute__(thing, field) for field in fields)}
+    is_ours = _realpath(getattr(sys.modules.get(cls.__module__), "__file__", None) or "/").startswith(PLAN["root"])
+    return {"kind": "object", "type": cls.__name__} if is_ours else UNKNOWN
+
+
+class Watched:
+    """A function of which to tell that it ran, and perhaps with what."""
+
+    def __init__(self, place: dict[str, object], record: bool) -> None:
+        self.place, self.record, self.calls = place, record, 0
+        self.seen: set[str] = set()
+
+    def started(self, frame: FrameType) -> bool:
+        """Gives whether further calls are of interest."""
+        self.calls += 1
+        if self.calls == 1:
+            note(ran=self.place)
+        # Later calls are thinned out, so that later tests have their say.
+        if self.record and (self.calls < 60 or self.calls % (1 + self.calls // 40) == 0):
+            self.note_arguments(frame)
+        return self.record and self.calls < 20000
+
+    def note_arguments(self, frame: FrameType) -> None:
+        code, has_rest, has_keywords = frame.f_code, 4, 8
+        count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & has_rest) + bool(code.co_flags & has_keywords)
+        names = [name for name in code.co_varnames[:count] if name not in ("self", "cls")]
+        try:
+            items = [encode(frame.f_locals[name]) for name in names]
+        except Exception:  # It would surface in the function itself.
+            return
+        if str(items) not in self.seen:
+            self.seen.add(str(items))
+            note(ran=self.place, arguments={"kind": "map", "keys": [encode(name) for name in names], "items": items})
+
+
+class Watcher:
     def __init__(self, files: list[Any]) -> None:
         self.watched = {os.path.join(PLAN["root"], file["path"]): file for file in files}
-        # By a file's name as the code has it, the functions that have not run yet.
-        self.waiting: dict[str, dict[tuple[str, int], dict[str, object]]] = {}
+        # By a file's name as the code has it, the functions that are still of interest.
+        self.waiting: dict[str, dict[tuple[str, int], Watched]] = {}
 
-    def started(self, code: CodeType) -> None:
+    def started(self, frame: FrameType) -> bool:
+        code = frame.f_code
         waiting = self.waiting.get(code.co_filename)
         if waiting is None:
             waiting = self.waiting[code.co_filename] = {}
             file = self.watched.get(_realpath(code.co_filename))
             if file:
-                note(ran={"path": file["path"], "function": WHOLE_FILE})
+                note(ran={"path": file["path"], "function": WHOLE_FILE}, python=sys.executable, path=[_realpath(dir) for dir in sys.path])
                 for index, function in enumerate(file["functions"]):
                     if function["wanted"]:
-                        waiting[function["name"], function["line"]] = {"path": file["path"], "function": index}
-        place = waiting.pop((code.co_name, code.co_firstlineno), None)
-        if place:
-            note(ran=place)
+                        waiting[function["name"], function["line"]] = Watched({"path": file["path"], "function": index}, function["record"])
+        key = (code.co_name, code.co_firstlineno)
+        if key in waiting and not waiting[key].started(frame):
+            waiting.pop(key, None)
+        return key in waiting
 
     def profile(self, frame: FrameType, event: str, _: object) -> None:
         if event == "call":
-            self.started(frame.f_code)
+            self.started(frame)
 
     def install(self) -> None:
         monitoring = getattr(sys, "monitoring", None)
@@ -183,9 +276,8 @@ class Watcher:
             sys.setprofile(self.profile)
             return
 
-        def once(code: CodeType, _: int) -> object:
-            self.started(code)
-            return monitoring.DISABLE
+        def once(_code: CodeType, _offset: int) -> object:
+            return None if self.started(sys._getframe(1)) else monitoring.DISABLE
 
         unassigned_tool = 4
         monitoring.use_tool_id(unassigned_tool, "continuous-refactoring")

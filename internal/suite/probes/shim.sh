@@ -28,7 +28,7 @@ go)
 node)
 	case ${NODE_OPTIONS-} in
 	*"$kit/"*) ;;
-	*) export NODE_OPTIONS="--require \"$kit/probe.cjs\" ${NODE_OPTIONS-}" ;;
+	*) export NODE_OPTIONS="--require \"$kit/node_modules/probe.cjs\" ${NODE_OPTIONS-}" ;;
 	esac
 	;;
 *)

@@ -1,0 +1,100 @@
+package compare
+
+import (
+	"slices"
+
+	"continuous-refactoring/internal/source"
+)
+
+// catalogue is the entries that both sides have, and take the same calls.
+type catalogue struct {
+	unit   *unit
+	direct bool
+	// announced is what each side has told of, by key.
+	announced [2]map[string]*entry
+	entries   []*entry
+	// methods and makers are by type.
+	methods, makers map[string][]*entry
+	shapes          map[string]*shape
+	// settled has the keys that are among the entries, or never will be.
+	settled map[string]bool
+}
+
+func newCatalogue(u *unit, direct bool) *catalogue {
+	return &catalogue{
+		unit: u, direct: direct, announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
+		methods: map[string][]*entry{}, makers: map[string][]*entry{}, shapes: map[string]*shape{},
+	}
+}
+
+// add takes what the two sides have just told of.
+func (c *catalogue) add(told [2][]*entry) {
+	for side, entries := range told {
+		for _, e := range entries {
+			e.function = c.unit.probes[side].function(e)
+			c.announced[side][e.key()] = e
+		}
+	}
+	known := len(c.entries)
+	for _, told := range slices.Concat(told[oldSide], told[newSide]) {
+		old, now := c.announced[oldSide][told.key()], c.announced[newSide][told.key()]
+		if old == nil || now == nil || c.settled[told.key()] {
+			continue
+		}
+		if c.settled[told.key()] = true; old.Op != typeOp && takesSameCalls(old, now) && (c.direct || !old.Private && !c.unit.scope.callersAreEdited(old)) {
+			c.admit(old)
+		}
+	}
+	for _, e := range c.entries[known:] {
+		if c.unit.language != source.Go {
+			e.fillGaps(c.entries)
+		}
+	}
+}
+
+func (c *catalogue) admit(e *entry) {
+	if c.unit.language == source.Go {
+		for _, p := range e.Parameters {
+			p.shape = c.shapes[p.ShapeName]
+		}
+	} else {
+		e.learn(c.unit.calls[functionKey(e.function)], annotations{script: c.unit.language == source.JavaScript})
+	}
+	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
+	if c.entries = append(c.entries, e); e.Owner != "" {
+		c.methods[e.Owner] = append(c.methods[e.Owner], e)
+	}
+	for _, made := range slices.Concat(e.Results, e.Kinds) {
+		c.addMaker(made, e)
+	}
+}
+
+func (c *catalogue) addMaker(made string, e *entry) {
+	if made != "" && !slices.Contains(c.makers[made], e) {
+		c.makers[made] = append(c.makers[made], e)
+	}
+}
+
+// resultOf gives which of a step's results is of a type, or -1.
+func (c *catalogue) resultOf(s step, of string) int {
+	if s.entry != nil && slices.Contains(s.entry.Kinds, of) {
+		return 0
+	}
+	return slices.Index(s.makes, of)
+}
+
+// lostNames lists the public names that are gone, or take other arguments.
+func (c *catalogue) lostNames() (lost []string) {
+	for key, old := range c.announced[oldSide] {
+		now := c.announced[newSide][key]
+		switch {
+		case old.Private || old.Borrowed || old.Op == setOp && c.unit.language != source.Go:
+		case now == nil && c.unit.scope.isEdited(old):
+			lost = append(lost, old.String()+" is gone")
+		case now != nil && (old.Signature != now.Signature || !takesSameCalls(old, now)):
+			lost = append(lost, old.String()+" has another signature")
+		}
+	}
+	slices.Sort(lost)
+	return slices.Compact(lost)
+}

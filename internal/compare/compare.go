@@ -1,0 +1,245 @@
+// Package compare owns calling the old code and the new with the same inputs. It chooses the
+// calls, confines them, tells a difference from noise, and shrinks it to a witness. A small
+// driver for each language makes the calls.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/scratch"
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/suite"
+	"continuous-refactoring/internal/text"
+)
+
+// Cap bounds a whole comparison, building included.
+const Cap = 90 * time.Second
+
+const (
+	// searchTime is shared among a change's units.
+	searchTime = 5 * time.Second
+	directTime = 1500 * time.Millisecond
+)
+
+// Request is a change to compare.
+type Request struct {
+	Scope *Scope
+	// Edits lead from the commit Base to Tree.
+	Base, Tree string
+	Edits      []git.Edit
+	// Tests is a run in which the functions of Recorded had their arguments noted.
+	Tests    suite.Run
+	Recorded []*source.Function
+}
+
+// Site is a checkout with the new tree in it.
+type Site struct {
+	*git.Objects
+	// Root is its top, and Subdir the project in it: "", or a path with a final slash.
+	Root, Subdir string
+	// Dependencies are the paths of what is installed in it.
+	Dependencies []string
+	// Env is for the toolchain. Generated calls get none of it.
+	Env proc.Env
+}
+
+// Outcome is what a comparison showed.
+type Outcome struct {
+	// Calls counts those on which the sides agreed.
+	Calls int
+	// Witness is a difference that a caller can see, and Doubt one that perhaps none can.
+	Witness, Doubt string
+	// Cause is a changed function that the witness goes through, or nil.
+	Cause *source.Function
+	// LostNames tells of the public names that went, or changed their signatures.
+	LostNames []string
+	// Missed are the parts of the change that no call reached, and Obstacles may say why.
+	Missed    []source.Part
+	Obstacles []string
+}
+
+// unit is code of one language that one driver on each side can load.
+type unit struct {
+	language source.Language
+	scope    *Scope
+	scratch  string
+	launches [2]launch
+	probes   [2]*probes
+	literals *literals
+	// calls are the arguments that the tests passed, by functionKey.
+	calls map[string][]json.RawMessage
+}
+
+// comparison is one under way.
+type comparison struct {
+	Request
+	Site
+	Outcome
+	scratch *scratch.Dir
+	files   [2][]git.TreeFile
+	reached map[*source.Function]bool
+	// loaded are the paths of the files of which any call was compared.
+	loaded map[string]bool
+}
+
+// Run compares. What keeps it from doing so is an obstacle, and no error.
+func Run(ctx context.Context, r Request, site Site) (_ Outcome, err error) {
+	c := &comparison{Request: r, Site: site, reached: map[*source.Function]bool{}, loaded: map[string]bool{}}
+	if c.scratch, err = scratch.New(); err != nil {
+		return Outcome{}, err
+	}
+	defer c.scratch.Remove()
+	limited, cancel := context.WithTimeoutCause(ctx, Cap, fmt.Errorf("it took over %s", Cap))
+	defer cancel()
+	if err := proof(); err != nil {
+		c.Obstacles = append(c.Obstacles, "generated calls cannot be confined here: "+err.Error())
+	} else if err := c.compareAll(limited); err != nil {
+		c.Obstacles = append(c.Obstacles, err.Error())
+	}
+	c.Missed = slices.DeleteFunc(slices.Clone(r.Scope.change.Parts), func(p source.Part) bool {
+		return slices.ContainsFunc(p.Functions, func(fn *source.Function) bool { return c.reached[fn] }) || p.File != nil && len(p.Functions) == 0 && c.loaded[p.Path]
+	})
+	slices.Sort(c.LostNames)
+	c.LostNames, c.Obstacles = slices.Compact(c.LostNames), slices.Compact(c.Obstacles)
+	return c.Outcome, context.Cause(ctx)
+}
+
+// proof shows, before the first call, that the kernel seals a process here.
+var proof = sync.OnceValue(func() error {
+	dir, err := scratch.New()
+	if err != nil {
+		return err
+	}
+	defer dir.Remove()
+	inside := dir.Join("inside")
+	return cmp.Or(os.Mkdir(inside, 0o700), sealed(inside, nil).Prove(inside, dir.Path))
+})
+
+// Check says why nothing can be compared on this machine, or gives nil.
+func Check() error { return proof() }
+
+func (c *comparison) compareAll(ctx context.Context) (err error) {
+	for side, tree := range []string{c.Base, c.Tree} {
+		if c.files[side], err = c.Files(tree); err != nil {
+			return err
+		}
+	}
+	var units []*unit
+	for i, prepare := range []func(context.Context) ([]*unit, error){c.goUnits, c.pythonUnits, c.scriptUnits} {
+		if len(c.Scope.onSide(oldSide, languages[i])) > 0 {
+			prepared, err := prepare(ctx)
+			c.note(err)
+			units = append(units, prepared...)
+		}
+	}
+	for _, u := range units {
+		if c.Witness == "" {
+			c.note(c.compareUnit(ctx, u, max(searchTime/time.Duration(len(units)), 2*time.Second)))
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (c *comparison) note(obstacle error) {
+	if obstacle != nil {
+		c.Obstacles = append(c.Obstacles, text.Line(obstacle.Error()))
+	}
+}
+
+func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
+	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
+	u.probes, u.literals = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, harvest(c.Scope, language, c.testsNear(files[newSide]))
+	for _, fn := range c.Recorded {
+		u.calls[functionKey(fn)] = c.Tests.Calls[suite.PlaceOf(fn)]
+	}
+	return u
+}
+
+// compareUnit calls what is public, and then, directly, what that did not reach.
+func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Duration) error {
+	wanted := map[*source.Function]bool{}
+	for _, part := range c.Scope.change.Parts {
+		functions := part.Functions
+		if len(functions) == 0 && part.File != nil {
+			functions = part.File.Functions
+		}
+		for _, fn := range functions {
+			if u.probes[newSide].numbers[fn] > 0 {
+				wanted[fn] = true
+			}
+		}
+	}
+	public, err := newSearch(ctx, u, false, wanted)
+	if err != nil {
+		return err
+	}
+	defer public.close()
+	for _, path := range slices.Sorted(maps.Keys(public.problems)) {
+		c.note(fmt.Errorf("%s cannot be loaded: %s", path, text.Ellipsize(public.problems[path], 200)))
+	}
+	if len(public.problems) == 0 {
+		c.LostNames = append(c.LostNames, public.catalogue.lostNames()...)
+	}
+	if len(c.Scope.change.Parts) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(public.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
+		limit /= 3
+	}
+	err = public.run(ctx, time.Now().Add(limit))
+	if c.Witness, c.Cause = public.witness, public.cause; c.collect(public) || err != nil || c.Witness != "" {
+		return err
+	}
+	return c.callDirectly(ctx, u, wanted)
+}
+
+func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*source.Function]bool) error {
+	missed := map[string]bool{}
+	for _, part := range c.Scope.change.Parts {
+		if len(part.Functions) > 0 && wanted[part.Functions[0]] && !slices.ContainsFunc(part.Functions, func(fn *source.Function) bool { return c.reached[fn] }) {
+			missed[part.Functions[0].Top().String()] = true
+		}
+	}
+	direct, err := newSearch(ctx, u, true, wanted)
+	if err != nil {
+		return err
+	}
+	defer direct.close()
+	for _, e := range direct.catalogue.entries {
+		if e.weight, e.Borrowed = 0, true; e.function != nil && missed[e.function.String()] && (e.Private || c.Scope.callersAreEdited(e)) {
+			e.weight = 40
+		}
+	}
+	if !slices.ContainsFunc(direct.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
+		return nil
+	}
+	err = direct.run(ctx, time.Now().Add(directTime))
+	c.collect(direct)
+	c.Doubt = cmp.Or(c.Doubt, direct.witness)
+	return err
+}
+
+// collect takes in what a search showed, and reports whether it reached all that it wanted.
+func (c *comparison) collect(s *search) (complete bool) {
+	c.Calls, c.Doubt, complete = c.Calls+s.calls, cmp.Or(c.Doubt, s.guess), true
+	for fn := range s.wanted {
+		c.reached[fn] = c.reached[fn] || s.reached[fn]
+		c.loaded[fn.File.Path], complete = c.loaded[fn.File.Path] || s.reached[fn], complete && c.reached[fn]
+	}
+	for _, e := range s.catalogue.entries {
+		if e.weight > 0 && e.agreed == 0 && e.noisy > 0 {
+			c.note(fmt.Errorf("%s gives another result each time", e))
+		}
+	}
+	return complete
+}

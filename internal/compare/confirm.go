@@ -1,0 +1,79 @@
+package compare
+
+import (
+	"time"
+
+	"continuous-refactoring/internal/source"
+)
+
+// investigate follows up a program whose last step the sides saw differently.
+func (s *search) investigate(p program, saw string) {
+	const quickRepeats = 4
+	last := p[len(p)-1].entry
+	if p.isGuess() && s.guess != "" {
+		return
+	}
+	for range quickRepeats {
+		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
+			if last != nil {
+				last.noisy += 3
+			}
+			return
+		}
+	}
+	for _, candidate := range []program{s.shrunk(p), p} {
+		if old, now, ok := s.confirmed(candidate); ok && candidate.isGuess() {
+			s.guess = witness(s.language, candidate, old, now)
+			return
+		} else if ok {
+			s.witness = witness(s.language, candidate, old, now)
+			return
+		}
+	}
+	// The sides may have drifted apart in what earlier programs left behind.
+	s.close()
+	if s.doubts++; last != nil {
+		last.noisy += 3 + last.agreed
+	}
+}
+
+// confirmed reports whether the old code agrees with itself on a program, over and over and in
+// new processes, while the new code keeps giving something else.
+func (s *search) confirmed(p program) (old, now string, ok bool) {
+	// Python's sets keep their order within a process, and four seeds can agree by luck.
+	processes := map[source.Language]int{source.Go: 6, source.Python: 8, source.JavaScript: 3}[s.language]
+	const repeats, patience = 120, 3 * time.Second
+	runs, differences, started := 0, 0, time.Now()
+	for seed := range processes {
+		var replies [2][][]reply
+		onBothSides(func(side int) {
+			fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed}
+			defer fresh.close()
+			for i := 0; i < repeats/processes && (i == 0 || time.Since(started) < patience); i++ {
+				r := fresh.run(p, patientLimit)
+				if replies[side] = append(replies[side], r); r[len(r)-1].died {
+					break
+				}
+			}
+		})
+		for _, r := range replies[oldSide] {
+			if len(r) != len(p) || old != "" && r[len(p)-1].Saw != old {
+				return "", "", false
+			}
+			old = r[len(p)-1].Saw
+		}
+		for i, r := range replies[newSide] {
+			runs++
+			if agreed, differs := parting(p, replies[oldSide][0], r); differs && agreed == len(p)-1 {
+				if differences++; now == "" || i == 0 {
+					now = r[agreed].Saw
+				}
+			}
+		}
+		if now == stalled && seed == 1 {
+			break
+		}
+	}
+	// The new code may have become unsteady, as when it loses a sort.
+	return old, now, differences >= 2 && 10*differences >= runs
+}

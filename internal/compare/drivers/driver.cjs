@@ -1,0 +1,458 @@
+// Describes what can be called in some modules, and then runs the programs that it reads.
+'use strict'
+
+const fs = require('fs')
+const Module = require('module')
+const path = require('path')
+const { pathToFileURL } = require('url')
+const { types } = require('util')
+
+/**
+ * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number}} Value
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[]}} Step
+ * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
+ * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: number[], entries?: object[]}} Reply
+ */
+
+const MOST_ITEMS = 100
+const DEEPEST = 6
+const { stringify, parse } = JSON
+const { setImmediate, setTimeout } = globalThis
+
+let unread = Buffer.alloc(0)
+
+/** Gives the next request. Reading blocks, so that no timer of the code runs between programs. */
+function receive() {
+  const chunk = Buffer.allocUnsafe(1 << 16)
+  while (!unread.includes(10)) {
+    const length = fs.readSync(0, chunk)
+    if (length === 0) exit(0)
+    unread = Buffer.concat([unread, chunk.subarray(0, length)])
+  }
+  const end = unread.indexOf(10)
+  const line = unread.toString('utf8', 0, end)
+  unread = unread.subarray(end + 1)
+  return parse(line)
+}
+
+/** @param {string | Uint8Array} text */
+function write(text) {
+  for (let rest = Buffer.from(text); rest.length > 0; ) {
+    try {
+      rest = rest.subarray(fs.writeSync(1, rest))
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EAGAIN') throw error
+    }
+  }
+  return true
+}
+
+/** @param {object} message */
+const answer = (message) => write('\x01\x02' + stringify(message) + '\n')
+
+const exit = process.exit.bind(process)
+process.stdout.write = process.stderr.write = write
+process.exit = (code) => {
+  throw new Error(`process.exit(${code})`)
+}
+process.on('unhandledRejection', () => {})
+process.on('uncaughtException', () => {})
+
+/** @type {Setup} */
+const setup = receive()
+const hidden = new Set(setup.hidden)
+/** @type {Map<number, number>} */
+const hits = new Map()
+/** What can be called or read, by the name of its entry. @type {Map<string, {holder: any, key: string}>} */
+const named = new Map()
+/** @type {[string, string, () => unknown][]} */
+const exposed = []
+Object.assign(globalThis, {
+  __probe: (/** @type {number} */ probe) => void hits.set(probe, (hits.get(probe) ?? 0) + 1),
+  __expose: (/** @type {string} */ file, /** @type {string} */ name, /** @type {() => unknown} */ get) => exposed.push([file, name, get]),
+})
+
+// Loading
+
+const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx']
+
+/** Gives a way from TypeScript to CommonJS, if the project has one. */
+function findTranspiler() {
+  const projects = Module.createRequire(path.join(setup.paths[0], 'x.js'))
+  /** @type {((code: string, file: string) => string)[]} */
+  const ways = [
+    (code, fileName) => {
+      const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true, jsx: 'react', useDefineForClassFields: false }
+      return projects('typescript').transpileModule(code, { fileName: fileName.replace(/\.m([jt]s)$/, '.$1'), compilerOptions }).outputText
+    },
+    (code, file) => projects('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs' }).code,
+    (code) => projects('sucrase').transform(code, { transforms: ['typescript', 'imports'] }).code,
+  ]
+  return ways.find((way) => attempt(() => way('let a: 1', 'a.ts')))
+}
+
+/**
+ * Gives the names that a bundler would try for an import.
+ * @param {string} request
+ */
+const spellings = (request) => [request, request.replace(/\.([cm]?)js$/, '.$1ts'), ...EXTENSIONS.flatMap((e) => [request + e, `${request}/index${e}`])]
+
+/**
+ * @template T
+ * @param {string} request
+ * @param {(spelling: string) => T} resolve
+ * @returns {T}
+ */
+const resolveAny = (request, resolve) => resolve((request.startsWith('.') && spellings(request).find((s) => attempt(() => resolve(s)))) || request)
+
+/** @type {boolean | undefined} */
+let transpiles
+
+/** Makes require take the project's TypeScript and modules, if it can. */
+function startTranspiling() {
+  const transpile = findTranspiler()
+  const loader = /** @type {any} */ (Module)
+  const [resolve, loadScript] = [loader._resolveFilename, loader._extensions['.js']]
+  loader._resolveFilename = (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) => resolveAny(request, (s) => resolve.call(Module, s, ...rest))
+  for (const extension of transpile ? EXTENSIONS : []) {
+    loader._extensions[extension] = (/** @type {any} */ module, /** @type {string} */ file) => {
+      if (!file.startsWith(setup.root) || /\.cjs$/.test(file)) return loadScript(module, file)
+      const code = transpile?.(fs.readFileSync(file, 'utf8').replaceAll('import.meta.url', stringify(pathToFileURL(file).href)), file)
+      return module._compile(code, file, 'commonjs')
+    }
+  }
+  return Boolean(transpile)
+}
+
+/** @param {string} file */
+async function load(file) {
+  let problem
+  try {
+    if (!transpiles) return await import(pathToFileURL(file).href).then((module) => require.cache[file]?.exports ?? module)
+  } catch (error) {
+    problem = error
+  }
+  transpiles ??= startTranspiling()
+  if (!transpiles) throw problem
+  return require(file)
+}
+
+/**
+ * @template T
+ * @param {() => T} work
+ */
+function attempt(work) {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}
+
+// Describing
+
+/** @type {object[]} */
+let entries = []
+const described = new Set()
+
+/** @param {Function} fn */
+const textOf = (fn) => Function.prototype.toString.call(fn)
+
+/** @param {Function} fn */
+const isClass = (fn) => /^class\b/.test(textOf(fn)) || (/^[A-Z]/.test(fn.name) && Object.getOwnPropertyNames(fn.prototype ?? {}).length > 1)
+
+/** @param {any} thing */
+const isPlain = (thing) => [null, Object.prototype].includes(Object.getPrototypeOf(thing))
+
+/** @type {(op: string, name: string, owner: string, fn: Function | undefined, facts: Facts) => void} */
+function add(op, name, owner, fn, facts) {
+  const probe = fn && !/^class\b/.test(textOf(fn)) ? Number(/__probe\((\d+)\)/.exec(textOf(fn))?.[1] ?? 0) : 0
+  const parameters = Array.from({ length: fn?.length ?? 0 }, (_, i) => ({ name: `argument${i}` }))
+  if (setup.direct || !facts.private) entries.push({ op, name, owner, probe, parameters, ...facts })
+}
+
+/** @type {(name: string, holder: any, key: string, facts: Facts, depth: number) => void} */
+function describe(name, holder, key, facts, depth) {
+  const thing = attempt(() => holder[key])
+  named.set(name, { holder, key })
+  if (typeof thing === 'function' && isClass(thing)) {
+    const kinds = []
+    for (let base = Object.getPrototypeOf(thing); base?.name; base = Object.getPrototypeOf(base)) kinds.push(base.name)
+    add('new', name, '', thing, { ...facts, results: [thing.name], kinds })
+    describeMembers(thing.name, thing.prototype)
+  } else if (typeof thing === 'function') {
+    add('call', name, '', thing, facts)
+  } else if (typeof thing !== 'object' || !thing || !Object.values(thing).some((inner) => typeof inner === 'function')) {
+    return add('get', name, '', undefined, facts)
+  }
+  for (const inner of depth < 2 ? Object.getOwnPropertyNames(thing) : []) {
+    const isBuiltIn = ['length', 'name', 'prototype', 'arguments', 'caller', '__esModule'].includes(inner) && (typeof thing === 'function' || inner[0] === '_')
+    const innerFacts = { ...facts, private: facts.private || inner[0] === '_' }
+    if (!isBuiltIn) describe(name.replace(/:default$/, ':').replace(/([^:])$/, '$1.') + inner, thing, inner, innerFacts, depth + 1)
+  }
+}
+
+/** @type {(owner: string, object: object) => void} */
+function describeMembers(owner, object) {
+  if (described.has(owner)) return
+  described.add(owner)
+  const seen = new Set(['constructor'])
+  for (let holder = object; holder && holder !== Object.prototype && holder !== Function.prototype; holder = Object.getPrototypeOf(holder)) {
+    for (const key of [...Object.getOwnPropertyNames(holder), Symbol.iterator]) {
+      const { get, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
+      const name = typeof key === 'string' ? key : '[Symbol.iterator]'
+      const fn = get ?? value
+      if (seen.has(name) || typeof fn !== 'function') continue
+      seen.add(name)
+      const facts = { private: name[0] === '_' || hidden.has(name), borrowed: owner[0] === '{' }
+      if (!textOf(fn).includes('[native code]')) add(get ? 'get' : 'call', name, owner, fn, facts)
+    }
+  }
+}
+
+/**
+ * Names the type of a result that more can be done with.
+ * @param {any} thing
+ */
+function typeOf(thing) {
+  if (thing === null || (typeof thing !== 'object' && typeof thing !== 'function')) return ''
+  const methods = Object.keys(thing).filter((key) => typeof Object.getOwnPropertyDescriptor(thing, key)?.value === 'function')
+  let name = typeof thing === 'function' ? `{function ${thing.name}}` : isPlain(thing) ? `{${methods.sort()}}` : String(thing.constructor?.name)
+  if (name === '{}' || name in globalThis) name = ''
+  if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
+  if (name) describeMembers(name, thing)
+  return name
+}
+
+// Showing
+
+/** @param {string} text */
+const quote = (text) => stringify(text.slice(0, 20000)).replace(/[^ -~]/g, (c) => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0'))
+
+/** How each promise that a step gave has ended. @type {WeakMap<object, {text: string, value?: unknown, error?: unknown}>} */
+const outcomes = new WeakMap()
+
+/**
+ * Writes down what a caller can see of a value. The budget ends cycles.
+ * @param {any} thing
+ * @returns {string}
+ */
+function show(thing, depth = 0, budget = { left: 1000 }) {
+  if (--budget.left < 0 || depth > DEEPEST) return '…'
+  if (typeof thing === 'string') return quote(thing)
+  if (typeof thing === 'function') return 'a function'
+  if (typeof thing !== 'object' || thing === null) return Object.is(thing, -0) ? '-0' : String(thing) + (typeof thing === 'bigint' ? 'n' : '')
+  /** @type {(items: Iterable<unknown>) => string} */
+  const list = (items) => '[' + Array.from(items).slice(0, MOST_ITEMS).map((item) => show(item, depth + 1, budget)).join(', ') + ']'
+  if (types.isPromise(thing)) return outcomes.get(thing)?.text ?? 'a promise'
+  if (Array.isArray(thing)) return list(thing.slice(0, MOST_ITEMS)) + (thing.length > MOST_ITEMS ? ` of ${thing.length}` : '')
+  if (types.isDate(thing)) return `Date(${thing.getTime()})`
+  if (types.isRegExp(thing) || thing instanceof URL || thing instanceof URLSearchParams) return String(thing)
+  if (types.isTypedArray(thing)) return `${thing.constructor.name}(${quote(Buffer.from(thing.buffer, thing.byteOffset, thing.byteLength).toString('latin1'))})`
+  const className = isPlain(thing) ? (Object.getPrototypeOf(thing) ? '' : 'null-prototype ') : String(thing.constructor?.name ?? '')
+  const name = hidden.has(className) && className && !(className in globalThis) ? 'object' : className
+  if (['Map', 'Set', 'Headers'].includes(name)) return name + list(thing)
+  if (thing instanceof Error && isLanguages(thing)) return thing.name
+  const keys = Object.keys(thing).filter((key) => isPlain(thing) || (key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
+  const shown = (isPlain(thing) ? keys : keys.sort()).slice(0, MOST_ITEMS).map((key) => {
+    const { get, value } = Object.getOwnPropertyDescriptor(thing, key) ?? {}
+    return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget)}`
+  })
+  const fields = `{${shown.join(', ')}}`
+  return thing instanceof Error ? `${name}(${quote(String(thing.message))})${shown.length > 0 ? fields : ''}` : name + fields
+}
+
+/**
+ * The wording of the language's own errors is no behaviour.
+ * @param {unknown} error
+ */
+const isLanguages = (error) =>
+  (error instanceof TypeError || error instanceof RangeError) &&
+  /Cannot (read|set|convert|destructure|use|create|assign|mix)|is not (a function|iterable|a constructor)|Invalid (array|string) length|call stack|argument must be of type/.test(error.message)
+
+// Running
+
+/** One program under way. */
+class Run {
+  /** By step, its result and how that last looked. One that failed has none. @type {Map<number, {value: any, seen: string}>} */
+  results = new Map()
+  /** @type {string[]} */
+  callbacks = []
+
+  /**
+   * @param {Value} value
+   * @returns {any}
+   */
+  build(value) {
+    const text = (value.text ?? '').replaceAll('\uf800', '\ud800')
+    const [keys, items] = [value.keys ?? [], value.items ?? []].map((values) => values.map((v) => this.build(v)))
+    const pairs = keys.map((key, i) => /** @type {[any, any]} */ ([key, items[i]]))
+    /** @type {Record<string, () => unknown>} */
+    const makers = {
+      null: () => null,
+      undefined: () => undefined,
+      bool: () => text === 'true',
+      int: () => (value.type === 'bigint' ? BigInt(text) : Number(text)),
+      float: () => Number(text),
+      text: () => text,
+      bytes: () => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
+      list: () => (value.type === 'set' ? new Set(items) : value.type === 'iterator' ? items.values() : items),
+      map: () => (value.type === 'map' ? new Map(pairs) : Object.fromEntries(pairs)),
+      record: () => Object.fromEntries(pairs),
+      made: () => new (Reflect.get(globalThis, text))(...items),
+      func: () => this.callback(text, items),
+      ref: () => {
+        const held = /** @type {{value: any}} */ (this.results.get(value.step ?? 0)).value
+        return types.isPromise(held) ? outcomes.get(held)?.value : held
+      },
+    }
+    return makers[value.kind]()
+  }
+
+  /** @type {(mode: string, table: unknown[]) => (...args: any[]) => unknown} */
+  callback(mode, table) {
+    return (...args) => {
+      if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
+      const told = args.map((arg) => show(arg)).join(', ')
+      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`(${told})`)
+      if (mode === 'throw') throw new Error('from the callback')
+      if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
+      return mode === 'same' ? args[0] : table[[...told].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
+    }
+  }
+
+  /** @type {(step: Step, args: any[]) => () => any} */
+  prepare({ op, name = '', on }, args) {
+    if (op === 'let') return () => args[0]
+    if (op === 'alter') return () => empty(this.results.get(on?.step ?? 0)?.value)
+    const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
+    if (op === 'get') return () => holder[key]
+    const fn = on && !name ? holder : holder[name === '[Symbol.iterator]' ? Symbol.iterator : key]
+    if (typeof fn !== 'function') throw new Error('it is no function')
+    return op === 'new' ? () => new fn(...args) : () => fn.apply(holder, args)
+  }
+
+  /** @type {(index: number, step: Step, waits: boolean) => Promise<Reply>} */
+  async take(index, step, waits) {
+    const args = attempt(() => (step.args ?? []).map((arg) => this.build(arg.value)))
+    const call = args && attempt(() => this.prepare(step, args))
+    if (!args || !call) return { saw: '', skipped: true }
+    const before = args.map((arg) => show(arg))
+    /** @type {Reply} */
+    const reply = { saw: '' }
+    this.callbacks = []
+    hits.clear()
+    try {
+      const value = call()
+      if (types.isPromise(value)) follow(value)
+      if (step.op !== 'let') await iterate(value, reply)
+      await this.settle(value, waits)
+      const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
+      Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
+      this.results.set(index, { value, seen: show(value) })
+    } catch (error) {
+      Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, failed: true, misuse: isLanguages(error) })
+    }
+    reply.hits = Array.from(hits, ([probe, count]) => probe * 8 + Math.min(32 - Math.clz32(count), 7))
+    reply.saw += this.effects(index, args, before)
+    ;[reply.entries, entries] = [entries, []]
+    return reply
+  }
+
+  /**
+   * Lets all that is ready run, so that the number of awaits is no behaviour.
+   * @type {(value: unknown, waits: boolean) => Promise<void>}
+   */
+  async settle(value, waits) {
+    const promises = [value, ...Array.from(this.results.values(), (held) => held.value)].filter(types.isPromise)
+    for (let turn = 0; waits && turn < 30 && promises.some((promise) => !outcomes.has(promise)); turn++) {
+      await new Promise((resolve) => (turn < 28 ? setImmediate(resolve) : setTimeout(resolve, 5)))
+    }
+    if (promises.length > 0 && !waits) await new Promise((resolve) => process.nextTick(resolve))
+  }
+
+  /**
+   * Tells what else the step changed that a caller holds.
+   * @type {(index: number, args: unknown[], before: string[]) => string}
+   */
+  effects(index, args, before) {
+    let told = ''
+    for (const [i, held] of this.results) {
+      const now = i === index ? held.seen : show(held.value)
+      if (now !== held.seen) told += `, and v${i + 1} is now ${now}`
+      held.seen = now
+    }
+    args.forEach((arg, i) => {
+      if (show(arg) !== before[i] && !told.includes(show(arg))) told += `, and argument ${i + 1} is now ${show(arg)}`
+    })
+    return told + (this.callbacks.length > 0 ? `, and called back with ${this.callbacks.join(' ')}` : '')
+  }
+}
+
+/** @param {Promise<unknown>} promise */
+function follow(promise) {
+  promise.then(
+    (value) => outcomes.set(promise, { value, text: `a promise of ${show(value)}` }),
+    (error) => outcomes.set(promise, { error, text: `a promise that rejects with ${show(error)}` }),
+  )
+}
+
+/**
+ * Takes the first items of an iterator.
+ * @type {(value: any, reply: Reply) => Promise<void>}
+ */
+async function iterate(value, reply) {
+  if (typeof value?.next !== 'function' || !(Symbol.iterator in value || Symbol.asyncIterator in value)) return
+  reply.saw = 'an iterator of '
+  for (let taken = 0; taken < MOST_ITEMS / 2; taken++) {
+    const item = await value.next()
+    if (item.done) return
+    reply.saw += show(item.value) + ', '
+  }
+}
+
+/** @param {any} container */
+function empty(container) {
+  if (Array.isArray(container)) container.length = 0
+  else if (types.isMap(container) || types.isSet(container)) container.clear()
+  else if (typeof container === 'object' && container && isPlain(container) && !typeOf(container)) Object.keys(container).forEach((key) => Reflect.deleteProperty(container, key))
+}
+
+async function main() {
+  Reflect.get(Module, 'registerHooks')?.({
+    resolve: (/** @type {string} */ request, /** @type {object} */ context, /** @type {Function} */ next) => resolveAny(request, (s) => next(s, context)),
+  })
+  /** @type {Record<string, string>} */
+  const problems = {}
+  for (const module of setup.modules ?? []) {
+    try {
+      const exports = await load(path.join(setup.root, module.path))
+      describe(`${module.path}:`, { exports }, 'exports', { borrowed: module.support }, 0)
+    } catch (error) {
+      problems[module.path] = String(error).split('\n')[0]
+    }
+  }
+  for (const [file, name, get] of exposed) {
+    const fn = attempt(get)
+    if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
+  }
+  answer({ entries, problems })
+  for (entries = []; ; ) {
+    /** @type {Step[]} */
+    const program = receive()
+    const run = new Run()
+    for (const [index, step] of program.entries()) {
+      // A call is left running if the next is another of the same, as a caller of a pool would.
+      const next = program[index + 1]
+      const reply = await run.take(index, step, !step.on || next?.name !== step.name || next.on?.step !== step.on.step)
+      answer(reply)
+      if (reply.skipped || reply.misuse) break
+    }
+  }
+}
+
+main().catch((error) => {
+  write(String(error))
+  exit(1)
+})

@@ -1,0 +1,167 @@
+//go:build go1.21
+
+package godriver
+
+import (
+	"cmp"
+	"hash/fnv"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+)
+
+type value struct {
+	Kind   string  `json:"kind"`
+	Text   string  `json:"text"`
+	Type   string  `json:"type,omitempty"`
+	Keys   []value `json:"keys,omitempty"`
+	Items  []value `json:"items,omitempty"`
+	Step   int     `json:"step,omitempty"`
+	Result int     `json:"result,omitempty"`
+}
+
+// run is one program under way.
+type run struct {
+	// results are those of each step, or nil for one that failed. seen is how they last looked.
+	results [][]reflect.Value
+	seen    [][]string
+	mutex   sync.Mutex
+	// callbacks tells of the calls that the step in hand made to them.
+	callbacks []string
+}
+
+var naturalTypes = map[string]any{"bool": false, "int": 0, "float": 0.0, "text": "", "bytes": []byte{}, "list": []any{}, "map": map[string]any{}}
+
+// build panics if v cannot be of type t.
+func (r *run) build(v value, t reflect.Type) reflect.Value {
+	out := reflect.New(t).Elem()
+	switch {
+	case v.Kind == "null":
+	case v.Kind == "ref":
+		out.Set(fitted(r.results[v.Step][v.Result], t))
+	case v.Kind == "name":
+		out.Set(fitted(lookUp(v.Text).Elem(), t))
+	case t.Kind() == reflect.Pointer:
+		out.Set(r.build(v, t.Elem()).Addr())
+	case t.Kind() == reflect.Interface:
+		out.Set(r.build(v, reflect.TypeOf(naturalTypes[v.Kind])))
+	case v.Kind == "func":
+		out.Set(reflect.MakeFunc(t, r.callback(v, t)))
+	default:
+		r.fill(out, v)
+	}
+	return out
+}
+
+// fitted takes or follows a pointer where that makes v fit.
+func fitted(v reflect.Value, t reflect.Type) reflect.Value {
+	switch {
+	case v.Type().AssignableTo(t):
+		return v
+	case v.Kind() == reflect.Pointer:
+		return v.Elem()
+	}
+	return v.Addr()
+}
+
+func (r *run) fill(out reflect.Value, v value) {
+	switch t := out.Type(); {
+	case v.Kind == "bool":
+		out.SetBool(v.Text == "true")
+	case out.CanInt():
+		n, _ := strconv.ParseInt(v.Text, 10, t.Bits())
+		out.SetInt(n)
+	case out.CanUint():
+		n, _ := strconv.ParseUint(v.Text, 10, t.Bits())
+		out.SetUint(n)
+	case out.CanFloat():
+		f, _ := strconv.ParseFloat(v.Text, 64)
+		out.SetFloat(f)
+	case v.Kind == "text":
+		out.SetString(string(rawBytes(v.Text)))
+	case v.Kind == "bytes":
+		out.SetBytes(rawBytes(v.Text))
+	case v.Kind == "list":
+		if t.Kind() == reflect.Slice {
+			// Spare room shows an append that writes into the caller's array.
+			out.Set(reflect.MakeSlice(t, len(v.Items), len(v.Items)+len(v.Items)%2*4))
+		}
+		for i, item := range v.Items {
+			out.Index(i).Set(r.build(item, t.Elem()))
+		}
+	case v.Kind == "map":
+		out.Set(reflect.MakeMap(t))
+		for i, item := range v.Items {
+			out.SetMapIndex(r.build(v.Keys[i], t.Key()), r.build(item, t.Elem()))
+		}
+	default:
+		for i, item := range v.Items {
+			f := opened(out.FieldByName(v.Keys[i].Text))
+			f.Set(r.build(item, f.Type()))
+		}
+	}
+}
+
+// opened gives access to a field that may be private.
+func opened(f reflect.Value) reflect.Value {
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem()
+}
+
+// rawBytes undoes the stand-ins for bytes that are no UTF-8.
+func rawBytes(text string) []byte {
+	out := make([]byte, 0, len(text))
+	for _, r := range text {
+		if r >= 0xf780 && r <= 0xf7ff {
+			out = append(out, byte(r))
+		} else {
+			out = append(out, string(r)...)
+		}
+	}
+	return out[:len(out):len(out)]
+}
+
+func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.Value {
+	var table []reflect.Value
+	for i, item := range v.Items {
+		table = append(table, r.build(item, t.Out(i%t.NumOut())))
+	}
+	return func(args []reflect.Value) []reflect.Value {
+		if v.Text == "order" {
+			order := compare(args[0], args[1])
+			if t.Out(0).Kind() == reflect.Bool {
+				return []reflect.Value{reflect.ValueOf(order < 0).Convert(t.Out(0))}
+			}
+			return []reflect.Value{reflect.ValueOf(order).Convert(t.Out(0))}
+		}
+		told := strings.Join(showAll(args), ", ")
+		r.mutex.Lock()
+		if len(r.callbacks) < mostItems {
+			r.callbacks = append(r.callbacks, "("+told+")")
+		}
+		r.mutex.Unlock()
+		if t.NumOut() == 0 {
+			return nil
+		}
+		hash := fnv.New32a()
+		hash.Write([]byte(told))
+		row := int(hash.Sum32()>>4) % (len(table) / t.NumOut())
+		results := append([]reflect.Value{}, table[row*t.NumOut():(row+1)*t.NumOut()]...)
+		if v.Text == "same" && len(args) > 0 && t.In(0) == t.Out(0) {
+			results[0] = args[0]
+		}
+		return results
+	}
+}
+
+// compare is coarse, so that values which differ may tie, and stability shows.
+func compare(a, b reflect.Value) int {
+	switch {
+	case a.CanInt():
+		return cmp.Compare(a.Int()/2, b.Int()/2)
+	case a.CanFloat():
+		return cmp.Compare(a.Float(), b.Float())
+	}
+	return cmp.Compare(len(show(a)), len(show(b)))
+}

@@ -1,0 +1,242 @@
+//go:build go1.21
+
+package godriver
+
+import (
+	"go/token"
+	"reflect"
+	"strings"
+)
+
+type entry struct {
+	Op         string      `json:"op"`
+	Name       string      `json:"name"`
+	Owner      string      `json:"owner"`
+	Parameters []parameter `json:"parameters"`
+	Signature  string      `json:"signature"`
+	Results    []string    `json:"results"`
+	Kinds      []string    `json:"kinds"`
+	Private    bool        `json:"private"`
+	Borrowed   bool        `json:"borrowed"`
+
+	// first is the type of its first result, or nil.
+	first reflect.Type
+}
+
+type parameter struct {
+	Shape    string `json:"shape"`
+	Rest     bool   `json:"rest"`
+	Optional bool   `json:"optional"`
+}
+
+type shape struct {
+	Kind     string   `json:"kind"`
+	Type     string   `json:"type"`
+	Bits     int      `json:"bits"`
+	Unsigned bool     `json:"unsigned"`
+	Length   int      `json:"length"`
+	Nullable bool     `json:"nullable"`
+	Object   string   `json:"object"`
+	Opaque   bool     `json:"opaque"`
+	Orders   bool     `json:"orders"`
+	Samples  []value  `json:"samples"`
+	Elem     string   `json:"elem"`
+	Key      string   `json:"key"`
+	Fields   []field  `json:"fields"`
+	Results  []string `json:"results"`
+}
+
+type field struct {
+	Name  string `json:"name"`
+	Shape string `json:"shape"`
+}
+
+// description is all that can be called, and the types that it takes and gives.
+type description struct {
+	Entries []*entry          `json:"entries"`
+	Shapes  map[string]*shape `json:"shapes"`
+
+	// owners are the types whose methods are among the entries.
+	owners map[string]bool
+}
+
+// knownTypes has those of the shapes, by name.
+var knownTypes = map[string]reflect.Type{}
+
+func describe() *description {
+	d := &description{Shapes: map[string]*shape{}, owners: map[string]bool{}}
+	for _, n := range named {
+		switch t := n.value.Type(); {
+		case n.private && !setup.Direct:
+		case n.op == "type":
+			d.shape(t.Elem(), 0)
+			d.addMembers(t, n.private)
+			d.Entries = append(d.Entries, &entry{Op: "type", Name: n.name, Private: n.private})
+		case n.op == "get":
+			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, reflect.FuncOf(nil, []reflect.Type{t.Elem()}, false), 0)
+		default:
+			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, t, 0)
+		}
+	}
+	for name, t := range knownTypes {
+		d.relate(d.Shapes[name], t)
+	}
+	return d
+}
+
+// relate finds the constants of a type, and the results that implement it.
+func (d *description) relate(s *shape, t reflect.Type) {
+	for _, n := range named {
+		if n.op == "get" && n.value.Type().Elem() == t && t.PkgPath() != "" {
+			s.Samples = append(s.Samples, value{Kind: "name", Text: n.name})
+		}
+	}
+	for _, e := range d.Entries {
+		if e.first != nil && e.first != t && t.Kind() == reflect.Interface && t.NumMethod() > 0 && e.first.Implements(t) {
+			e.Kinds = append(e.Kinds, objectName(t))
+		}
+	}
+}
+
+// objectName is the same for a named type and a pointer to it, and "" for a type that no
+// call is needed to make.
+func objectName(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.PkgPath() == "" && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() == 0) {
+		return ""
+	}
+	return t.String()
+}
+
+func isOurs(t reflect.Type) bool {
+	return t.PkgPath() == "main" || strings.HasPrefix(t.PkgPath(), setup.Paths[0])
+}
+
+// add describes a function, less its first skipped parameters.
+func (d *description) add(e *entry, t reflect.Type, skipped int) {
+	d.Entries = append(d.Entries, e)
+	for i := skipped; i < t.NumIn(); i++ {
+		rest := t.IsVariadic() && i == t.NumIn()-1
+		e.Parameters = append(e.Parameters, parameter{d.shape(t.In(i), 0), rest, rest})
+		e.Signature += t.In(i).String() + ","
+	}
+	for i := 0; i < t.NumOut(); i++ {
+		name := objectName(t.Out(i))
+		if e.Signature += " " + t.Out(i).String(); i == 0 {
+			e.first = t.Out(i)
+		}
+		if t.Out(i) == errorType && (i > 0 || !e.Borrowed && e.Op != "get") {
+			name, e.first = "", map[bool]reflect.Type{true: e.first}[i > 0]
+		}
+		if e.Results = append(e.Results, name); !e.Borrowed {
+			d.addMembers(t.Out(i), e.Private)
+		}
+	}
+	e.Signature += "."
+}
+
+// addMembers describes what can be done with a value of a type.
+func (d *description) addMembers(t reflect.Type, private bool) {
+	owner := objectName(t)
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if owner == "" || d.owners[owner] || t == errorType || !isOurs(t) && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
+		return
+	}
+	d.owners[owner] = true
+	methods, skipped := reflect.PointerTo(t), 1
+	if t.Kind() == reflect.Interface {
+		methods, skipped = t, 0
+	}
+	for i := 0; i < methods.NumMethod(); i++ {
+		if m := methods.Method(i); m.IsExported() && !locking[m.Name] {
+			d.add(&entry{Op: "call", Name: m.Name, Owner: owner, Private: private}, m.Type, skipped)
+		}
+	}
+	if t.Kind() == reflect.Func {
+		d.add(&entry{Op: "call", Owner: owner, Private: private}, t, 0)
+	}
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		if f := t.Field(i); f.IsExported() {
+			d.add(&entry{Op: "set", Name: f.Name, Owner: owner, Private: private}, reflect.FuncOf([]reflect.Type{f.Type}, nil, false), 0)
+		}
+	}
+}
+
+// locking are the methods that an embedded mutex brings.
+var locking = map[string]bool{"Lock": true, "Unlock": true, "RLock": true, "RUnlock": true, "TryLock": true, "TryRLock": true, "RLocker": true}
+
+func (d *description) shape(t reflect.Type, depth int) string {
+	name := t.String()
+	if d.Shapes[name] != nil {
+		return name
+	}
+	s := &shape{Type: name, Object: objectName(t)}
+	d.Shapes[name], knownTypes[name] = s, t
+	if t.Kind() == reflect.Pointer {
+		s.Nullable, t = true, t.Elem()
+		d.shape(t, depth)
+	}
+	switch k := t.Kind(); {
+	case k == reflect.Bool:
+		s.Kind = "bool"
+	case k >= reflect.Int && k <= reflect.Uintptr:
+		s.Kind, s.Bits, s.Unsigned = "int", t.Bits(), k >= reflect.Uint
+	case k == reflect.Float32 || k == reflect.Float64:
+		s.Kind = "float"
+	case k == reflect.String:
+		s.Kind = "text"
+	case k == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		s.Kind, s.Nullable = "bytes", true
+	case k == reflect.Slice:
+		s.Kind, s.Nullable, s.Elem = "list", true, d.shape(t.Elem(), depth+1)
+	case k == reflect.Array && t.Len() <= 64:
+		s.Kind, s.Length, s.Elem = "list", t.Len(), d.shape(t.Elem(), depth+1)
+	case k == reflect.Map:
+		s.Kind, s.Nullable, s.Key, s.Elem = "map", true, d.shape(t.Key(), depth+1), d.shape(t.Elem(), depth+1)
+	case k == reflect.Struct:
+		d.structShape(s, t, depth)
+	case k == reflect.Func:
+		d.funcShape(s, t, depth)
+	case k == reflect.Interface && t.NumMethod() == 0:
+		s.Kind = "any"
+	case k == reflect.Interface:
+		s.Kind, s.Opaque, s.Nullable = "object", true, true
+	default:
+		s.Kind, s.Nullable = "null", true
+	}
+	return name
+}
+
+// structShape takes a struct with private fields for one that only its own package can make.
+func (d *description) structShape(s *shape, t reflect.Type, depth int) {
+	const deepest = 6
+	s.Kind = "record"
+	for i := 0; i < t.NumField(); i++ {
+		if f := t.Field(i); !isVisible(t, f) {
+			s.Opaque = s.Object != ""
+		} else if depth < deepest && !hidden[f.Name] {
+			s.Fields = append(s.Fields, field{f.Name, d.shape(f.Type, depth+1)})
+		}
+	}
+}
+
+func isVisible(t reflect.Type, f reflect.StructField) bool {
+	return token.IsExported(f.Name) || setup.Direct && isOurs(t) && f.Name != "_"
+}
+
+func (d *description) funcShape(s *shape, t reflect.Type, depth int) {
+	s.Kind = "func"
+	s.Orders = t.NumIn() == 2 && t.In(0) == t.In(1) && t.NumOut() == 1 && (t.Out(0).Kind() == reflect.Bool || t.Out(0).Kind() == reflect.Int)
+	// An option can only be made by the package that it is for.
+	s.Opaque = t.PkgPath() != "" && t.NumIn() == 1 && t.In(0).Kind() == reflect.Pointer && t.NumOut() < 2
+	if t.PkgPath() == "" {
+		s.Object = ""
+	}
+	for i := 0; i < t.NumOut(); i++ {
+		s.Results = append(s.Results, d.shape(t.Out(i), depth+1))
+	}
+}

@@ -1,0 +1,248 @@
+//go:build go1.21
+
+// Package godriver is built into the code under comparison, by the project's own toolchain.
+// It describes what can be called, and then runs the programs that it reads.
+package godriver
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"log"
+	"math/bits"
+	"os"
+	"reflect"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+)
+
+type namedValue struct {
+	op, name          string
+	private, borrowed bool
+	value             reflect.Value
+}
+
+var (
+	named []namedValue
+	setup struct {
+		// Paths has that of the module.
+		Paths, Hidden []string
+		Direct        bool
+	}
+	hidden = map[string]bool{}
+)
+
+// Function registers one of the package's.
+func Function(name string, private bool, function any) {
+	named = append(named, namedValue{"call", name, private, false, reflect.ValueOf(function)})
+}
+
+// Maker registers another package's function, for the arguments that it makes.
+func Maker(name string, function any) {
+	named = append(named, namedValue{"call", name, false, true, reflect.ValueOf(function)})
+}
+
+// Value registers a variable by its address.
+func Value(name string, private bool, pointer any) {
+	named = append(named, namedValue{"get", name, private, false, reflect.ValueOf(pointer)})
+}
+
+// Constant gives a constant an address.
+func Constant[T any](constant T) *T { return &constant }
+
+// Type registers one by a nil pointer to it.
+func Type(name string, private bool, pointer any) {
+	named = append(named, namedValue{"type", name, private, false, reflect.ValueOf(pointer)})
+}
+
+func lookUp(name string) reflect.Value {
+	for _, n := range named {
+		if n.name == name {
+			return n.value
+		}
+	}
+	panic("no such name")
+}
+
+var hits struct {
+	sync.Mutex
+	counts  [1 << 17]uint32
+	touched []int
+}
+
+// Hit notes that a probe was passed.
+func Hit(probe int) {
+	probe %= len(hits.counts)
+	hits.Lock()
+	if hits.counts[probe]++; hits.counts[probe] == 1 {
+		hits.touched = append(hits.touched, probe)
+	}
+	hits.Unlock()
+}
+
+func takeHits() (taken []int) {
+	hits.Lock()
+	defer hits.Unlock()
+	for _, probe := range hits.touched {
+		taken, hits.counts[probe] = append(taken, probe*8+min(bits.Len32(hits.counts[probe]), 7)), 0
+	}
+	hits.touched = nil
+	return taken
+}
+
+type step struct {
+	Op, Name string
+	On       *value
+	Args     []struct{ Value value }
+}
+
+type reply struct {
+	Saw     string `json:"saw"`
+	Misuse  bool   `json:"misuse,omitempty"`
+	Skipped bool   `json:"skipped,omitempty"`
+	Failed  bool   `json:"failed,omitempty"`
+	Hits    []int  `json:"hits,omitempty"`
+}
+
+// Serve never returns.
+func Serve() {
+	requests, out := json.NewDecoder(bufio.NewReader(os.Stdin)), os.Stdout
+	answer := func(message any) {
+		line, _ := json.Marshal(message)
+		out.WriteString("\x01\x02" + string(line) + "\n")
+	}
+	os.Stdin, _ = os.Open(os.DevNull)
+	log.SetFlags(0)
+	debug.SetMaxStack(64 << 20)
+	requests.Decode(&setup)
+	for _, word := range setup.Hidden {
+		hidden[word] = true
+	}
+	answer(describe())
+	for {
+		var program []step
+		if requests.Decode(&program) != nil {
+			os.Exit(0)
+		}
+		r := &run{}
+		for _, s := range program {
+			takeHits()
+			result := r.take(s)
+			if answer(result); result.Misuse || result.Skipped {
+				break
+			}
+		}
+	}
+}
+
+// take takes one step.
+func (r *run) take(s step) (result reply) {
+	var call func() []reflect.Value
+	var args []reflect.Value
+	var before []string
+	r.results, r.seen, r.callbacks = append(r.results, nil), append(r.seen, nil), nil
+	defer func() {
+		problem := recover()
+		if _, isRuntimes := problem.(runtime.Error); problem != nil {
+			result = reply{Saw: "panic: " + fmt.Sprint(problem), Skipped: before == nil, Misuse: isRuntimes || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
+		}
+		if result.Hits = takeHits(); !result.Skipped && !result.Misuse {
+			result.Saw = shortened(result.Saw + r.effects(args, before))
+		}
+	}()
+	call, args = r.prepare(s)
+	before = append([]string{}, showAll(args)...)
+	takeHits()
+	var results []reflect.Value
+	for _, v := range call() {
+		results = append(results, held(v))
+	}
+	seen := showAll(results)
+	if result.Saw = strings.Join(seen, ", "); len(results) == 0 {
+		return reply{Saw: "nothing"}
+	}
+	if first := results[0]; first.Kind() == reflect.Chan && first.Type().ChanDir()&reflect.RecvDir != 0 && !first.IsNil() {
+		result.Saw += drained(first)
+	}
+	last := results[len(results)-1]
+	if result.Failed = len(results) > 1 && last.Type() == errorType && !last.IsNil() || seen[0] == "nil"; !result.Failed {
+		r.results[len(r.results)-1], r.seen[len(r.seen)-1] = results, seen
+	}
+	return result
+}
+
+// effects tells what else the step changed that a caller holds.
+func (r *run) effects(args []reflect.Value, before []string) (told string) {
+	var changed []string
+	for i, results := range r.results[:len(r.results)-1] {
+		for j, now := range showAll(results) {
+			if now != r.seen[i][j] {
+				told += fmt.Sprintf(", and v%d%s is now %s", i+1, strings.Repeat("b", j), now)
+				changed, r.seen[i][j] = append(changed, now), now
+			}
+		}
+	}
+	for i, now := range showAll(args) {
+		if now != before[i] && !strings.Contains(strings.Join(changed, "\n"), now) {
+			told += fmt.Sprintf(", and argument %d is now %s", i+1, now)
+		}
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.callbacks) > 0 {
+		told += ", and called back with " + strings.Join(r.callbacks, " ")
+	}
+	return told
+}
+
+// prepare builds a step's arguments, and panics if it cannot be taken.
+func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value) {
+	var on reflect.Value
+	if s.On != nil && s.Op != "alter" || s.On != nil && r.results[s.On.Step] != nil {
+		on = r.results[s.On.Step][s.On.Result]
+	}
+	switch s.Op {
+	case "let":
+		v := s.Args[0].Value
+		built := r.build(v, knownTypes[v.Type])
+		return func() []reflect.Value { return []reflect.Value{built} }, nil
+	case "get":
+		variable := lookUp(s.Name).Elem()
+		return func() []reflect.Value { return []reflect.Value{variable} }, nil
+	case "set":
+		f := reflect.Indirect(on).FieldByName(s.Name)
+		built := r.build(s.Args[0].Value, f.Type())
+		return func() []reflect.Value { f.Set(built); return nil }, nil
+	case "alter":
+		return func() []reflect.Value {
+			if on.Kind() == reflect.Slice || on.Kind() == reflect.Map {
+				on.Clear()
+			}
+			return nil
+		}, nil
+	}
+	function := callee(on, s.Name)
+	t := function.Type()
+	for i, arg := range s.Args {
+		if t.IsVariadic() && i >= t.NumIn()-1 {
+			args = append(args, r.build(arg.Value, t.In(t.NumIn()-1).Elem()))
+		} else {
+			args = append(args, r.build(arg.Value, t.In(i)))
+		}
+	}
+	return func() []reflect.Value { return function.Call(args) }, args
+}
+
+func callee(on reflect.Value, name string) reflect.Value {
+	switch {
+	case !on.IsValid():
+		return lookUp(name)
+	case name == "":
+		return on
+	case on.Kind() != reflect.Pointer && on.Kind() != reflect.Interface:
+		on = on.Addr()
+	}
+	return on.MethodByName(name)
+}

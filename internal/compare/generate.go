@@ -1,0 +1,331 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+
+	"continuous-refactoring/internal/source"
+)
+
+// generator writes programs.
+type generator struct {
+	dice
+	language  source.Language
+	catalogue *catalogue
+	literals  *literals
+	// made holds, by type, programs that have made an object of it.
+	made map[string][]program
+
+	// The rest is about the program in hand.
+	program   program
+	entry     *entry
+	parameter *parameter
+	cursor    int
+	scalars   []value
+}
+
+const longestProgram = 24
+
+func (g *generator) begin(p program) {
+	g.program, g.scalars, g.entry, g.parameter = p.clone(), nil, &entry{}, nil
+	p.contains(func(v value) bool {
+		if v.isScalar() {
+			g.scalars = append(g.scalars, v)
+		}
+		return false
+	})
+}
+
+// replay writes a call as a test made it.
+func (g *generator) replay(e *entry, call map[*parameter]value) program {
+	g.begin(nil)
+	g.call(e, nil, call, 0)
+	return g.observed()
+}
+
+// around writes a program that calls e.
+func (g *generator) around(e *entry) program {
+	g.begin(nil)
+	var on *value
+	if e.Owner != "" {
+		object := g.object(e.Owner, 0)
+		if on = &object; object.Kind != refKind {
+			return nil
+		}
+		for range g.IntN(1 + g.IntN(9)) {
+			g.use(object, e.Owner)
+		}
+	}
+	if !g.call(e, on, nil, 0) {
+		return nil
+	}
+	for g.chance(25) {
+		g.extend()
+	}
+	return g.observed()
+}
+
+// varied writes a program that is much like p.
+func (g *generator) varied(p program) program {
+	g.begin(p)
+	for more := true; more && len(g.program) > 0; more = g.chance(40) {
+		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
+		switch choice := g.IntN(20); {
+		case choice < 13:
+			g.varyArgument(i)
+		case choice == 13 && len(g.program) > 1:
+			g.program = g.program.without(i)
+		case choice < 16: // Something happens in between.
+			g.insertAt(i, g.extend)
+		default:
+			g.extend()
+		}
+	}
+	return g.observed()
+}
+
+// insertAt has write add its steps before step i.
+func (g *generator) insertAt(i int, write func()) {
+	rest := g.program[i:]
+	g.program = slices.Clip(g.program[:i])
+	write()
+	g.program = append(g.program, rest.shifted(i, len(g.program)-i)...)
+}
+
+func (g *generator) varyArgument(i int) {
+	for ; i > 0 && len(g.program[i].Args) == 0 && (g.program[i].entry == nil || len(g.program[i].entry.Parameters) == 0); i-- {
+	}
+	s := g.program[i]
+	if s.entry != nil && (len(s.Args) == 0 || g.chance(12)) {
+		// Other arguments may be given, or left out.
+		passed := map[*parameter]value{}
+		for _, a := range s.Args {
+			if !a.parameter.Rest && !a.parameter.Keywords && g.chance(80) {
+				passed[a.parameter] = a.Value
+			}
+		}
+		g.replaceArguments(i, func() ([]argument, bool) { return g.arguments(s.entry, passed, true, 1) })
+		return
+	}
+	if len(s.Args) == 0 {
+		return
+	}
+	g.replaceArguments(i, func() ([]argument, bool) {
+		args := slices.Clone(s.Args)
+		a := &args[g.IntN(len(args))]
+		if g.parameter, g.cursor = a.parameter, g.Int(); s.entry != nil {
+			g.entry = s.entry
+		}
+		whole := a.parameter.shape
+		if (a.parameter.Rest || a.parameter.Keywords) && s.Op != letOp {
+			whole = nil
+		}
+		var ok bool
+		a.Value, ok = g.resolved(g.mutated(a.Value, whole, 0), 1)
+		return args, ok
+	})
+}
+
+func (g *generator) replaceArguments(i int, write func() ([]argument, bool)) {
+	var args []argument
+	var ok bool
+	before := len(g.program)
+	if g.insertAt(i, func() { args, ok = write() }); ok {
+		g.program[i+len(g.program)-before].Args = args
+	}
+}
+
+// extend adds a step that builds on those before it.
+func (g *generator) extend() {
+	if len(g.program) == 0 || len(g.program) >= longestProgram {
+		return
+	}
+	i := g.IntN(len(g.program))
+	switch s, choice := g.program[i], g.IntN(10); {
+	case choice < 6 && len(s.makes) > 0 && len(g.catalogue.methods[s.makes[0]]) > 0:
+		g.use(value{Kind: refKind, Step: i}, s.makes[0])
+	case choice < 2 || s.entry == nil:
+		// A caller may change what it was given, or what it gave.
+		g.program = append(g.program, step{Op: alterOp, On: &value{Kind: refKind, Step: i}})
+		fallthrough
+	case choice < 8:
+		if again := pick(g.dice, g.program); again.entry != nil {
+			g.program = append(g.program, again)
+		}
+	default:
+		g.call(s.entry, s.On, nil, 1)
+	}
+}
+
+// use calls one of an object's methods.
+func (g *generator) use(object value, owner string) {
+	methods := g.catalogue.methods[owner]
+	// Those that take something are the ones that fill it.
+	e := pick(g.dice, methods)
+	if other := pick(g.dice, methods); other != nil && (len(other.Parameters) > len(e.Parameters) || other.weight > e.weight) {
+		e = other
+	}
+	if e != nil && len(g.program) < longestProgram && g.isWorthCalling(e) {
+		g.call(e, &object, nil, 1)
+	}
+}
+
+func (g *generator) isWorthCalling(e *entry) bool {
+	const mostStalls = 3
+	return e.stalls < mostStalls && g.IntN(1+e.noisy+e.agreed) <= e.agreed
+}
+
+// observed ends the program with a few questions to the objects in it.
+func (g *generator) observed() program {
+	const most = 4
+	asked := 0
+	for i := len(g.program) - 1; i >= 0; i-- {
+		if len(g.program[i].makes) == 0 {
+			continue
+		}
+		methods := g.catalogue.methods[g.program[i].makes[0]]
+		for range min(len(methods), 5) {
+			if e := pick(g.dice, methods); asked < most && len(e.Parameters) == 0 && g.isWorthCalling(e) {
+				g.call(e, &value{Kind: refKind, Step: i}, nil, deepest)
+				g.program[len(g.program)-1].isQuestion, asked = true, asked+1
+			}
+		}
+	}
+	if slices.ContainsFunc(g.program, func(s step) bool { return s.entry != nil && s.entry.stalls > 0 }) {
+		return g.program.rewritten(tamed)
+	}
+	return g.program
+}
+
+func tamed(v value) value {
+	if v.isLarge() {
+		v.Text = strconv.Itoa(len(v.Text))
+	}
+	return v
+}
+
+// call adds a step, and before it those that make its receiver and its arguments. passed is
+// nil, or the very arguments to use.
+func (g *generator) call(e *entry, on *value, passed map[*parameter]value, depth int) bool {
+	if on == nil && e.Owner != "" {
+		object := g.object(e.Owner, depth+1)
+		if on = &object; object.Kind != refKind {
+			return false
+		}
+	}
+	vary := passed == nil
+	if vary {
+		passed = pick(g.dice, e.calls)
+	}
+	args, ok := g.arguments(e, passed, vary, depth)
+	if ok {
+		g.program = append(g.program, step{Op: e.Op, Name: e.Name, On: on, Args: args, entry: e, makes: e.Results})
+	}
+	return ok
+}
+
+func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, depth int) (args []argument, ok bool) {
+	g.cursor = g.Int()
+	skipped := false
+	for _, p := range e.Parameters {
+		g.entry, g.parameter = e, p
+		v, given := passed[p]
+		switch {
+		case !given && (p.Optional && (!vary || g.chance(55)) || p.shape.isEmpty()):
+			v = value{Kind: unknownKind}
+		case !given || vary && g.chance(12):
+			v = g.fresh(p.shape, 0)
+		}
+		if earlier, found := g.earlier(&shape{Kind: v.Kind, Type: v.Type}); found && vary && e.Owner != "" && v.isScalar() {
+			v = earlier
+		} else if vary && (given || g.language != source.Go) && v.Kind != unknownKind && g.chance(20+40/len(e.Parameters)-10*depth) {
+			v = g.mutated(v, p.shape, 0)
+		}
+		if v.isScalar() {
+			g.scalars = append(g.scalars, v)
+		}
+		if v, ok = g.resolved(v, depth); !ok && p.shape != nil && p.shape.Nullable {
+			v = value{Kind: nullKind}
+		} else if !ok && !p.Optional {
+			return nil, false
+		} else if !ok || skipped && !p.Named && !p.Keywords {
+			skipped = skipped || !p.Rest && !p.Named
+			continue
+		}
+		args = append(args, g.spread(v, p, vary)...)
+	}
+	return args, true
+}
+
+// spread gives the arguments that a value makes. It may give a container a name first, so that
+// later steps can use it again.
+func (g *generator) spread(v value, p *parameter, vary bool) (args []argument) {
+	if !p.Rest && !p.Keywords {
+		if vary && v.isContainer() && g.chance(20) {
+			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: p}}})
+			v = value{Kind: refKind, Step: len(g.program) - 1}
+		}
+		return []argument{{v, map[bool]string{true: p.Name}[p.Named], p}}
+	}
+	for i, item := range v.Items {
+		if args = append(args, argument{Value: item, parameter: p}); p.Keywords && i < len(v.Keys) {
+			args[i].Keyword = v.Keys[i].Text
+		}
+	}
+	return args
+}
+
+// resolved makes the objects that v stands for.
+func (g *generator) resolved(v value, depth int) (_ value, ok bool) {
+	if !v.contains(func(v value) bool { return v.Kind == objectKind || v.Kind == unknownKind }) {
+		return v, true
+	}
+	ok = true
+	return v.rewritten(func(v value) value {
+		if v.Kind == objectKind {
+			v = g.object(v.Type, depth+1)
+		}
+		ok = ok && v.Kind != unknownKind
+		return v
+	}), ok
+}
+
+// object gives a reference to one of a type, or a value of unknownKind.
+func (g *generator) object(of string, depth int) value {
+	find := func(from int) (value, bool) {
+		var found []value
+		for i := from; i < len(g.program); i++ {
+			if result := g.catalogue.resultOf(g.program[i], of); result >= 0 {
+				found = append(found, value{Kind: refKind, Step: i, Result: result})
+			}
+		}
+		if from > 0 && found != nil {
+			return found[len(found)-1], true
+		}
+		return pick(g.dice, found), found != nil
+	}
+	start := len(g.program)
+	if v, found := find(0); found && (g.chance(35) || depth >= deepest || start >= longestProgram) {
+		return v
+	}
+	known, makers, literal := pick(g.dice, g.made[of]), g.catalogue.makers[of], g.catalogue.shapes[of]
+	switch maker := pick(g.dice, makers); {
+	case depth > deepest:
+	case known != nil && g.chance(60) && start+len(known) <= longestProgram:
+		g.program = append(g.program, known.shifted(0, start)...)
+	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):
+		if v, ok := g.resolved(g.built(literal, 0), depth); ok {
+			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: literal}}}, makes: []string{of}})
+		}
+	case maker != nil:
+		// One that needs no such object itself ends the search sooner.
+		if other := pick(g.dice, makers); other.Owner == "" || !g.isWorthCalling(maker) {
+			maker = other
+		}
+		g.call(maker, nil, nil, depth)
+	}
+	if v, found := find(start); found {
+		return v
+	}
+	return value{Kind: unknownKind}
+}

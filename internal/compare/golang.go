@@ -1,0 +1,204 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+//go:embed drivers/godriver/*.go
+var goDriver embed.FS
+
+// The names that the generated code takes in the project.
+const (
+	driverDir    = "zzcompare"
+	registryFile = "zzz_compare.go"
+)
+
+// goUnits gives one for each package that is edited, or that calls an internal one.
+func (c *comparison) goUnits(ctx context.Context) (units []*unit, err error) {
+	const mostPackages = 4
+	if c.Env.Find("go") == "" {
+		return nil, errors.New("no Go was found")
+	}
+	var dirs []string
+	for _, f := range slices.Concat(c.Scope.onSide(newSide, source.Go), c.Scope.onSide(oldSide, source.Go)) {
+		if dir := path.Dir(f.Path); !slices.Contains(dirs, dir) && len(dirs) < mostPackages {
+			dirs = append(dirs, dir)
+		}
+	}
+	for i, dir := range dirs {
+		// The callers of an internal package matter once its own terms may have changed.
+		isEdited := slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return path.Dir(e.Path) == dir })
+		if !isEdited && i > 1 {
+			continue
+		}
+		u, err := c.goUnit(ctx, dir, c.scratch.Join("go", strconv.Itoa(i)))
+		if c.note(err); u != nil {
+			units = append(units, u)
+		}
+	}
+	return units, nil
+}
+
+// packageFiles gives a package's code on one side. The scope's own copies stand for its files.
+func (c *comparison) packageFiles(side int, dir string) []*source.File {
+	const most = 500
+	files := slices.DeleteFunc(c.sources(side, most, func(file string) bool {
+		return path.Dir(file) == dir && path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go")
+	}), func(f *source.File) bool { return !f.Built() })
+	for _, known := range c.Scope.onSide(side, source.Go) {
+		if i := slices.IndexFunc(files, func(f *source.File) bool { return f.Path == known.Path }); i >= 0 {
+			files[i] = known
+		}
+	}
+	return files
+}
+
+var moduleLine = text.Regexp(`(?m)^module\s+"?([^\s"]+)`)
+
+// goModule is the one around a package.
+type goModule struct{ dir, path string }
+
+func (c *comparison) moduleOf(dir string) (goModule, error) {
+	for m := (goModule{dir: dir}); ; m.dir = path.Dir(m.dir) {
+		manifest, _ := os.ReadFile(filepath.Join(c.Root, m.dir, "go.mod"))
+		if line := moduleLine().FindSubmatch(manifest); line != nil {
+			m.path = string(line[1])
+			return m, nil
+		} else if m.dir == "." {
+			return m, fmt.Errorf("%s is in no Go module", dir)
+		}
+	}
+}
+
+func (m goModule) importPath(dir string) string {
+	relative, _ := filepath.Rel(m.dir, dir)
+	return path.Join(m.path, relative)
+}
+
+func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, error) {
+	m, err := c.moduleOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	own := [2][]*source.File{c.packageFiles(oldSide, dir), c.packageFiles(newSide, dir)}
+	if len(own[oldSide]) == 0 {
+		return nil, nil
+	} else if len(own[newSide]) == 0 {
+		c.LostNames = append(c.LostNames, "the package "+m.importPath(dir)+" is gone")
+		return nil, nil
+	}
+	var files [2][]*source.File
+	for side := range files {
+		files[side] = slices.Concat(own[side], slices.DeleteFunc(c.Scope.onSide(side, source.Go), func(f *source.File) bool {
+			other, _ := c.moduleOf(path.Dir(f.Path))
+			return path.Dir(f.Path) == dir || other != m
+		}))
+	}
+	u := c.newUnit(source.Go, files)
+	var errs [2]error
+	onBothSides(func(side int) {
+		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
+		program := filepath.Join(b.scratch, "program")
+		if errs[side] = b.prepare(side, files[side], u.probes[side]); errs[side] == nil {
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side]), program)
+		}
+		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
+	})
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, fmt.Errorf("%s cannot be built for it: %w", m.importPath(dir), err)
+	}
+	return u, nil
+}
+
+// goBuild builds one side's driver. An overlay gives the compiler that side's files, so the
+// checkout is not touched and the build cache serves for the rest.
+type goBuild struct {
+	*comparison
+	module       goModule
+	dir, scratch string
+	replace      map[string]string
+	err          error
+}
+
+func (b *goBuild) put(file, content string) {
+	copied := filepath.Join(b.scratch, fmt.Sprint(len(b.replace), "-", path.Base(file)))
+	b.replace[filepath.Join(b.Root, file)], b.err = copied, cmp.Or(b.err, os.WriteFile(copied, []byte(content), 0o600))
+}
+
+func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
+	b.err = os.MkdirAll(b.scratch, 0o700)
+	for _, edit := range b.Edits {
+		if side == oldSide && edit.Old.Regular() {
+			blobs, err := b.Blobs([]string{edit.Old.ID}, mostBytes)
+			b.put(edit.Path, blobs[edit.Old.ID])
+			b.err = cmp.Or(b.err, err)
+		} else if side == oldSide && edit.New.Regular() {
+			b.replace[filepath.Join(b.Root, edit.Path)] = ""
+		}
+	}
+	for _, f := range files {
+		if len(f.Functions) > 0 {
+			b.put(f.Path, p.instrumented(f, "zzdriver.Hit", true, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
+		}
+	}
+	sources, _ := goDriver.ReadDir("drivers/godriver")
+	for _, file := range sources {
+		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())
+		b.put(path.Join(b.module.dir, driverDir, file.Name()), string(content))
+	}
+	return b.err
+}
+
+var registryError = text.Regexp(`zzz_compare\.go:(\d+)`)
+
+// build drops each line of the registry that the compiler objects to, such as a generic function
+// with a type that its constraint refuses.
+func (b *goBuild) build(ctx context.Context, r registry, program string) error {
+	main := b.dir
+	if r.name != "main" {
+		// Only from inside the package's directory can an internal one be imported.
+		main = path.Join(b.dir, driverDir+"main")
+		b.put(main+"/main.go", fmt.Sprintf("package main\n\nimport (\n\t_ %q\n\tdriver %q\n)\n\nfunc main() { driver.Serve() }\n", b.module.importPath(b.dir), b.module.path+"/"+driverDir))
+	}
+	const rounds = 4
+	var complaint string
+	for range rounds {
+		b.put(path.Join(b.dir, registryFile), strings.Join(r.lines, "\n"))
+		overlay, _ := json.Marshal(struct{ Replace map[string]string }{b.replace})
+		file := filepath.Join(b.scratch, "overlay.json")
+		if err := cmp.Or(b.err, os.WriteFile(file, overlay, 0o600)); err != nil {
+			return err
+		}
+		var err error
+		complaint, err = b.tool(ctx, filepath.Join(b.Root, b.module.dir), b.Env.Find("go"), "build", "-overlay", file, "-buildvcs=false", "-gcflags", b.module.importPath(b.dir)+"=-e",
+			"-ldflags=-s -w", "-o", program, b.module.importPath(main))
+		refused := registryError().FindAllStringSubmatch(complaint, -1)
+		if err == nil || refused == nil {
+			break
+		}
+		for _, m := range refused {
+			if line, _ := strconv.Atoi(m[1]); line > 0 && line <= len(r.lines) {
+				r.lines[line-1] = ""
+			}
+		}
+	}
+	if complaint = strings.ReplaceAll(complaint, b.scratch, ""); complaint != "" || ctx.Err() != nil {
+		return cmp.Or(context.Cause(ctx), errors.New(text.Ellipsize(text.HidePaths(text.Line(complaint), b.Root), 300)))
+	}
+	return nil
+}

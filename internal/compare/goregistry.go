@@ -1,0 +1,179 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// registry is a file that joins a package, and hands the driver its functions, values and
+// types. Each is on a line of its own, which may be dropped.
+type registry struct {
+	name  string
+	lines []string
+}
+
+// makers are, by import path, the ways to make the types of the standard library that
+// functions most often take. The driver itself has those for io, time and errors.
+var makers = map[string][]string{
+	"math/big": {"NewInt", "NewRat"}, "net/url": {"Parse"}, "regexp": {"Compile"}, "net": {"ParseIP", "ParseCIDR"}, "net/netip": {"ParseAddr", "ParsePrefix"},
+	"net/http": {"NewRequest"}, "bufio": {"NewReader", "NewScanner"}, "reflect": {"ValueOf", "TypeOf"}, "os": {"Open"},
+}
+
+var isMaker = text.Regexp(`^(New|Parse|Must|Make|From|Default)`)
+
+func parseAll(files []*source.File) (parsed []*ast.File) {
+	for _, f := range files {
+		if file, err := parser.ParseFile(token.NewFileSet(), f.Path, f.Content, parser.SkipObjectResolution); err == nil {
+			parsed = append(parsed, file)
+		}
+	}
+	return parsed
+}
+
+func (c *comparison) newRegistry(side int, m goModule, files []*source.File) (r registry) {
+	var body []string
+	imported := map[string]bool{}
+	for _, file := range parseAll(files) {
+		r.name = file.Name.Name
+		for _, spec := range file.Imports {
+			importPath, _ := strconv.Unquote(spec.Path.Value)
+			imported[importPath] = true
+		}
+		for _, declaration := range file.Decls {
+			body = append(body, c.register(declaration, r.name == "main")...)
+		}
+	}
+	// The constraint raises the version of the language, for an old module.
+	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir)}
+	if imported["net/http"] {
+		imported["net/http/httptest"] = true
+	}
+	for i, importPath := range slices.Sorted(maps.Keys(imported)) {
+		names := slices.Concat(makers[importPath], map[string][]string{"net/http/httptest": {"NewRecorder"}}[importPath])
+		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {
+			names = makersIn(parseAll(c.packageFiles(side, path.Join(m.dir, dir))))
+		}
+		for _, name := range names {
+			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", path.Base(importPath)+"."+name, i, name))
+		}
+		if len(names) > 0 {
+			r.lines = append(r.lines, fmt.Sprintf("import zz%d %q", i, importPath))
+		}
+	}
+	if r.name == "main" {
+		body = append(body, "zzdriver.Serve()")
+	}
+	r.lines = slices.Concat(r.lines, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
+	return r
+}
+
+func makersIn(files []*ast.File) (names []string) {
+	for _, file := range files {
+		for _, declaration := range file.Decls {
+			if fn, is := declaration.(*ast.FuncDecl); is && fn.Recv == nil && fn.Type.TypeParams == nil && isMaker().MatchString(fn.Name.Name) {
+				names = append(names, fn.Name.Name)
+			}
+		}
+	}
+	return names
+}
+
+// register leaves out private names, but for the functions and types around the change.
+// Nothing in a main package is public.
+func (c *comparison) register(declaration ast.Decl, isMain bool) (lines []string) {
+	add := func(function, name string, parameters *ast.FieldList, format string) {
+		for _, instance := range instances(parameters) {
+			lines = append(lines, fmt.Sprintf("zzdriver.%s(%q, %t, "+format+")", function, name+instance, isMain || !ast.IsExported(name), name+instance))
+		}
+	}
+	switch d := declaration.(type) {
+	case *ast.FuncDecl:
+		name := d.Name.Name
+		_, isNear := c.Scope.distance[name]
+		switch isPublic := ast.IsExported(name) && !isMain; {
+		case name == "init" || name == "main" || name == "_" || !isPublic && !isNear && !strings.HasPrefix(strings.ToLower(name), "new"):
+		case d.Recv == nil:
+			add("Function", name, d.Type.TypeParams, "%s")
+		case !ast.IsExported(name) && len(d.Recv.List) > 0: // Reflection finds the other methods.
+			receiver := types.ExprString(d.Recv.List[0].Type)
+			lines = append(lines, fmt.Sprintf("zzdriver.Function(%q, true, (%s).%s)", strings.TrimPrefix(receiver, "*")+"."+name, receiver, name))
+		}
+	case *ast.GenDecl:
+		for _, spec := range d.Specs {
+			switch s := spec.(type) {
+			case *ast.TypeSpec:
+				if _, isInterface := s.Type.(*ast.InterfaceType); !isInterface && s.Name.Name != "_" {
+					add("Type", s.Name.Name, s.TypeParams, "(*%s)(nil)")
+				}
+			case *ast.ValueSpec:
+				for _, name := range s.Names {
+					if ast.IsExported(name.Name) {
+						add("Value", name.Name, nil, map[bool]string{true: "&%s", false: "zzdriver.Constant(%s)"}[d.Tok == token.VAR])
+					}
+				}
+			}
+		}
+	}
+	return lines
+}
+
+var identifier = text.Regexp(`\w+`)
+
+// instances gives type arguments to try, such as [int] and [string], or just "".
+func instances(parameters *ast.FieldList) (all []string) {
+	if parameters == nil {
+		return []string{""}
+	}
+	for _, basic := range []string{"int", "string", "float64"} {
+		chosen := map[string]string{}
+		var names []string
+		for _, parameter := range parameters.List {
+			for _, name := range parameter.Names {
+				names, chosen[name.Name] = append(names, name.Name), coreType(parameter.Type, basic)
+			}
+		}
+		var args []string
+		for _, name := range names {
+			arg := chosen[name]
+			for range 2 { // One parameter may be made of others, as in S ~[]E.
+				arg = identifier().ReplaceAllStringFunc(arg, func(word string) string { return cmp.Or(chosen[word], word) })
+			}
+			args = append(args, arg)
+		}
+		if instance := "[" + strings.Join(args, ", ") + "]"; !slices.Contains(all, instance) {
+			all = append(all, instance)
+		}
+	}
+	return all
+}
+
+// coreType gives the type that a constraint spells out, or else basic.
+func coreType(constraint ast.Expr, basic string) string {
+	switch e := constraint.(type) {
+	case *ast.UnaryExpr:
+		return types.ExprString(e.X)
+	case *ast.ArrayType, *ast.MapType, *ast.StarExpr, *ast.FuncType:
+		return types.ExprString(e)
+	case *ast.BinaryExpr:
+		if terms := strings.Split(strings.ReplaceAll(types.ExprString(e), "~", ""), " | "); !slices.Contains(terms, basic) && !strings.Contains(terms[0], ".") {
+			return terms[0]
+		}
+	case *ast.InterfaceType:
+		if len(e.Methods.List) == 1 && e.Methods.List[0].Names == nil {
+			return coreType(e.Methods.List[0].Type, basic)
+		}
+	}
+	return basic
+}

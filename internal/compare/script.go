@@ -1,0 +1,87 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+//go:embed drivers/driver.cjs
+var scriptDriver []byte
+
+func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
+	// The one on PATH may be a version manager's shim.
+	node, err := c.tool(ctx, c.scratch.Path, cmp.Or(c.Tests.Node, c.Env.Find("node"), "node"), "-p", "process.execPath")
+	if err != nil {
+		return nil, errors.New("no Node was found")
+	}
+	script := c.scratch.Join("driver.cjs")
+	if err := os.WriteFile(script, scriptDriver, 0o600); err != nil {
+		return nil, err
+	}
+	var u *unit
+	// A type that was taken for a function makes the probes a syntax error.
+	for _, blocksOnly := range []bool{false, true} {
+		if u, err = c.scriptUnit(node, script, blocksOnly); err != nil {
+			return nil, fmt.Errorf("cannot copy the code: %w", err)
+		}
+		if blocksOnly || !hasTypes(c.Scope.files) || !u.hasSyntaxError(ctx) {
+			break
+		}
+	}
+	return []*unit{u}, nil
+}
+
+func hasTypes(files []*source.File) bool {
+	return slices.ContainsFunc(files, func(f *source.File) bool { return !strings.HasSuffix(f.Path, "js") })
+}
+
+func (u *unit) hasSyntaxError(ctx context.Context) bool {
+	s, err := newSearch(ctx, u, false, nil)
+	if err != nil {
+		return false
+	}
+	defer s.close()
+	return len(s.problems) > 0
+}
+
+func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, error) {
+	files := [2][]*source.File{c.Scope.onSide(oldSide, source.JavaScript), c.Scope.onSide(newSide, source.JavaScript)}
+	u := c.newUnit(source.JavaScript, files)
+	var errs [2]error
+	onBothSides(func(side int) {
+		l, probed := launch{args: []string{node, "--no-warnings", script}}, map[string]string{}
+		for _, f := range files[side] {
+			probed[f.Path] = u.probes[side].instrumented(f, "globalThis.__probe", blocksOnly, insertion{len(f.Content), exposing(f)})
+			l.setup.Modules = append(l.setup.Modules, module{Path: f.Path, Support: slices.Contains(c.Scope.support, f)})
+		}
+		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
+		l.setup.Paths = []string{filepath.Join(l.setup.Root, c.Subdir)}
+		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, script, l.setup.Root})
+		u.launches[side] = l
+	})
+	return u, errors.Join(errs[:]...)
+}
+
+// exposing gives code that hands the driver a module's own functions, for direct calls.
+func exposing(f *source.File) string {
+	var code strings.Builder
+	for _, fn := range f.Functions {
+		if fn.Outer == nil && fn.Owner == "" && plainName().MatchString(fn.Name) && !reserved().MatchString(fn.Name) {
+			fmt.Fprintf(&code, "\n;globalThis.__expose(%q, %q, () => %s);", f.Path, fn.Name, fn.Name)
+		}
+	}
+	return code.String()
+}
+
+// reserved matches the names that a method may have, and a variable may not.
+var reserved = text.Regexp(`^(break|case|catch|class|const|continue|default|delete|do|else|enum|export|extends|finally|for|function|if|import|in|instanceof|new|return|super|switch|throw|try|typeof|var|void|while|with|yield|await|let|static|interface|package|private|protected|public|implements)$`)

@@ -1,0 +1,256 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/text"
+)
+
+// shape is the values that fit in one place: a Go type, an annotation, or what the
+// tests passed there.
+type shape struct {
+	Kind kind   `json:"kind"`
+	Type string `json:"type"`
+	// Bits is 0 for a number of any size, and Length for a list of any length.
+	Bits     int  `json:"bits"`
+	Unsigned bool `json:"unsigned"`
+	Length   int  `json:"length"`
+	Nullable bool `json:"nullable"`
+	// Object names the type, if a call can make one. Opaque says that nothing else can.
+	Object string `json:"object"`
+	Opaque bool   `json:"opaque"`
+	// Orders says that a callback compares two values.
+	Orders  bool    `json:"orders"`
+	Samples []value `json:"samples"`
+	// Go's driver names the shapes inside, which link then finds.
+	ElemName    string   `json:"elem"`
+	KeyName     string   `json:"key"`
+	Fields      []*field `json:"fields"`
+	ResultNames []string `json:"results"`
+
+	elem, key        *shape
+	options, results []*shape
+	// closed says that nothing but the samples fits.
+	closed bool
+}
+
+type field struct {
+	Name      string `json:"name"`
+	ShapeName string `json:"shape"`
+	shape     *shape
+}
+
+func link(shapes map[string]*shape) {
+	for _, s := range shapes {
+		s.elem, s.key = shapes[s.ElemName], shapes[s.KeyName]
+		for _, f := range s.Fields {
+			f.shape = shapes[f.ShapeName]
+		}
+		for _, name := range s.ResultNames {
+			s.results = append(s.results, shapes[name])
+		}
+	}
+}
+
+func union(options ...*shape) *shape {
+	return &shape{Kind: unionKind, options: slices.DeleteFunc(options, func(s *shape) bool { return s == nil })}
+}
+
+func (s *shape) isEmpty() bool { return s == nil || s.Kind == unionKind && len(s.options) == 0 }
+
+// optionFor gives the part of a shape that v belongs to, or nil.
+func (s *shape) optionFor(v value) *shape {
+	if s == nil || s.Kind == anyKind {
+		return nil
+	} else if s.Kind != unionKind {
+		return s
+	}
+	for _, option := range s.options {
+		if option.Kind == v.Kind && option.Type == v.Type && (v.Kind != madeKind || option.Samples[0].Text == v.Text) {
+			return option
+		}
+	}
+	return nil
+}
+
+func (s *shape) field(name string) *field {
+	if s == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(s.Fields, func(f *field) bool { return f.Name == name }); i >= 0 {
+		return s.Fields[i]
+	}
+	return nil
+}
+
+// learn widens a union to a value that a test passed.
+func (s *shape) learn(v value) {
+	const mostSamples, mostFields = 300, 60
+	if s == nil || s.Kind != unionKind || v.contains(func(v value) bool { return v.Kind == unknownKind }) {
+		return
+	}
+	option := s.optionFor(v)
+	if option == nil {
+		option = &shape{Kind: v.Kind, Type: v.Type}
+		s.options = append(s.options, option)
+	}
+	if len(option.Samples) < mostSamples && !(v.isScalar() && slices.ContainsFunc(option.Samples, func(other value) bool { return other.Text == v.Text })) {
+		option.Samples = append(option.Samples, v)
+	}
+	if v.Kind != listKind && v.Kind != mapKind {
+		return
+	}
+	if option.elem == nil {
+		option.elem, option.key = union(), union()
+	}
+	for i, item := range v.Items {
+		if option.elem.learn(item); v.Kind == listKind {
+			continue
+		}
+		option.key.learn(v.Keys[i])
+		if name := v.Keys[i].Text; v.Keys[i].Kind == textKind && option.field(name) == nil && len(option.Fields) < mostFields {
+			option.Fields = append(option.Fields, &field{Name: name, shape: union()})
+		}
+		if f := option.field(v.Keys[i].Text); f != nil {
+			f.shape.learn(item)
+		}
+	}
+}
+
+// annotations reads the types of Python, TypeScript and JSDoc.
+type annotations struct {
+	// script says that maps are objects, and that all numbers are of one type.
+	script bool
+}
+
+var (
+	qualifier   = text.Regexp(`\b(?:[a-z_]\w*\.)+|<class '|'>|\breadonly `)
+	generic     = text.Regexp(`(?s)^([\w$]+)\.?[\[<](.*)[\]>]$`)
+	plainName   = text.Regexp(`^[A-Za-z_$][\w$]*$`)
+	typeVar     = text.Regexp(`^[~+-]?_?[A-Z](?:T|\d|_co)?$|^~`)
+	numberText  = text.Regexp(`^-?\d+$`)
+	simpleKinds = map[string]kind{
+		"str": textKind, "string": textKind, "String": textKind, "AnyStr": textKind, "int": intKind, "number": intKind, "Number": intKind, "bool": boolKind, "boolean": boolKind, "Boolean": boolKind,
+		"float": floatKind, "bytes": bytesKind, "Buffer": bytesKind, "Uint8Array": bytesKind, "None": nullKind, "NoneType": nullKind, "null": nullKind, "undefined": undefinedKind,
+		"Callable": funcKind, "Function": funcKind, "function": funcKind, "Any": anyKind, "any": anyKind, "unknown": anyKind, "*": anyKind,
+	}
+)
+
+// read gives a union, which is empty if the text says nothing that can be used.
+func (a annotations) read(annotation string) *shape {
+	all := union()
+	for _, part := range splitOutside(strings.TrimSpace(annotation), '|') {
+		switch s := a.readOne(part); {
+		case s == nil:
+		case s.Kind == unionKind:
+			all.options = append(all.options, s.options...)
+		default:
+			all.options = append(all.options, s)
+		}
+	}
+	return all
+}
+
+func (a annotations) readOne(part string) *shape {
+	if isQuoted := len(part) > 1 && strings.ContainsAny(part[:1], `"'`); isQuoted && a.script {
+		return literal(textValue(part[1 : len(part)-1]))
+	} else if isQuoted {
+		return a.read(part[1 : len(part)-1])
+	}
+	part = qualifier().ReplaceAllString(part, "")
+	if inner, is := strings.CutSuffix(part, "[]"); is && !strings.Contains(part, "=>") {
+		return a.list("", strings.Trim(inner, "()"))
+	}
+	switch m := generic().FindStringSubmatch(part); {
+	case m != nil:
+		return a.readGeneric(m[1], splitOutside(m[2], ','))
+	case strings.HasPrefix(part, "(") && strings.Contains(part, "=>"):
+		return &shape{Kind: funcKind}
+	case strings.HasPrefix(part, "{") && a.script:
+		return a.readObject(part)
+	case simpleKinds[part] != "":
+		return &shape{Kind: simpleKinds[part]}
+	case numberText().MatchString(part):
+		return literal(value{Kind: intKind, Text: part})
+	case typeVar().MatchString(part):
+		return &shape{Kind: intKind}
+	case plainName().MatchString(part) && strings.ToLower(part) != part:
+		return &shape{Kind: objectKind, Type: part}
+	}
+	return nil
+}
+
+func literal(v value) *shape { return &shape{Kind: v.Kind, Samples: []value{v}, closed: true} }
+
+func (a annotations) list(flavour, elem string) *shape {
+	if items := a.read(elem); !items.isEmpty() {
+		return &shape{Kind: listKind, Type: flavour, elem: items}
+	}
+	return nil
+}
+
+func (a annotations) readGeneric(name string, args []string) *shape {
+	if len(args) == 0 {
+		return nil
+	}
+	switch name = strings.ToLower(name); name {
+	case "optional":
+		return a.read(args[0] + "|None")
+	case "union":
+		return a.read(strings.Join(args, "|"))
+	case "literal":
+		return annotations{script: true}.read(strings.Join(args, "|"))
+	case "callable":
+		return &shape{Kind: funcKind}
+	case "list", "sequence", "array", "readonlyarray", "collection":
+		return a.list("", args[0])
+	case "iterable":
+		return union(a.list("", args[0]), a.list("iterator", args[0]))
+	case "set", "frozenset", "iterator":
+		return a.list(name, args[0])
+	case "tuple":
+		if len(args) == 2 && args[1] == "..." {
+			return a.list(name, args[0])
+		}
+	case "dict", "mapping", "mutablemapping", "record", "object", "map":
+		if key, elem := a.read(args[0]), a.read(args[len(args)-1]); !key.isEmpty() && !elem.isEmpty() {
+			return &shape{Kind: mapKind, Type: map[string]string{"map": "map"}[name], key: key, elem: elem}
+		}
+	}
+	return nil
+}
+
+// readObject gives the shape of { a: string; b?: number }.
+func (a annotations) readObject(part string) *shape {
+	s := &shape{Kind: recordKind}
+	for _, member := range splitOutside(strings.NewReplacer(";", ",", "\n", ",").Replace(strings.Trim(part, "{}")), ',') {
+		name, annotation, _ := strings.Cut(member, ":")
+		if inner := a.read(annotation); !inner.isEmpty() && plainName().MatchString(strings.TrimSuffix(name, "?")) {
+			s.Fields = append(s.Fields, &field{Name: strings.TrimSuffix(name, "?"), shape: inner})
+		} else if !strings.HasSuffix(name, "?") {
+			return nil
+		}
+	}
+	s.closed = true
+	return s
+}
+
+// splitOutside splits at each separator that is in no bracket.
+func splitOutside(s string, separator rune) (parts []string) {
+	depth, start := 0, 0
+	for i, r := range s + string(separator) {
+		switch {
+		case strings.ContainsRune("([{<", r):
+			depth++
+		case strings.ContainsRune(")]}>", r) && !strings.HasSuffix(s[:i], "="):
+			depth--
+		case r == separator && depth == 0:
+			if part := strings.TrimSpace(s[start:i]); part != "" {
+				parts = append(parts, part)
+			}
+			start = i + 1
+		}
+	}
+	return parts
+}

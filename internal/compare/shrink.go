@@ -1,0 +1,137 @@
+package compare
+
+import (
+	"iter"
+	"math/big"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// shrunk gives the simplest program like p on which the sides still differ at the last step.
+func (s *search) shrunk(p program) program {
+	const patience = 2 * time.Second
+	until := time.Now().Add(patience)
+	return shrink(p, func(candidate program) (program, bool) {
+		if time.Now().After(until) {
+			return nil, false
+		}
+		var replies [2][]reply
+		onBothSides(func(side int) { replies[side] = s.drivers[side].run(candidate, stepLimit) })
+		agreed, differs := parting(candidate, replies[oldSide], replies[newSide])
+		return candidate[:min(agreed+1, len(candidate))], differs
+	})
+}
+
+// shrink takes the first simpler program that still fails, until there is none. fails may cut
+// the program short.
+func shrink(p program, fails func(program) (program, bool)) program {
+	for progress := true; progress; {
+		progress = false
+		for candidate := range simplerPrograms(p) {
+			if shorter, does := fails(candidate); does {
+				p, progress = shorter, true
+				break
+			}
+		}
+	}
+	return p
+}
+
+func simplerPrograms(p program) iter.Seq[program] {
+	return func(yield func(program) bool) {
+		for i := len(p) - 2; i >= 0; i-- {
+			if fewer := p.without(i); len(fewer) > 0 && !yield(fewer) {
+				return
+			}
+			if p[i].Op == letOp && p[i].makes == nil {
+				inlined := p.rewritten(func(v value) value { return map[bool]value{true: p[i].Args[0].Value, false: v}[refTo(i)(v)] })
+				if !slices.ContainsFunc(p, func(s step) bool { return s.On != nil && s.On.Step == i }) && !yield(inlined.without(i)) {
+					return
+				}
+			}
+		}
+		for i, s := range p {
+			for j, a := range s.Args {
+				isLast := j == len(s.Args)-1 || a.Keyword != "" || a.parameter.Rest
+				if a.parameter.Optional && isLast && s.Op != letOp {
+					fewer := p.clone()
+					if fewer[i].Args = slices.Delete(fewer[i].Args, j, j+1); !yield(fewer) {
+						return
+					}
+				}
+				for _, v := range simplerValues(a.Value, a.parameter.shape) {
+					simpler := p.clone()
+					if simpler[i].Args[j].Value = v; !yield(simpler) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func simplerValues(v value, whole *shape) (simpler []value) {
+	s := whole.optionFor(v)
+	withText := func(text string) {
+		if other := v; text != v.Text {
+			other.Text = text
+			simpler = append(simpler, other)
+		}
+	}
+	switch {
+	case s != nil && s.closed && v.isScalar():
+	case v.Kind == intKind:
+		n := parseInteger(v.Text)
+		for less := new(big.Int).Set(n); less.Sign() != 0; less.Quo(less, big.NewInt(2)) {
+			withText(new(big.Int).Sub(n, less).String())
+		}
+	case v.Kind == floatKind:
+		f, _ := strconv.ParseFloat(v.Text, 64)
+		for _, text := range []string{"0", "1", strconv.FormatFloat(f, 'g', 1, 64), strconv.FormatFloat(f, 'g', 3, 64)} {
+			if len(text) < len(v.Text) {
+				withText(text)
+			}
+		}
+	case v.Kind == textKind || v.Kind == bytesKind:
+		for _, shorter := range shorterLists([]rune(v.Text)) {
+			withText(string(shorter))
+		}
+	case v.Kind != funcKind:
+		return simplerContainers(v, s)
+	}
+	return simpler
+}
+
+func simplerContainers(v value, s *shape) (simpler []value) {
+	if v.Kind != madeKind && (s == nil || s.Length == 0 && !s.closed) {
+		keys := shorterLists(v.Keys)
+		for i, items := range shorterLists(v.Items) {
+			other := v
+			if other.Items = items; len(keys) > i {
+				other.Keys = keys[i]
+			}
+			simpler = append(simpler, other)
+		}
+	}
+	for i, item := range v.Items {
+		for _, smaller := range simplerValues(item, nil) {
+			other := v
+			other.Items = slices.Clone(v.Items)
+			other.Items[i] = smaller
+			simpler = append(simpler, other)
+		}
+	}
+	return simpler
+}
+
+// shorterLists leaves out all, then each half, each quarter and so on.
+func shorterLists[T any](list []T) (shorter [][]T) {
+	const most = 80
+	for size := len(list); size > 0 && len(shorter) < most; size /= 2 {
+		for from := 0; from+size <= len(list); from += size {
+			shorter = append(shorter, slices.Concat(list[:from], list[from+size:]))
+		}
+	}
+	return shorter
+}

@@ -1,0 +1,212 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+)
+
+// kind is what a value is, in any of the languages.
+type kind string
+
+const (
+	nullKind      kind = "null"
+	undefinedKind kind = "undefined"
+	boolKind      kind = "bool"
+	intKind       kind = "int"
+	floatKind     kind = "float"
+	textKind      kind = "text"
+	bytesKind     kind = "bytes"
+	listKind      kind = "list"
+	mapKind       kind = "map"
+	// recordKind is a Go struct, whose keys are the names of fields.
+	recordKind kind = "record"
+	// nameKind is a constant, a class or a function that the driver looks up, and
+	// madeKind is what such a one gives when it is called with Items.
+	nameKind kind = "name"
+	madeKind kind = "made"
+	// funcKind is a callback. Its Text says how it answers, and Items with what.
+	funcKind kind = "func"
+	// objectKind stands for an object of a type until a step has made one, and
+	// refKind is then that step's result.
+	objectKind kind = "object"
+	refKind    kind = "ref"
+	// unknownKind is something that a test passed, and that cannot be made again.
+	unknownKind kind = "unknown"
+	// unionKind and anyKind are for shapes only.
+	unionKind kind = "union"
+	anyKind   kind = "any"
+)
+
+// The ways in which a callback answers.
+const (
+	// fromTable picks among its Items by its arguments.
+	fromTable = "table"
+	// withArgument gives its first argument back.
+	withArgument = "same"
+	// byOrder compares its arguments. How often it is asked is no behaviour.
+	byOrder = "order"
+	throws  = "throw"
+	// later is withArgument behind a promise.
+	later = "async"
+)
+
+// JSON holds no broken text, so runes for private use stand in: rawByte plus a byte that
+// is no UTF-8, and loneSurrogate for half a pair.
+const (
+	rawByte       = 0xf700
+	loneSurrogate = "\uf800"
+)
+
+// value is an argument, as a driver builds it.
+type value struct {
+	Kind kind   `json:"kind"`
+	Text string `json:"text,omitempty"`
+	// Type tells, say, a tuple from a list. For Go it is the whole type.
+	Type   string  `json:"type,omitempty"`
+	Keys   []value `json:"keys,omitempty"`
+	Items  []value `json:"items,omitempty"`
+	Step   int     `json:"step,omitempty"`
+	Result int     `json:"result,omitempty"`
+}
+
+func textValue(s string) value { return value{Kind: textKind, Text: s} }
+
+func (v value) isScalar() bool {
+	return slices.Contains([]kind{boolKind, intKind, floatKind, textKind}, v.Kind)
+}
+
+func (v value) isContainer() bool {
+	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator"
+}
+
+// rewritten gives a copy in which change has been applied to every value, innermost first.
+func (v value) rewritten(change func(value) value) value {
+	v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
+	for _, values := range [][]value{v.Keys, v.Items} {
+		for i := range values {
+			values[i] = values[i].rewritten(change)
+		}
+	}
+	return change(v)
+}
+
+func (v value) contains(is func(value) bool) bool {
+	inner := func(other value) bool { return other.contains(is) }
+	return is(v) || slices.ContainsFunc(v.Items, inner) || slices.ContainsFunc(v.Keys, inner)
+}
+
+// tameLimit is the largest number that is unlikely to be a size or a count that takes too long.
+const tameLimit = 5000
+
+func (v value) isLarge() bool {
+	n, _ := strconv.ParseFloat(v.Text, 64)
+	return (v.Kind == intKind || v.Kind == floatKind) && (n > tameLimit || n < -tameLimit)
+}
+
+// operation is what a step does.
+type operation string
+
+const (
+	callOp operation = "call"
+	newOp  operation = "new"
+	getOp  operation = "get"
+	setOp  operation = "set"
+	// typeOp is no step. Its entry only shows that the name is there.
+	typeOp operation = "type"
+	// letOp gives a value a name, and alterOp changes a container that has one.
+	letOp   operation = "let"
+	alterOp operation = "alter"
+)
+
+// step is one statement of a program.
+type step struct {
+	Op   operation `json:"op"`
+	Name string    `json:"name,omitempty"`
+	// On is the receiver, or nil.
+	On   *value     `json:"on,omitempty"`
+	Args []argument `json:"args,omitempty"`
+
+	entry *entry
+	// makes are the types of its results, as far as they are known.
+	makes []string
+	// isQuestion marks a call that was added only to look at an object.
+	isQuestion bool
+}
+
+type argument struct {
+	Value value `json:"value"`
+	// Keyword is "" for one that is passed by position.
+	Keyword string `json:"keyword,omitempty"`
+
+	parameter *parameter
+}
+
+// program is a few calls that are made on each side.
+type program []step
+
+func (p program) clone() program {
+	p = slices.Clone(p)
+	for i := range p {
+		p[i].Args = slices.Clone(p[i].Args)
+	}
+	return p
+}
+
+// rewritten gives a copy in which change has been applied to every value.
+func (p program) rewritten(change func(value) value) program {
+	p = p.clone()
+	for i := range p {
+		if p[i].On != nil {
+			on := change(*p[i].On)
+			p[i].On = &on
+		}
+		for j := range p[i].Args {
+			p[i].Args[j].Value = p[i].Args[j].Value.rewritten(change)
+		}
+	}
+	return p
+}
+
+func (s step) contains(is func(value) bool) bool {
+	return s.On != nil && is(*s.On) || slices.ContainsFunc(s.Args, func(a argument) bool { return a.Value.contains(is) })
+}
+
+func (p program) contains(is func(value) bool) bool {
+	return slices.ContainsFunc(p, func(s step) bool { return s.contains(is) })
+}
+
+func refTo(step int) func(value) bool {
+	return func(v value) bool { return v.Kind == refKind && v.Step == step }
+}
+
+// shifted moves the references to steps from the given one on.
+func (p program) shifted(from, by int) program {
+	return p.rewritten(func(v value) value {
+		if v.Kind == refKind && v.Step >= from {
+			v.Step += by
+		}
+		return v
+	})
+}
+
+// without drops a step, and those that need it.
+func (p program) without(i int) program {
+	for j := len(p) - 1; j > i; j-- {
+		if j < len(p) && p[j].contains(refTo(i)) {
+			p = p.without(j)
+		}
+	}
+	return slices.Delete(p.shifted(i+1, -1), i, i+1)
+}
+
+// isGuess reports whether any argument is of a type that nothing shows to be meant.
+func (p program) isGuess() bool {
+	return slices.ContainsFunc(p, func(s step) bool {
+		return slices.ContainsFunc(s.Args, func(a argument) bool { return a.parameter != nil && a.parameter.guessed })
+	})
+}
+
+// hasCallback reports whether a callback's answer, whose type is a guess, may be to blame.
+func (p program) hasCallback() bool {
+	return p.contains(func(v value) bool { return v.Kind == funcKind && v.Type == "" })
+}

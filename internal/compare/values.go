@@ -1,0 +1,215 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+const deepest = 4
+
+// fresh makes a value that fits s. It is of unknownKind if none can be made.
+func (g *generator) fresh(s *shape, depth int) value {
+	switch {
+	case s.isEmpty():
+		return value{Kind: unknownKind}
+	case s.Kind == unionKind:
+		// What the tests pass often is more typical than what they pass once.
+		a, b := pick(g.dice, s.options), pick(g.dice, s.options)
+		if len(b.Samples) > len(a.Samples) {
+			a = b
+		}
+		return g.fresh(a, depth)
+	case s.Nullable && (g.chance(4) || depth > deepest):
+		return value{Kind: nullKind}
+	case s.Object != "" && (s.Opaque || len(g.catalogue.makers[s.Object]) > 0 && g.chance(50)):
+		return value{Kind: objectKind, Type: s.Object}
+	case len(s.Samples) > 0 && (s.closed || g.chance(75) || s.Kind != textKind && s.Kind != intKind):
+		return pick(g.dice, s.Samples)
+	}
+	if v, found := g.earlier(s); found {
+		return v
+	}
+	return g.built(s, depth)
+}
+
+// earlier may give a value that the program has used, so that keys meet again.
+func (g *generator) earlier(s *shape) (value, bool) {
+	v := pick(g.dice, g.scalars)
+	return v, v.Kind == s.Kind && v.Type == s.Type && !s.closed && g.chance(40)
+}
+
+func (g *generator) built(s *shape, depth int) value {
+	v := value{Kind: s.Kind, Type: s.Type}
+	switch s.Kind {
+	case anyKind:
+		return g.anything(depth)
+	case boolKind:
+		v.Text = strconv.FormatBool(g.chance(50))
+	case intKind:
+		v.Text = g.freshInteger(s)
+	case floatKind:
+		v.Text = g.mutatedFloat(g.freshInteger(nil), s)
+	case textKind, bytesKind:
+		v.Text = g.freshText()
+	case listKind, mapKind:
+		for range g.length(s, depth) {
+			v = g.withItem(v, s, depth)
+		}
+	case recordKind:
+		for _, f := range s.Fields {
+			if s.closed || depth < deepest && g.chance(max(15, min(75, 400/len(s.Fields)))) {
+				v = g.withField(v, f, depth)
+			}
+		}
+	case funcKind:
+		return g.callback(s, depth)
+	}
+	if v.isScalar() {
+		g.scalars = append(g.scalars, v)
+	}
+	return v
+}
+
+func (g *generator) length(s *shape, depth int) int {
+	switch {
+	case s.Length > 0:
+		return s.Length
+	case depth >= deepest:
+		return 0
+	case depth == 0 && g.chance(6): // Sorting, for one, works otherwise on a long list.
+		return 13 + g.IntN(28)
+	}
+	return g.IntN(max(6-2*depth, 3))
+}
+
+func (g *generator) withItem(v value, s *shape, depth int) value {
+	item := g.fresh(s.elem, depth+1)
+	if item.Kind == unknownKind || v.Kind == mapKind && s.key.isEmpty() {
+		return v
+	}
+	if v.Items = append(slices.Clip(v.Items), item); v.Kind == mapKind {
+		v.Keys = append(slices.Clip(v.Keys), g.fresh(s.key, depth+1))
+	}
+	return v
+}
+
+func (g *generator) withField(v value, f *field, depth int) value {
+	item := g.fresh(f.shape, depth+1)
+	if item.Kind == unknownKind || slices.ContainsFunc(v.Keys, func(key value) bool { return key.Text == f.Name }) {
+		return v
+	}
+	if g.language != source.Go && g.chance(40) {
+		item = g.mutated(item, f.shape, depth+1)
+	}
+	v.Keys, v.Items = append(slices.Clip(v.Keys), textValue(f.Name)), append(slices.Clip(v.Items), item)
+	return v
+}
+
+func (g *generator) anything(depth int) value {
+	anything := &shape{Kind: anyKind}
+	options := []*shape{{Kind: intKind}, {Kind: intKind}, {Kind: textKind}, {Kind: textKind}, {Kind: boolKind}, {Kind: nullKind}, {Kind: floatKind}}
+	if depth < 2 {
+		options = append(options, &shape{Kind: listKind, elem: anything}, &shape{Kind: mapKind, key: &shape{Kind: textKind}, elem: anything})
+	}
+	if g.language == source.JavaScript {
+		options = append(options, &shape{Kind: undefinedKind})
+	}
+	return g.fresh(pick(g.dice, options), depth+1)
+}
+
+var ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
+
+func (g *generator) callback(s *shape, depth int) value {
+	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
+	switch {
+	case s.Orders || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
+		v.Text = byOrder
+	case g.language == source.Go:
+		for range 3 {
+			for _, result := range s.results {
+				v.Items = append(v.Items, g.fresh(result, depth+1))
+			}
+		}
+	default:
+		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, map[bool]string{true: later, false: withArgument}[g.language == source.JavaScript]})
+		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
+		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
+	}
+	return v
+}
+
+// mutated gives a value near v, and of a type that fits as v does. whole may be nil.
+func (g *generator) mutated(v value, whole *shape, depth int) value {
+	s := whole.optionFor(v)
+	isFixed := s != nil && s.closed && s.Kind != recordKind || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
+	if isFixed || g.chance(10) {
+		if v.Kind == funcKind && g.language != source.Go {
+			return g.callback(&shape{}, depth)
+		}
+		if other := g.fresh(whole, depth); other.Kind != unknownKind {
+			return other
+		} else if isFixed {
+			return v
+		}
+	}
+	switch v.Kind {
+	case boolKind:
+		v.Text = strconv.FormatBool(v.Text != "true")
+	case intKind:
+		v.Text = g.mutatedInteger(v.Text, s)
+	case floatKind:
+		v.Text = g.mutatedFloat(v.Text, s)
+	case textKind, bytesKind:
+		if v.Text = g.mutatedText(v.Text); g.chance(5) {
+			v.Text = ""
+		}
+	default:
+		return g.mutatedContainer(v, s, depth)
+	}
+	return v
+}
+
+func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
+	v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
+	if s == nil {
+		s = &shape{}
+	}
+	// In a list of mixed kinds, as in a short tuple, each place has its own meaning.
+	isRow := v.Kind == madeKind || s.Length > 0 || s.closed ||
+		v.Kind == listKind && g.language != source.Go && depth > 0 && (v.Type == "tuple" || slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }))
+	i, j := g.IntN(max(len(v.Items), 1)), g.IntN(max(len(v.Items), 1))
+	switch choice := g.IntN(10); {
+	case !isRow && (len(v.Items) == 0 || choice < 2):
+		if len(s.Fields) > 0 {
+			return g.withField(v, pick(g.dice, s.Fields), depth)
+		}
+		return g.withItem(v, s, depth)
+	case len(v.Items) == 0:
+	case isRow && v.Kind != recordKind:
+		v.Items[i] = g.mutated(v.Items[i], nil, depth+1)
+	case isRow || choice < 6:
+		inner := s.elem
+		if len(v.Keys) > i && s.field(v.Keys[i].Text) != nil {
+			inner = s.field(v.Keys[i].Text).shape
+		}
+		v.Items[i] = g.mutated(v.Items[i], inner, depth+1)
+	case choice == 6 && g.chance(25):
+		v.Keys, v.Items = nil, nil
+	case choice == 6:
+		if v.Items = slices.Delete(v.Items, i, i+1); v.Keys != nil {
+			v.Keys = slices.Delete(v.Keys, i, i+1)
+		}
+	case v.Kind == mapKind && choice == 7:
+		v.Keys, v.Items = append(v.Keys, g.mutated(v.Keys[i], s.key, depth+1)), append(v.Items, v.Items[i])
+	case v.Kind == listKind && choice < 9 && len(v.Items) < 100:
+		v.Items = slices.Insert(v.Items, j, v.Items[i])
+	default:
+		if v.Items[i], v.Items[j] = v.Items[j], v.Items[i]; v.Keys != nil {
+			v.Keys[i], v.Keys[j] = v.Keys[j], v.Keys[i]
+		}
+	}
+	return v
+}

@@ -1,0 +1,182 @@
+package compare
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// witness says how the sides differ on a program, in code that a person can paste.
+func witness(language source.Language, p program, old, now string) string {
+	w := writer{language}
+	var statements []string
+	for i, s := range p {
+		statement := w.step(s)
+		if results := w.results(p, i); results != "" && (p.contains(refTo(i)) || strings.Contains(old+now, results+" is now")) {
+			statement = fmt.Sprintf(map[source.Language]string{source.Go: "%s := %s", source.Python: "%s = %s", source.JavaScript: "const %s = %s"}[language], results, statement)
+		}
+		statements = append(statements, statement)
+	}
+	old, now = whereTheyPart(old, now)
+	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(strings.Join(statements, "; "), 600), old, now))
+}
+
+// whereTheyPart cuts two long texts down to around their first difference.
+func whereTheyPart(a, b string) (string, string) {
+	const before, most = 40, 160
+	x, y, same := []rune(a), []rune(b), 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if same > before && max(len(x), len(y)) > most {
+		a, b = "…"+string(x[same-before:]), "…"+string(y[same-before:])
+	}
+	// A message folds runs of spaces.
+	return text.Ellipsize(strings.ReplaceAll(a, "  ", ` \x20`), most), text.Ellipsize(strings.ReplaceAll(b, "  ", ` \x20`), most)
+}
+
+type writer struct{ language source.Language }
+
+func variable(step, result int) string {
+	return "v" + strconv.Itoa(step+1) + strings.Repeat("b", result)
+}
+
+func (w writer) results(p program, i int) string {
+	names := []string{variable(i, 0)}
+	for result := 1; result < len(p[i].makes) && w.language == source.Go; result++ {
+		isUsed := p.contains(func(v value) bool { return refTo(i)(v) && v.Result == result })
+		names = append(names, map[bool]string{true: variable(i, result), false: "_"}[isUsed])
+	}
+	return strings.Join(names, ", ")
+}
+
+func (w writer) step(s step) string {
+	var args []string
+	for _, a := range s.Args {
+		args = append(args, strings.TrimPrefix(a.Keyword+"="+w.value(a.Value), "="))
+	}
+	callee := w.name(s.Name)
+	if s.On != nil {
+		callee = strings.TrimSuffix(w.value(*s.On)+"."+s.Name, ".")
+	}
+	switch s.Op {
+	case letOp:
+		return args[0]
+	case getOp:
+		return callee
+	case setOp:
+		return callee + " = " + args[0]
+	case alterOp:
+		return fmt.Sprintf(map[source.Language]string{source.Go: "clear(%s)", source.Python: "%s.clear()", source.JavaScript: "empty(%s)"}[w.language], callee)
+	case newOp:
+		callee = map[bool]string{true: "new "}[w.language == source.JavaScript] + callee
+	}
+	return callee + "(" + strings.Join(args, ", ") + ")"
+}
+
+// name drops the module, unless that is all the name there is.
+func (w writer) name(name string) string {
+	module, short, found := strings.Cut(name, ":")
+	switch {
+	case !found:
+		return name
+	case short == "" || short == "default":
+		return strings.TrimSuffix(path.Base(module), path.Ext(module))
+	}
+	return short
+}
+
+func (w writer) value(v value) string {
+	var items []string
+	for i, item := range v.Items {
+		if items = append(items, w.value(item)); i >= len(v.Keys) {
+			continue
+		}
+		switch key := w.value(v.Keys[i]); {
+		case v.Kind == madeKind:
+			items[i] = strings.TrimPrefix(v.Keys[i].Text+"="+items[i], "=")
+		case v.Kind == recordKind:
+			items[i] = v.Keys[i].Text + ": " + items[i]
+		case v.Type == "map":
+			items[i] = "[" + key + ", " + items[i] + "]"
+		default:
+			items[i] = key + ": " + items[i]
+		}
+	}
+	list := strings.Join(items, ", ")
+	switch v.Kind {
+	case refKind:
+		return variable(v.Step, v.Result)
+	case nameKind:
+		return w.name(v.Text)
+	case madeKind:
+		return map[bool]string{true: "new "}[w.language == source.JavaScript] + w.name(v.Text) + "(" + list + ")"
+	case funcKind:
+		return map[string]string{fromTable: "<a callback that gives one of " + list + ">", withArgument: "<a callback that gives its argument>",
+			byOrder: "<a comparison>", throws: "<a callback that throws>", later: "<an async callback that gives its argument>"}[v.Text]
+	case listKind, mapKind, recordKind:
+		return w.container(v, list)
+	}
+	return w.scalar(v)
+}
+
+func (w writer) container(v value, list string) string {
+	switch {
+	case w.language == source.Go && v.Type == "":
+		return map[kind]string{listKind: "[]any", mapKind: "map[string]any"}[v.Kind] + "{" + list + "}"
+	case w.language == source.Go:
+		return strings.Replace(v.Type, "*", map[bool]string{true: "&", false: "*"}[v.Type[0] == '*'], 1) + "{" + list + "}"
+	case v.Type == "" && v.Kind == listKind:
+		return "[" + list + "]"
+	case v.Type == "":
+		return "{" + list + "}"
+	case w.language == source.Python:
+		return strings.Replace(v.Type, "iterator", "iter", 1) + "([" + list + "])"
+	case v.Type == "iterator":
+		return "[" + list + "].values()"
+	}
+	return "new " + strings.ToUpper(v.Type[:1]) + v.Type[1:] + "([" + list + "])"
+}
+
+func (w writer) scalar(v value) string {
+	column := slices.Index(languages, w.language)
+	switch {
+	case v.Kind == nullKind:
+		return []string{"nil", "None", "null"}[column]
+	case v.Kind == undefinedKind:
+		return "undefined"
+	case v.Kind == boolKind && w.language == source.Python:
+		return strings.ToUpper(v.Text[:1]) + v.Text[1:]
+	case v.Kind == textKind:
+		return w.quoted(v.Text)
+	case v.Kind == bytesKind:
+		return fmt.Sprintf([]string{"[]byte(%s)", "%s.encode()", "Buffer.from(%s)"}[column], w.quoted(v.Text))
+	case v.Kind == floatKind && strings.ContainsAny(v.Text, "NI"):
+		goForm := map[string]string{"NaN": "math.NaN()", "Infinity": "math.Inf(1)", "-Infinity": "math.Inf(-1)"}[v.Text]
+		return []string{goForm, `float("` + v.Text + `")`, v.Text}[column]
+	case v.Kind == floatKind && !strings.ContainsAny(v.Text, ".e") && w.language != source.JavaScript:
+		return v.Text + ".0"
+	case v.Type == "bigint":
+		return v.Text + "n"
+	}
+	return v.Text
+}
+
+var (
+	rawByteEscape = text.Regexp(`\\uf7([89a-f][0-9a-f])`)
+	longEscape    = text.Regexp(`\\U000(\w{5})`)
+)
+
+// quoted escapes all but ASCII, and runs of spaces, which a message would fold.
+func (w writer) quoted(s string) string {
+	s = strings.NewReplacer(`\uf800`, `\ud800`, "  ", ` \x20`, "`", `\x60`, `\a`, `\x07`, `\\`, `\\`).Replace(strconv.QuoteToASCII(s))
+	if s = rawByteEscape().ReplaceAllString(s, `\x$1`); w.language == source.JavaScript {
+		return longEscape().ReplaceAllString(s, `\u{$1}`)
+	}
+	return s
+}

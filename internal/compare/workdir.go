@@ -1,0 +1,83 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/text"
+)
+
+// workDir is the one directory that generated calls can write to. It has a file and a
+// directory for them to find.
+type workDir struct {
+	path     string
+	pristine string
+}
+
+func newWorkDir(parent string) (w workDir, err error) {
+	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
+		return w, err
+	}
+	err = w.furnish()
+	w.pristine = w.listing()
+	return w, err
+}
+
+func (w workDir) furnish() error {
+	root, err := os.OpenRoot(w.path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return cmp.Or(root.WriteFile("a.txt", []byte("one\n\ntwo three\r\n4"), 0o600), root.Mkdir("d", 0o700))
+}
+
+// listing follows no link, since this process can read what the calls cannot.
+func (w workDir) listing() string {
+	const mostFiles, largest = 50, 64 << 10
+	var files []string
+	filepath.WalkDir(w.path, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || len(files) >= mostFiles {
+			return fs.SkipAll
+		}
+		name := strings.TrimPrefix(path, w.path)
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
+			name += fmt.Sprintf(" %s %q", info.Mode(), w.read(name[1:]))
+		}
+		files = append(files, strings.TrimPrefix(name, "/"))
+		return nil
+	})
+	return strings.Join(files[min(1, len(files)):], ", ")
+}
+
+func (w workDir) read(name string) []byte {
+	root, err := os.OpenRoot(w.path)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	content, _ := root.ReadFile(name)
+	return content
+}
+
+// changes gives "" if the directory is as it was. Otherwise it gives what is there, and
+// makes it so again.
+func (w workDir) changes() string {
+	now := w.listing()
+	if now == w.pristine {
+		return ""
+	}
+	entries, _ := os.ReadDir(w.path)
+	for _, entry := range entries {
+		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
+	}
+	w.furnish()
+	return "the files " + text.Truncate(now, 2000)
+}
+
+func (w workDir) remove() { disk.RemoveTree(w.path) }
