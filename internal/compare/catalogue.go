@@ -58,7 +58,7 @@ func (c *catalogue) admit(e *entry) {
 			p.shape = c.shapes[p.ShapeName]
 		}
 	} else {
-		e.learn(c.unit.calls[functionKey(e.function)], annotations{script: c.unit.language == source.JavaScript})
+		e.learn(c.unit.calls[functionKey(e.function)], c.unit.annotations)
 	}
 	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
 	if c.entries = append(c.entries, e); e.Owner != "" {
@@ -88,7 +88,7 @@ func (c *catalogue) lostNames() (lost []string) {
 	for key, old := range c.announced[oldSide] {
 		now := c.announced[newSide][key]
 		switch {
-		case old.Private || old.Borrowed || old.Op == setOp && c.unit.language != source.Go:
+		case old.Private || old.Borrowed:
 		case now == nil && c.unit.scope.isEdited(old):
 			lost = append(lost, old.String()+" is gone")
 		case now != nil && (old.Signature != now.Signature || !takesSameCalls(old, now)):

@@ -27,7 +27,7 @@ const Cap = 90 * time.Second
 
 const (
 	// searchTime is shared among a change's units.
-	searchTime = 5 * time.Second
+	searchTime = 6 * time.Second
 	directTime = 1500 * time.Millisecond
 )
 
@@ -70,12 +70,13 @@ type Outcome struct {
 
 // unit is code of one language that one driver on each side can load.
 type unit struct {
-	language source.Language
-	scope    *Scope
-	scratch  string
-	launches [2]launch
-	probes   [2]*probes
-	literals *literals
+	language    source.Language
+	scope       *Scope
+	scratch     string
+	launches    [2]launch
+	probes      [2]*probes
+	literals    *literals
+	annotations annotations
 	// calls are the arguments that the tests passed, by functionKey.
 	calls map[string][]json.RawMessage
 }
@@ -159,6 +160,9 @@ func (c *comparison) note(obstacle error) {
 func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
 	u.probes, u.literals = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, harvest(c.Scope, language, c.testsNear(files[newSide]))
+	if language == source.JavaScript {
+		u.annotations = annotations{true, findAliases(files[oldSide])}
+	}
 	for _, fn := range c.Recorded {
 		u.calls[functionKey(fn)] = c.Tests.Calls[suite.PlaceOf(fn)]
 	}
@@ -184,6 +188,9 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 		return err
 	}
 	defer public.close()
+	maps.DeleteFunc(public.problems, func(path, _ string) bool {
+		return !slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return e.Path == path })
+	})
 	for _, path := range slices.Sorted(maps.Keys(public.problems)) {
 		c.note(fmt.Errorf("%s cannot be loaded: %s", path, text.Ellipsize(public.problems[path], 200)))
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -199,6 +200,10 @@ func (d *driver) run(p program, limit time.Duration) (replies []reply) {
 		if _, err := d.start(); err != nil {
 			return []reply{{Skipped: true}}
 		}
+	}
+	if i := slices.IndexFunc(p, func(s step) bool { return s.Op == writeOp }); i >= 0 {
+		d.work.furnish(p[i].Args[0].Value.Text)
+		defer d.work.furnish(sampleText)
 	}
 	d.send(p)
 	for range p {

@@ -111,6 +111,9 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 			if p.Rest || p.Keywords {
 				option = map[bool]*shape{true: {Kind: listKind, elem: union(option)}}[p.Rest && (!a.script || option.Kind != listKind) && option.Kind != anyKind]
 			}
+			if option != nil && option.Kind == recordKind && p.shape.widen(option) {
+				continue
+			}
 			// What the tests pass says more than `any` does, or a name that may be an alias.
 			if option != nil && (option.closed || p.shape.optionFor(value{Kind: option.Kind, Type: option.Type}) == nil) &&
 				(p.shape.isEmpty() || option.Kind != objectKind && option.Kind != recordKind && !typeVar().MatchString(p.Annotation)) {
@@ -120,13 +123,36 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 		if p.Default != nil {
 			p.shape.learn(*p.Default)
 		}
-		if takesAnything().MatchString(p.Name) && len(p.shape.options) > 1 && p.Annotation == "" || len(p.shape.options) > 3 && !p.Rest && !p.Keywords {
-			p.shape.options = append(p.shape.options, &shape{Kind: anyKind})
+		if !p.Rest && !p.Keywords {
+			p.widen(a.script)
 		}
 	}
 }
 
-var takesAnything = text.Regexp(`^(value|val|item|default|element)$`)
+// widen adds the types that a parameter is plainly meant for, though no test passed one.
+func (p *parameter) widen(script bool) {
+	s := p.shape
+	isOpen := p.Annotation == "" || strings.Contains(p.Annotation, "Any") || typeVar().MatchString(p.Annotation)
+	if isOpen && (standsIn().MatchString(p.Name) || isPayload().MatchString(p.Name) && len(s.options) > 1) {
+		s.options = append(s.options, &shape{Kind: anyKind})
+	}
+	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
+		s.options = append(s.options, &shape{Kind: funcKind})
+	}
+	if list := s.optionFor(value{Kind: listKind}); !script && list != nil && isIterable().MatchString(p.Name) && p.Annotation == "" {
+		s.options = append(s.options, &shape{Kind: listKind, Type: "iterator", elem: list.elem})
+	}
+	if !script {
+		s.addIterables()
+	}
+}
+
+var (
+	// standsIn matches what is given back, or started from, and never looked into.
+	standsIn   = text.Regexp(`^(default|default_?[vV]alue|fallback|initial|fill_?[vV]alue|pad)$`)
+	isPayload  = text.Regexp(`^(value|val|item|element)$`)
+	isIterable = text.Regexp(`^(iterable|seq|it)$`)
+)
 
 // learnCall takes a call's arguments: by name from Python, and by position from JavaScript.
 func (e *entry) learnCall(call value) {

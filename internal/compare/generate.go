@@ -15,6 +15,8 @@ type generator struct {
 	literals  *literals
 	// made holds, by type, programs that have made an object of it.
 	made map[string][]program
+	// deadlocks counts the programs that stalled in a callback.
+	deadlocks int
 
 	// The rest is about the program in hand.
 	program   program
@@ -45,7 +47,17 @@ func (g *generator) replay(e *entry, call map[*parameter]value) program {
 
 // around writes a program that calls e.
 func (g *generator) around(e *entry) program {
-	g.begin(nil)
+	if e.Owner != "" && g.chance(12) {
+		return g.workout(e)
+	}
+	if g.chance(15) {
+		if p := g.withFile(e); p != nil {
+			return p
+		}
+	}
+	if g.begin(nil); g.chance(10) {
+		g.configure()
+	}
 	var on *value
 	if e.Owner != "" {
 		object := g.object(e.Owner, 0)
@@ -71,8 +83,10 @@ func (g *generator) varied(p program) program {
 	for more := true; more && len(g.program) > 0; more = g.chance(40) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(20); {
-		case choice < 13:
+		case choice < 11:
 			g.varyArgument(i)
+		case choice < 13:
+			g.twin(i)
 		case choice == 13 && len(g.program) > 1:
 			g.program = g.program.without(i)
 		case choice < 16: // Something happens in between.
@@ -117,7 +131,7 @@ func (g *generator) varyArgument(i int) {
 			g.entry = s.entry
 		}
 		whole := a.parameter.shape
-		if (a.parameter.Rest || a.parameter.Keywords) && s.Op != letOp {
+		if (a.parameter.Rest || a.parameter.Keywords) && s.entry != nil {
 			whole = nil
 		}
 		var ok bool
@@ -178,6 +192,9 @@ func (g *generator) isWorthCalling(e *entry) bool {
 // observed ends the program with a few questions to the objects in it.
 func (g *generator) observed() program {
 	const most = 4
+	if len(g.program) > 1 && g.chance(15) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
+		g.reenter()
+	}
 	asked := 0
 	for i := len(g.program) - 1; i >= 0; i-- {
 		if len(g.program[i].makes) == 0 {

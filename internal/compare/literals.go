@@ -29,7 +29,7 @@ func harvest(scope *Scope, language source.Language, tests []*source.File) *lite
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
 			for _, fn := range f.Functions {
 				if fn.Outer == nil && changed[nameOf(fn)] {
-					l.near = append(l.near, usable(f.Literals(fn.Start, fn.End))...)
+					l.near = slices.Concat(l.near, usable(f.Literals(fn.Start, fn.End)), usable(f.LiteralsOf(fn.Words())))
 				}
 			}
 			for _, literal := range usable(f.Literals(0, len(f.Content))) {

@@ -15,10 +15,25 @@ type probes struct {
 	functions []*source.Function
 	numbers   map[*source.Function]int
 	count     int
+	// branches gives the function that each further one is in.
+	branches map[int]*source.Function
+}
+
+// around gives the function that a hit is in, or nil. Python's driver numbers the jumps
+// between lines by itself, with the function's probe in the high bits.
+func (p *probes) around(hit int) *source.Function {
+	probe := hit / 8
+	if probe >= 1<<26 {
+		probe >>= 26
+	}
+	if probe >= 0 && probe < len(p.functions) {
+		return p.functions[probe]
+	}
+	return p.branches[probe]
 }
 
 func newProbes(files []*source.File) *probes {
-	p := &probes{functions: []*source.Function{nil}, numbers: map[*source.Function]int{}}
+	p := &probes{functions: []*source.Function{nil}, numbers: map[*source.Function]int{}, branches: map[int]*source.Function{}}
 	for _, f := range files {
 		for _, fn := range f.Functions {
 			p.numbers[fn], p.functions = len(p.functions), append(p.functions, fn)
@@ -58,6 +73,11 @@ func (p *probes) instrumented(f *source.File, hit string, blocksOnly bool, furth
 	}
 	for _, offset := range f.Branches() {
 		further = append(further, insertion{offset, fmt.Sprintf("%s(%d);", hit, p.count)})
+		for _, fn := range f.Functions {
+			if fn.Body <= offset && offset < fn.End {
+				p.branches[p.count] = fn
+			}
+		}
 		p.count++
 	}
 	slices.SortStableFunc(further, func(a, b insertion) int { return a.offset - b.offset })

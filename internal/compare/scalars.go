@@ -25,11 +25,13 @@ func pick[T any](d dice, from []T) (picked T) {
 	return picked
 }
 
+const pastUint64 = "18446744073709551616000"
+
 var (
 	oddTexts = []string{
 		"", " ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "e\u0301", "日本", "😀", "٣", "²",
-		"a", "b", "A", "z", "Z", "ab", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "0x1f", "1_0", ".", "..", ",", ";", ":", "=", "-", "--", "_", "__", "+", "*", "/", "//", "\\", "|", "&", "?", "#", "@", "~", "^", "!",
-		"%", "%s", "%20", "%2F", "$", "$&", "$1", "\"", "'", "`", "(", ")", "[", "]", "{", "}", "{}", "<", ">", "true", "null", "a.txt", "d", "__proto__", "constructor",
+		"a", "b", "A", "z", "Z", "ab", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "1E3", "007", "0b1", "0o7", "0X1F", "Infinity", "NaN", "0x1f", "1_0", ".", "..", ",", ";", ":", "=", "-", "--", "_", "__", "+", "*", "/", "//", "\\", "|", "&", "?", "#", "@", "~", "^", "!",
+		"%", "%s", "%20", "%2F", "$", "$&", "$1", "\"", "'", "`", "(", ")", "[", "]", "{", "}", "{}", "<", ">", "true", "null", "a.txt", "d", "__proto__", "constructor", pastUint64,
 	}
 	oddIntegers = strings.Fields(`0 1 -1 2 3 4 5 7 8 9 10 11 12 13 16 31 32 63 64 99 100 101 111 127 128 255 256 999 1000 1001 1023 1024 65535 65536 999999 1000000 2147483647 2147483648 -2147483648
 		4294967295 4294967296 9007199254740991 9007199254740993 9223372036854775807 -9223372036854775808 18446744073709551615`)
@@ -61,6 +63,8 @@ func (g *generator) freshText() string {
 	s, found := g.literal(false)
 	if !found || g.chance(20) {
 		s = g.token()
+	} else if len(g.scalars) > 0 && g.chance(20) {
+		s = g.composed()
 	}
 	for g.chance(35) {
 		s = g.mutatedText(s)
@@ -88,7 +92,14 @@ func (g *generator) mutatedText(s string) string {
 	i := g.IntN(len(r) + 1)
 	j := min(len(r), i+1+g.IntN(1+g.IntN(6)))
 	before, span, after := string(r[:i]), string(r[i:j]), string(r[j:])
-	switch g.IntN(14) {
+	switch g.IntN(17) {
+	case 16:
+		s = g.token()
+	case 14: // A line's end is where comments and stray characters go.
+		line, rest, _ := strings.Cut(span+after, "\n")
+		s = before + line + g.token() + pick(g.dice, []string{"", g.token()}) + map[bool]string{true: "\n" + rest}[strings.Contains(span+after, "\n")]
+	case 15:
+		s = g.composed()
 	case 0, 1:
 		s = before + g.token() + span + after
 	case 2:
@@ -110,7 +121,7 @@ func (g *generator) mutatedText(s string) string {
 		s = pick(g.dice, []string{s + other, s + g.token() + other, s + g.token() + s, before + other[len(string([]rune(other)[:g.IntN(len([]rune(other))+1)])):]})
 	case 11, 12:
 		if run := pick(g.dice, digitRun().FindAllStringIndex(s, -1)); run != nil {
-			s = s[:run[0]] + pick(g.dice, []string{"0" + s[run[0]:run[1]], g.freshInteger(nil), g.mutatedInteger(s[run[0]:run[1]], nil), "0", s[run[0]:run[1]] + ".5"}) + s[run[1]:]
+			s = s[:run[0]] + pick(g.dice, []string{"0" + s[run[0]:run[1]], g.freshInteger(nil), g.mutatedInteger(s[run[0]:run[1]], nil), "0", s[run[0]:run[1]] + ".5", s[run[0]:run[1]] + "6789", pastUint64}) + s[run[1]:]
 		} else {
 			token := g.token()
 			s = token + s + token

@@ -29,7 +29,7 @@ func canCall(f *source.File) bool {
 }
 
 // notCallable matches declarations of types, and scripts that do their work when loaded.
-var notCallable = text.Regexp(`\.pyi$|\.d\.[cm]?ts$|(^|/)(setup|__main__|noxfile|conf)\.py$|\.config\.[cm]?[jt]s$`)
+var notCallable = text.Regexp(`\.pyi$|[.-]d\.[cm]?ts$|(^|/)(setup|__main__|noxfile|conf)\.py$|\.config\.[cm]?[jt]s$`)
 
 // NewScope gives nil if the change has no code that can be called.
 func NewScope(change source.Change, project source.Project) *Scope {

@@ -29,7 +29,11 @@ type search struct {
 	// and near those among them that reached the change.
 	seen         [2]map[int]bool
 	corpus, near []program
-	calls        int
+	// through has a few programs for each probe inside the change, so that a rare branch gets
+	// as many tries as a common one.
+	through     map[int][]program
+	changedHits []int
+	calls       int
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
 	// witness is a difference that is confirmed, and guess one that rests on a guessed type.
@@ -46,7 +50,7 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, seen: [2]map[int]bool{{}, {}}}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, seen: [2]map[int]bool{{}, {}}, through: map[int][]program{}}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
@@ -125,14 +129,16 @@ func (s *search) opening() (programs []program) {
 
 func (s *search) next() program {
 	switch {
-	case len(s.near) > 0 && s.chance(50):
+	case len(s.changedHits) > 0 && s.chance(35):
+		return s.varied(pick(s.dice, s.through[pick(s.dice, s.changedHits)]))
+	case len(s.near) > 0 && s.chance(35):
 		return s.varied(s.near[len(s.near)-1-s.IntN(1+s.IntN(len(s.near)))])
 	case len(s.corpus) > 0 && s.chance(15):
 		return s.varied(pick(s.dice, s.corpus))
 	}
 	// An entry that seems far may still reach the change, through an interface or a table.
 	weight := func(e *entry) int {
-		if e.Borrowed && e.weight == 0 || e.Op == setOp || e.Op == getOp && e.Owner == "" {
+		if e.Borrowed && e.weight == 0 || e.Op == setOp && e.weight == 0 || e.Op == getOp && e.Owner == "" {
 			return 0
 		}
 		return 1 + 4*e.weight
@@ -200,7 +206,9 @@ func (s *search) judge(p program, old, now []reply) {
 	agreed, differs := parting(p, old, now)
 	s.sinceNews++
 	for _, replies := range [][]reply{old, now} {
-		if last := len(replies) - 1; replies[last].died && p[last].entry != nil {
+		if last := len(replies) - 1; replies[last].died && p.contains(value.reenters) {
+			s.deadlocks++
+		} else if replies[last].died && p[last].entry != nil {
 			p[last].entry.stalls++
 		}
 	}
@@ -218,6 +226,9 @@ func (s *search) judge(p program, old, now []reply) {
 		for side, r := range []reply{old[i], now[i]} {
 			for _, hit := range r.Hits {
 				isNews, s.seen[side][hit] = isNews || !s.seen[side][hit], true
+				if side == newSide && s.wanted[s.unit.probes[side].around(hit)] {
+					s.keepThrough(hit, p[:i+1])
+				}
 				if fn := s.changedAt(hit); side == newSide && fn != nil {
 					isNear, s.reached[fn] = true, s.reached[fn] || !p[:i+1].isGuess()
 					if e := p[i].entry; e != nil {
@@ -239,6 +250,18 @@ func (s *search) judge(p program, old, now []reply) {
 	}
 	if isNews && (isNear || len(s.near) == 0) {
 		s.sinceNews = 0
+	}
+}
+
+func (s *search) keepThrough(hit int, p program) {
+	const kept = 8
+	switch known := s.through[hit]; {
+	case len(known) == 0:
+		s.changedHits, s.through[hit] = append(s.changedHits, hit), []program{p}
+	case len(known) < kept:
+		s.through[hit] = append(known, p)
+	case s.chance(3) && len(p) <= len(known[0])+4:
+		known[1+s.IntN(kept-1)] = p
 	}
 }
 

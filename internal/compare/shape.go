@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
@@ -39,6 +41,7 @@ type field struct {
 	Name      string `json:"name"`
 	ShapeName string `json:"shape"`
 	shape     *shape
+	required  bool
 }
 
 func link(shapes map[string]*shape) {
@@ -122,6 +125,26 @@ func (s *shape) learn(v value) {
 type annotations struct {
 	// script says that maps are objects, and that all numbers are of one type.
 	script bool
+	// aliases are the project's own interfaces and types, by name.
+	aliases map[string]string
+}
+
+var (
+	aliasStart = text.Regexp(`(?m)^(?:export )?(?:interface (\w+)[^{]*|type (\w+)(?:<[^=]*>)? *=\s*)`)
+	comment    = text.Regexp(`(?s)/\*.*?\*/|//[^\n]*`)
+	// aliasEnd matches where the next statement begins.
+	aliasEnd = text.Regexp(`\n[\w/@]`)
+)
+
+func findAliases(files []*source.File) map[string]string {
+	aliases := map[string]string{}
+	for _, f := range files {
+		for _, m := range aliasStart().FindAllStringSubmatchIndex(f.Content, -1) {
+			definition := aliasEnd().Split(f.Content[m[1]:], 2)[0]
+			aliases[f.Content[max(m[2], m[4]):max(m[3], m[5])]] = strings.Trim(comment().ReplaceAllString(definition, ""), " \t\r\n;")
+		}
+	}
+	return aliases
 }
 
 var (
@@ -159,7 +182,7 @@ func (a annotations) readOne(part string) *shape {
 		return a.read(part[1 : len(part)-1])
 	}
 	part = qualifier().ReplaceAllString(part, "")
-	if inner, is := strings.CutSuffix(part, "[]"); is && !strings.Contains(part, "=>") {
+	if inner, is := strings.CutSuffix(part, "[]"); is && !strings.Contains(part, "=>") && !strings.HasPrefix(part, "{") {
 		return a.list("", strings.Trim(inner, "()"))
 	}
 	switch m := generic().FindStringSubmatch(part); {
@@ -169,6 +192,10 @@ func (a annotations) readOne(part string) *shape {
 		return &shape{Kind: funcKind}
 	case strings.HasPrefix(part, "{") && a.script:
 		return a.readObject(part)
+	case a.aliases[part] != "":
+		inner := annotations{a.script, maps.Clone(a.aliases)}
+		delete(inner.aliases, part) // It may name itself.
+		return inner.read(a.aliases[part])
 	case simpleKinds[part] != "":
 		return &shape{Kind: simpleKinds[part]}
 	case numberText().MatchString(part):
@@ -225,15 +252,34 @@ func (a annotations) readGeneric(name string, args []string) *shape {
 func (a annotations) readObject(part string) *shape {
 	s := &shape{Kind: recordKind}
 	for _, member := range splitOutside(strings.NewReplacer(";", ",", "\n", ",").Replace(strings.Trim(part, "{}")), ',') {
-		name, annotation, _ := strings.Cut(member, ":")
+		name, annotation, _ := strings.Cut(strings.TrimPrefix(member, "readonly "), ":")
 		if inner := a.read(annotation); !inner.isEmpty() && plainName().MatchString(strings.TrimSuffix(name, "?")) {
-			s.Fields = append(s.Fields, &field{Name: strings.TrimSuffix(name, "?"), shape: inner})
+			s.Fields = append(s.Fields, &field{Name: strings.TrimSuffix(name, "?"), shape: inner, required: !strings.HasSuffix(name, "?")})
 		} else if !strings.HasSuffix(name, "?") {
 			return nil
 		}
 	}
-	s.closed = true
 	return s
+}
+
+// widen lets a union of samples take the fields of a declared type too.
+func (s *shape) widen(declared *shape) bool {
+	sampled := s.optionFor(value{Kind: mapKind})
+	for _, f := range declared.Fields {
+		if sampled != nil && sampled.field(f.Name) == nil {
+			sampled.Fields = append(sampled.Fields, f)
+		}
+	}
+	return sampled != nil
+}
+
+// addIterables lets a place that the tests gave several kinds of collection take the others.
+func (s *shape) addIterables() {
+	lists := slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind || option.elem.isEmpty() })
+	if len(lists) > 0 && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "iterator" }) {
+		elem := lists[0].elem
+		s.options = append(s.options, &shape{Kind: listKind, Type: "tuple", elem: elem}, &shape{Kind: mapKind, key: elem, elem: elem})
+	}
 }
 
 // splitOutside splits at each separator that is in no bracket.

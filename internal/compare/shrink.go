@@ -97,6 +97,9 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		for _, shorter := range shorterLists([]rune(v.Text)) {
 			withText(string(shorter))
 		}
+	case v.reenters():
+		v.Keys = nil
+		return []value{v}
 	case v.Kind != funcKind:
 		return simplerContainers(v, s)
 	}
@@ -104,7 +107,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 }
 
 func simplerContainers(v value, s *shape) (simpler []value) {
-	if v.Kind != madeKind && (s == nil || s.Length == 0 && !s.closed) {
+	if v.Kind != madeKind && (s == nil || s.Length == 0 && !slices.ContainsFunc(s.Fields, func(f *field) bool { return f.required })) {
 		keys := shorterLists(v.Keys)
 		for i, items := range shorterLists(v.Items) {
 			other := v

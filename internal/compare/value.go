@@ -24,7 +24,8 @@ const (
 	// madeKind is what such a one gives when it is called with Items.
 	nameKind kind = "name"
 	madeKind kind = "made"
-	// funcKind is a callback. Its Text says how it answers, and Items with what.
+	// funcKind is a callback. Its Text says how it answers, and Items with what. If it has
+	// Keys, it first calls a method: they are the object, the name and the arguments.
 	funcKind kind = "func"
 	// objectKind stands for an object of a type until a step has made one, and
 	// refKind is then that step's result.
@@ -75,6 +76,8 @@ func (v value) isScalar() bool {
 	return slices.Contains([]kind{boolKind, intKind, floatKind, textKind}, v.Kind)
 }
 
+func (v value) reenters() bool { return v.Kind == funcKind && len(v.Keys) > 0 }
+
 func (v value) isContainer() bool {
 	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator"
 }
@@ -116,6 +119,8 @@ const (
 	// letOp gives a value a name, and alterOp changes a container that has one.
 	letOp   operation = "let"
 	alterOp operation = "alter"
+	// writeOp gives the sample file its content. The engine does that before the program starts.
+	writeOp operation = "write"
 )
 
 // step is one statement of a program.

@@ -60,7 +60,7 @@ func (g *generator) built(s *shape, depth int) value {
 		}
 	case recordKind:
 		for _, f := range s.Fields {
-			if s.closed || depth < deepest && g.chance(max(15, min(75, 400/len(s.Fields)))) {
+			if f.required || depth < deepest && g.chance(max(15, min(75, 400/len(s.Fields)))) {
 				v = g.withField(v, f, depth)
 			}
 		}
@@ -120,12 +120,16 @@ func (g *generator) anything(depth int) value {
 	return g.fresh(pick(g.dice, options), depth+1)
 }
 
-var ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
+var (
+	ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
+	// iterating matches what hands a key and a value to its callback, an iterator included.
+	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find`)
+)
 
 func (g *generator) callback(s *shape, depth int) value {
 	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
 	switch {
-	case s.Orders || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
+	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
 		v.Text = byOrder
 	case g.language == source.Go:
 		for range 3 {
@@ -137,6 +141,9 @@ func (g *generator) callback(s *shape, depth int) value {
 		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, map[bool]string{true: later, false: withArgument}[g.language == source.JavaScript]})
 		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
+		if v.Text == throws { // The code may catch one of these, meaning its own.
+			v.Items = []value{textValue(pick(g.dice, []string{"KeyError", "ValueError", "IndexError", "OSError"}))}
+		}
 	}
 	return v
 }
@@ -144,7 +151,7 @@ func (g *generator) callback(s *shape, depth int) value {
 // mutated gives a value near v, and of a type that fits as v does. whole may be nil.
 func (g *generator) mutated(v value, whole *shape, depth int) value {
 	s := whole.optionFor(v)
-	isFixed := s != nil && s.closed && s.Kind != recordKind || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
+	isFixed := s != nil && s.closed || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
 	if isFixed || g.chance(10) {
 		if v.Kind == funcKind && g.language != source.Go {
 			return g.callback(&shape{}, depth)
@@ -178,7 +185,7 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		s = &shape{}
 	}
 	// In a list of mixed kinds, as in a short tuple, each place has its own meaning.
-	isRow := v.Kind == madeKind || s.Length > 0 || s.closed ||
+	isRow := v.Kind == madeKind || s.Length > 0 ||
 		v.Kind == listKind && g.language != source.Go && depth > 0 && (v.Type == "tuple" || slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }))
 	i, j := g.IntN(max(len(v.Items), 1)), g.IntN(max(len(v.Items), 1))
 	switch choice := g.IntN(10); {
@@ -188,15 +195,21 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		}
 		return g.withItem(v, s, depth)
 	case len(v.Items) == 0:
-	case isRow && v.Kind != recordKind:
+	case isRow:
 		v.Items[i] = g.mutated(v.Items[i], nil, depth+1)
-	case isRow || choice < 6:
+	case choice < 6 || v.Kind == recordKind && s.field(v.Keys[i].Text) != nil && s.field(v.Keys[i].Text).required:
 		inner := s.elem
 		if len(v.Keys) > i && s.field(v.Keys[i].Text) != nil {
 			inner = s.field(v.Keys[i].Text).shape
 		}
+		// An option that some calls leave out may also be given as undefined.
 		v.Items[i] = g.mutated(v.Items[i], inner, depth+1)
-	case choice == 6 && g.chance(25):
+		if g.language == source.JavaScript && v.Kind == mapKind && inner != s.elem && g.chance(12) && slices.ContainsFunc(s.Samples, func(other value) bool {
+			return !slices.ContainsFunc(other.Keys, func(key value) bool { return key.Text == v.Keys[i].Text })
+		}) {
+			v.Items[i] = value{Kind: undefinedKind}
+		}
+	case choice == 6 && g.chance(25) && v.Kind != recordKind:
 		v.Keys, v.Items = nil, nil
 	case choice == 6:
 		if v.Items = slices.Delete(v.Items, i, i+1); v.Keys != nil {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -61,10 +62,15 @@ func (w writer) step(s step) string {
 		args = append(args, strings.TrimPrefix(a.Keyword+"="+w.value(a.Value), "="))
 	}
 	callee := w.name(s.Name)
+	if isDefault := strings.HasSuffix(s.Name, ":") || strings.HasSuffix(s.Name, ":default"); isDefault && s.entry.function != nil {
+		callee = cmp.Or(nameOf(s.entry.function), callee)
+	}
 	if s.On != nil {
 		callee = strings.TrimSuffix(w.value(*s.On)+"."+s.Name, ".")
 	}
 	switch s.Op {
+	case writeOp:
+		return "<" + sampleFile + " holds " + args[0] + ">"
 	case letOp:
 		return args[0]
 	case getOp:
@@ -92,6 +98,13 @@ func (w writer) name(name string) string {
 }
 
 func (w writer) value(v value) string {
+	if v.reenters() {
+		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
+		for _, arg := range v.Keys[2:] {
+			again.Args = append(again.Args, argument{Value: arg})
+		}
+		return "<a callback that calls " + w.step(again) + ">"
+	}
 	var items []string
 	for i, item := range v.Items {
 		if items = append(items, w.value(item)); i >= len(v.Keys) {
@@ -118,7 +131,7 @@ func (w writer) value(v value) string {
 		return map[bool]string{true: "new "}[w.language == source.JavaScript] + w.name(v.Text) + "(" + list + ")"
 	case funcKind:
 		return map[string]string{fromTable: "<a callback that gives one of " + list + ">", withArgument: "<a callback that gives its argument>",
-			byOrder: "<a comparison>", throws: "<a callback that throws>", later: "<an async callback that gives its argument>"}[v.Text]
+			byOrder: "<a comparison>", throws: "<a callback that throws " + list + ">", later: "<an async callback that gives its argument>"}[v.Text]
 	case listKind, mapKind, recordKind:
 		return w.container(v, list)
 	}

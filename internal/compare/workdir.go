@@ -19,22 +19,30 @@ type workDir struct {
 	pristine string
 }
 
+const sampleFile, sampleText = "a.txt", "one\n\ntwo three\r\n4"
+
 func newWorkDir(parent string) (w workDir, err error) {
 	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
 		return w, err
 	}
-	err = w.furnish()
-	w.pristine = w.listing()
+	err = w.furnish(sampleText)
 	return w, err
 }
 
-func (w workDir) furnish() error {
+// furnish empties the directory, and puts the two back.
+func (w *workDir) furnish(content string) error {
 	root, err := os.OpenRoot(w.path)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return cmp.Or(root.WriteFile("a.txt", []byte("one\n\ntwo three\r\n4"), 0o600), root.Mkdir("d", 0o700))
+	entries, _ := os.ReadDir(w.path)
+	for _, entry := range entries {
+		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
+	}
+	err = cmp.Or(root.WriteFile(sampleFile, []byte(content), 0o600), root.Mkdir("d", 0o700))
+	w.pristine = w.listing()
+	return err
 }
 
 // listing follows no link, since this process can read what the calls cannot.
@@ -67,16 +75,12 @@ func (w workDir) read(name string) []byte {
 
 // changes gives "" if the directory is as it was. Otherwise it gives what is there, and
 // makes it so again.
-func (w workDir) changes() string {
+func (w *workDir) changes() string {
 	now := w.listing()
 	if now == w.pristine {
 		return ""
 	}
-	entries, _ := os.ReadDir(w.path)
-	for _, entry := range entries {
-		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
-	}
-	w.furnish()
+	w.furnish(sampleText)
 	return "the files " + text.Truncate(now, 2000)
 }
 

@@ -102,5 +102,5 @@ func TestADetectedCommandMustCoverTheChangedPart(t *testing.T) {
 	r.Commit("mkdir sub; cp go.mod calc.go sub")
 	r.Agent(`sh $STUB/edit sub/calc.go 's/a \* b/b * a/'`)
 	r.Run("run-once --with codex --model stub").Exits(1).Has("sub/calc.go:1: not-validated", "go test ./... && (cd sub/ && go test ./...)")
-	goProject.once(r, "").Exits(0).Has("Committed")
+	goProject.once(r, "--compare off").Exits(0).Has("Committed")
 }

@@ -86,6 +86,7 @@ func (p project) once(r *testenv.Repo, flags string) testenv.Result {
 func TestEachRunnerTellsWhatPassedAndWhatItReached(t *testing.T) {
 	each(t, projects, func(r *testenv.Repo, p project) {
 		p.write(r)
+		r.Env = append(r.Env, "CONTINUOUS_REFACTORING_COMPARE=off")
 		edit := "sh $STUB/edit " + p.file
 		r.Agent(edit + ` 's/a \* b/b * a/'`)
 		p.once(r, "--min-evidence tested --json").Exits(0).Stdout.Has(`"evidence": "tested"`)
@@ -158,6 +159,7 @@ func TestTheCorpusWithRealRunners(t *testing.T) {
 	}
 	each(t, cases, func(r *testenv.Repo, c testenv.GateCase) {
 		withToolchains(r)
+		r.Env = append(r.Env, "CONTINUOUS_REFACTORING_COMPARE=off")
 		for path, content := range c.Base {
 			r.Write(path, *content)
 		}

@@ -29,9 +29,9 @@ type Baseline struct {
 	Warning string
 
 	// litter is what it leaves behind in a project that does not ignore that. An
-	// agent that runs the tests leaves the same. rewrites are the tracked files that it edits.
+	// agent that runs the tests leaves the same. rewrites are what it makes of tracked files.
 	litter   glob.Set
-	rewrites map[string]bool
+	rewrites map[string]git.Entry
 	// probed says that it is green with the probes in it, and listed that they or a
 	// report tell of its tests.
 	probed, listed bool
@@ -49,7 +49,7 @@ type treeList struct {
 
 // TakeBaseline validates tree, which must be green.
 func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (*Baseline, error) {
-	b := &Baseline{probed: true, rewrites: map[string]bool{}}
+	b := &Baseline{probed: true, rewrites: map[string]git.Entry{}}
 	t.Baseline = b
 	e := t.experiment(lab.OfBaseline, tree, suite.Request{})
 	e.CoverageFile = t.Policy.CoverageFile
@@ -71,7 +71,9 @@ func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (*Baseline, 
 	b.remember(tree, result.List)
 	b.litter, b.foreign = litterOf(result.Left, &projectView{trees: l, before: tree}), result.Foreign
 	for _, edit := range result.Left {
-		b.rewrites[edit.Path] = edit.Old != git.Entry{}
+		if edit.Old != (git.Entry{}) {
+			b.rewrites[edit.Path] = edit.New
+		}
 	}
 	return b, nil
 }
@@ -83,6 +85,13 @@ func (t Terms) experiment(purpose lab.Purpose, tree string, request suite.Reques
 		e.Probes = &request
 	}
 	return e
+}
+
+func (b *Baseline) rewritten(path string) (to git.Entry, is bool) {
+	if b != nil {
+		to, is = b.rewrites[path]
+	}
+	return to, is
 }
 
 func (b *Baseline) listsTests() bool { return b != nil && b.listed }

@@ -92,10 +92,16 @@ func (f *Facts) ran(c Candidate, p source.Part) bool {
 	}
 	if len(p.Functions) > 0 {
 		return slices.ContainsFunc(p.Functions, func(fn *source.Function) bool {
-			return f.validation.Reached[suite.PlaceOf(fn)] || len(fn.BodyLines()) > 0 && covered(fn.File.Path, fn.BodyLines())
+			// A script's report counts the line that defines a function as run.
+			lines := slices.DeleteFunc(fn.BodyLines(), func(line int) bool { return line == fn.Line && isScript(fn.File) })
+			return f.validation.Reached[suite.PlaceOf(fn)] || len(lines) > 0 && covered(fn.File.Path, lines)
 		})
 	}
 	// Where functions cannot be told apart, every changed line must have run.
 	missesLines := f.coverage != nil && slices.ContainsFunc(f.coverage.missed, func(m guard.Finding) bool { return m.Path == p.Path })
 	return f.validation.Reached[suite.Place{Path: p.Path, Function: suite.WholeFile}] || covered(p.Path, nil) && !missesLines
+}
+
+func isScript(f *source.File) bool {
+	return f.Language == source.Python || f.Language == source.JavaScript
 }

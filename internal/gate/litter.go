@@ -37,12 +37,13 @@ func litterOf(left []git.Edit, project *projectView) glob.Set {
 
 var (
 	// leftover matches what editors, patch and the runtimes leave wherever they work.
-	leftover = text.Regexp(`\.(orig|rej|bak|sw[nop]|pyc|pyo|tsbuildinfo)$|~$|(^|/)(\.DS_Store|nohup\.out|\.coverage|\.eslintcache|\.#[^/]*|#[^/]*#)$|` +
+	leftover = text.Regexp(`\.(orig|rej|bak|backup|sw[nop]|pyc|pyo|tsbuildinfo)$|~$|(^|/)(\.DS_Store|nohup\.out|\.coverage|\.eslintcache|\.#[^/]*|#[^/]*#)$|` +
 		`(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|node_modules|[^/]*\.egg-info)/`)
 	// product matches what builds and runs write, which tests may also have as data.
-	product      = text.Regexp(`\.(log|log\.\d+|tmp|o|obj|a|so|dylib|dll|exe|class|test|out|prof|pprof|coverprofile|pid)$|(^|/)(coverage\.(xml|txt|html)|lcov\.info|core)$|(^|/)(htmlcov|target/(debug|release|classes))/`)
+	product      = text.Regexp(`\.(log|log\.\d+|old|tmp|o|obj|a|so|dylib|dll|exe|class|test|out|prof|pprof|coverprofile|pid)$|^[^/]*\.(patch|diff)$|(^|/)([\w-]*output\.txt|coverage\.(xml|txt|html)|lcov\.info|core)$|(^|/)(htmlcov|target/(debug|release|classes))/`)
 	machineCode  = []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
-	outputFolder = text.Regexp(`^(.*/)?(dist|coverage)/`)
+	outputFolder = text.Regexp(`^(.*/)?(dist|build|out|coverage)/`)
+	dataFolder   = text.Regexp(`(?i)(^|/)(test[_-]?data|_*fixtures?_*|golden|_*snapshots_*|resources|data)/`)
 )
 
 // Litter gives the new files that are no part of the work, and stay out of its commit.
@@ -51,11 +52,17 @@ func (t Terms) Litter(trees Trees, base string, edits []git.Edit) ([]git.Edit, e
 	for _, e := range edits {
 		moved[e.Old.ID] = e.New == git.Entry{}
 	}
+	// A package may have the name of a folder for output. Other code then refers to it.
+	isMeant := func(folder, file string) bool {
+		return path.Ext(file) == ".go" || path.Ext(file) == ".py" || slices.ContainsFunc(edits, func(e git.Edit) bool {
+			return !strings.HasPrefix(e.Path, folder) && strings.Count(content(project.side(e.New)), path.Base(folder)) > strings.Count(content(project.side(e.Old)), path.Base(folder))
+		})
+	}
 	isLitter := func(e git.Edit) bool {
 		if t.Baseline != nil && t.Baseline.litter.Covers(e.Path) || leftover().MatchString(e.Path) {
 			return true
 		}
-		if folder := outputFolder().FindString(e.Path); folder != "" && !project.has(path.Clean(folder)) && (path.Ext(e.Path) != ".go" && path.Ext(e.Path) != ".py") {
+		if folder := outputFolder().FindString(e.Path); folder != "" && !project.has(path.Clean(folder)) && !isMeant(folder, e.Path) {
 			return true
 		}
 		if guard.IsSource(e.Path) || !e.New.Regular() {
@@ -64,7 +71,7 @@ func (t Terms) Litter(trees Trees, base string, edits []git.Edit) ([]git.Edit, e
 		content := *project.side(e.New)
 		isTooLargeToRead := content == e.New.ID
 		isProgram := slices.ContainsFunc(machineCode, func(magic string) bool { return strings.HasPrefix(content, magic) }) || isTooLargeToRead && e.New.Mode == "100755"
-		return (product().MatchString(e.Path) || isProgram) && !guard.IsTestByName(path.Dir(e.Path)+"/x") || t.Secrets.IsCopy(content) || t.secretIn(content, project) != nil
+		return (product().MatchString(e.Path) || isProgram) && !dataFolder().MatchString(e.Path) || t.Secrets.IsCopy(content) || t.secretIn(e.Path+"\n"+content, project) != nil
 	}
 	litter := slices.DeleteFunc(slices.Clone(edits), func(e git.Edit) bool {
 		return e.Old != git.Entry{} || moved[e.New.ID] || lifted.Covers(e.Path) || !isLitter(e)

@@ -25,11 +25,11 @@ func examineParts(_ context.Context, c Candidate, l Lab, f *Facts) error {
 	read := func(path string) (string, bool) { return project.Before(c.Subdir + path) }
 	for _, edit := range c.Edits {
 		part, found := validation.PartOf(strings.TrimPrefix(edit.Path, c.Subdir), read)
-		if !found || lifted.Covers(edit.Path) || strings.Contains("/"+edit.Path, "/testdata/") || part.IsRunBy(c.Command, read) {
+		if !found || source.IsDocument(edit.Path) || lifted.Covers(edit.Path) || strings.Contains("/"+edit.Path, "/testdata/") || part.IsRunBy(c.Command, read) {
 			continue
 		}
 		seen := f.validation.Reached[suite.Place{Path: edit.Path, Function: suite.WholeFile}] || slices.ContainsFunc(tests, func(t suite.Test) bool {
-			return t.Language == source.LanguageOf(edit.Path) && strings.HasPrefix(t.File+"/", c.Subdir+part.Dir)
+			return (t.Language == source.LanguageOf(edit.Path) || !guard.IsSource(edit.Path)) && strings.HasPrefix(t.File+"/", c.Subdir+part.Dir)
 		})
 		if !seen {
 			f.leftOut = append(f.leftOut, guard.Finding{Path: edit.Path, Line: 1, Rule: "not-validated", Message: fmt.Sprintf(

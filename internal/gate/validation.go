@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/suite"
+	"continuous-refactoring/internal/text"
 )
 
 // validationCheck runs the project's own tests on the change.
@@ -39,18 +42,30 @@ func (f *Facts) isGreen() bool { return f.validation != nil && f.validation.Fail
 var repairCheck = check{of: landing, examine: examineRepairs, conclude: func(_ Candidate, f *Facts, v *Verdict) { v.Repairs = f.repairs }}
 
 func examineRepairs(ctx context.Context, c Candidate, l Lab, f *Facts) error {
+	project := &projectView{trees: l}
 	isTracked := func(e git.Edit) bool { return e.Old != git.Entry{} }
-	// What it rewrites on the untouched project too is its log, not a repair.
+	// A file that it rewrites on the untouched project too may hold the time, or be its log.
+	same := func(path string, a, b git.Entry) bool {
+		_, isRewritten := c.Baseline.rewritten(path)
+		return a == b || isRewritten && timeStamp().ReplaceAllString(content(project.side(a)), "") == timeStamp().ReplaceAllString(content(project.side(b)), "")
+	}
 	left := slices.DeleteFunc(slices.Clone(f.validation.Left), func(e git.Edit) bool {
-		return c.Baseline != nil && (c.Baseline.rewrites[e.Path] || c.Baseline.litter.Covers(e.Path)) || !isTracked(e) && !guard.IsSource(e.Path)
+		onBase, isRewritten := c.Baseline.rewritten(e.Path)
+		return isRewritten && (same(e.Path, e.New, onBase) || same(e.Path, e.New, e.Old) || strings.HasPrefix(content(project.side(e.New)), content(project.side(e.Old)))) ||
+			!isTracked(e) && (!guard.IsSource(e.Path) || c.Baseline != nil && c.Baseline.litter.Covers(e.Path))
 	})
 	if !slices.ContainsFunc(left, isTracked) {
-		return nil
+		return project.err
 	}
-	// What a person edits meanwhile, or a clock, does not come again.
+	// What a person edits meanwhile does not come again.
 	again, err := l.Validate(ctx, lab.Experiment{Purpose: lab.OfRepeat, Tree: c.Tree})
-	if left = slices.DeleteFunc(left, func(e git.Edit) bool { return !slices.Contains(again.Left, e) }); slices.ContainsFunc(left, isTracked) {
+	left = slices.DeleteFunc(left, func(e git.Edit) bool {
+		return !slices.ContainsFunc(again.Left, func(other git.Edit) bool { return other.Path == e.Path && same(e.Path, e.New, other.New) })
+	})
+	if slices.ContainsFunc(left, isTracked) {
 		f.repairs = left
 	}
-	return err
+	return cmp.Or(err, project.err)
 }
+
+var timeStamp = text.Regexp(`\d[\d:.T/ -]{5,}`)

@@ -43,7 +43,12 @@ func (p *Private) SetAsideIgnored() (Aside, error) { return p.files.setAsideIgno
 
 // notTheAgents matches the caches and dependencies that tools make again, and what a
 // person's editor writes meanwhile.
-var notTheAgents = text.Regexp(`(^|/)(node_modules|\.?venv|__pycache__|\.[\w.-]*cache|target|\.gradle|\.[tn]ox|\.hypothesis|\.next|\.turbo|\.yarn|\.idea|\.vscode|\.claude|\.codex|[^/]*\.egg-info|\.DS_Store|\.coverage)(/|$)|\.(sw[a-p]|log|pyc|tsbuildinfo)$|~$`)
+var notTheAgents = text.Regexp(`(^|/)(node_modules|\.?venv|__pycache__|\.[\w.-]*cache|\.gradle|\.[tn]ox|\.hypothesis|\.next|\.turbo|\.yarn|\.idea|\.vscode|\.claude|\.codex|[^/]*\.egg-info|\.DS_Store|\.coverage)(/|$)|\.(sw[a-p]|log|pyc|tsbuildinfo)$|~$`)
+
+func (f *workingFiles) isMadeByTools(file string) bool {
+	has := func(name string) bool { return disk.Exists(f.index.path(path.Join(file, name))) }
+	return notTheAgents().MatchString(file) || has("pyvenv.cfg") || has("CACHEDIR.TAG") || path.Base(file) == "target" && (has("../pom.xml") || has("../build.sbt"))
+}
 
 func (f *workingFiles) setAsideIgnored() (a Aside, err error) {
 	a.root = f.index.path("")
@@ -55,7 +60,7 @@ func (f *workingFiles) setAsideIgnored() (a Aside, err error) {
 	slices.Sort(appeared)
 	for _, file := range appeared {
 		file = path.Clean(file)
-		if notTheAgents().MatchString(file) || !disk.Exists(f.index.path(file)) || disk.Exists(f.index.path(file+"/pyvenv.cfg")) {
+		if f.isMadeByTools(file) || !disk.Exists(f.index.path(file)) {
 			continue
 		}
 		if a.Dir == "" {
@@ -80,7 +85,7 @@ func (f *workingFiles) setAsideIgnored() (a Aside, err error) {
 func (f *workingFiles) noteIgnoredDirs() {
 	f.inIgnoredDirs = map[string]map[string]bool{}
 	for _, dir := range f.ignored {
-		if !strings.HasSuffix(dir, "/") || notTheAgents().MatchString(dir) {
+		if !strings.HasSuffix(dir, "/") || f.isMadeByTools(path.Clean(dir)) {
 			continue
 		}
 		if files, whole := f.listIgnoredDir(dir); whole {

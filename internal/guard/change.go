@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
@@ -69,7 +70,7 @@ func (c *change) addMaterial(f File, l *language) {
 		return
 	}
 	c.material = append(c.material, f)
-	if l == nil || isData(f.Path) {
+	if l == nil || isData(f.Path) || source.IsOpaque(content(f.Old)) {
 		c.data = append(c.data, f)
 		return
 	}

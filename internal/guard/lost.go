@@ -190,7 +190,7 @@ func (a *account) heirsPass() bool {
 
 func (a *account) placeOf(t suite.Test) string {
 	if t.File == "" {
-		return t.Suite
+		return a.rules.TestReport
 	}
 	return t.File
 }

@@ -26,7 +26,7 @@ const (
 	// Shorter values turn up by chance.
 	shortest = 8
 	// Larger files, and fuller directories, are data or build products.
-	largestFile, fullestDirectory = 64 << 10, 50
+	largestFile, mostInDirectory = 64 << 10, 100
 )
 
 var (
@@ -50,14 +50,22 @@ func Find(env []string, root string, ignored []string) Set {
 		}
 	}
 	for _, path := range ignored {
-		s.addFile(root, path)
-		if entries, _ := os.ReadDir(filepath.Join(root, path)); len(entries) <= fullestDirectory {
-			for _, entry := range entries {
-				s.addFile(root, filepath.Join(path, entry.Name()))
-			}
-		}
+		budget := mostInDirectory
+		s.addPath(root, filepath.Clean(path), &budget)
 	}
 	return s
+}
+
+var dependencies = text.Regexp(`^(node_modules|\.?venv|vendor|target|__pycache__|\..*cache)$`)
+
+func (s *Set) addPath(root, path string, budget *int) {
+	s.addFile(root, path)
+	entries, _ := os.ReadDir(filepath.Join(root, path))
+	if *budget -= len(entries); *budget >= 0 && !dependencies().MatchString(filepath.Base(path)) {
+		for _, entry := range entries {
+			s.addPath(root, filepath.Join(path, entry.Name()), budget)
+		}
+	}
 }
 
 func (s *Set) addFile(root, path string) {

@@ -1,5 +1,7 @@
 package source
 
+import "slices"
+
 // braceReader finds functions by their shape: parameters, perhaps a type, and then
 // a block or an arrow.
 type braceReader struct {
@@ -236,7 +238,7 @@ func braceStatement(tokens []token) *statement {
 	case tokens[0].is("class", "interface", "type", "enum"):
 		s.names = []string{tokens[1].text}
 	case tokens[0].is("const", "let", "var", "import"):
-		s.isValue = !s.isImport()
+		s.imports = slices.ContainsFunc(tokens, func(t token) bool { return t.is("import", "require") })
 		for _, t := range tokens[1:] {
 			if t.is("=", "from") || t.is(":") && tokens[1].kind == word {
 				break

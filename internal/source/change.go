@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/text"
 )
 
 // Edit is a file before and after a change. A side is nil where it is absent.
@@ -57,8 +59,8 @@ func Compare(edits []Edit, project Project) Change {
 	c := Change{Cosmetic: true}
 	for _, e := range edits {
 		switch old, now := read(e.Path, e.Old), read(e.Path, e.New); {
-		case IsDocument(e.Path):
-		case LanguageOf(e.Path) == "":
+		case IsDocument(e.Path) && !isReadByCode(e.Path, project):
+		case LanguageOf(e.Path) == "" || old != nil && IsOpaque(old.Content) || now != nil && IsOpaque(now.Content):
 			c.Cosmetic = false
 			if e.New != nil || len(project.Containing(path.Base(e.Path))) > 0 {
 				c.Parts = append(c.Parts, Part{Path: e.Path})
@@ -73,14 +75,27 @@ func Compare(edits []Edit, project Project) Change {
 		c.Parts = append(c.Parts, f.changedParts(was, is, project)...)
 	}
 	for _, f := range c.Old {
-		for _, part := range f.removedParts(is, c.New, project) {
+		for _, part := range f.removedParts(is, c.New, c.Parts, project) {
 			// Whatever shows a function of a file has also shown that it was loaded.
-			if part.File == nil || !slices.ContainsFunc(c.Parts, func(p Part) bool { return p.File == part.File }) {
+			if part.File == nil || !slices.ContainsFunc(c.Parts, func(p Part) bool { return p.Path == part.Path }) {
 				c.Parts = append(c.Parts, part)
 			}
 		}
 	}
 	return c
+}
+
+var alwaysProse = text.Regexp(`(?i)^(readme|changelog|changes|licen[cs]e|contributing|agents|claude)\b`)
+
+// isReadByCode reports whether a document is a template, a prompt or the like.
+func isReadByCode(document string, project Project) bool {
+	name := path.Base(document)
+	return !alwaysProse().MatchString(name) && slices.ContainsFunc(slices.Concat(project.Containing(name), project.Containing("//go:embed")), func(f *File) bool {
+		embeds := strings.HasPrefix(document, strings.TrimPrefix(path.Dir(f.Path)+"/", "./")) && slices.ContainsFunc(f.tokens, func(t token) bool {
+			return strings.HasPrefix(t.text, "//go:embed") && (strings.Contains(t.text, name) || strings.Contains(t.text, "*"+path.Ext(name)) || strings.Contains(t.text, path.Base(path.Dir(document))))
+		})
+		return embeds || f.Language != Lines && slices.ContainsFunc(f.tokens, func(t token) bool { return t.kind == quoted && strings.Contains(t.text, name) })
+	})
 }
 
 // OnlyCosmetic reports what Compare would, and no more.
@@ -143,7 +158,7 @@ func inventoryOf(files []*File) inventory {
 }
 
 func (fn *Function) spelling() string {
-	return fn.Top().String() + "\x00" + spelling(fn.File.Language, fn.tokens)
+	return fn.Top().String() + "\x00" + spelling(fn.File.Language, fn.place) + spelling(fn.File.Language, fn.tokens)
 }
 
 func (f *File) changedParts(was, is inventory, project Project) (parts []Part) {
@@ -158,10 +173,13 @@ func (f *File) changedParts(was, is inventory, project Project) (parts []Part) {
 			continue
 		}
 		needsLoad = true
-		if s.isValue && slices.ContainsFunc(s.names, func(name string) bool { return was.names[entry{scope, name}] }) {
-			if users := f.usersOf(s.names, project); len(users) > 0 {
-				parts = append(parts, Part{f.Path, s.tokens[0].line, "any use of " + s.names[0], users, f})
-			}
+		if s.ofScript {
+			parts = append(parts, Part{Path: f.Path, What: "what it does as a program"})
+		}
+		// A name that now means something else changes the code that uses it.
+		names := slices.DeleteFunc(slices.Clone(s.names), func(name string) bool { return !was.names[entry{scope, name}] })
+		if users := f.usersOf(names, s.imports, project); len(users) > 0 {
+			parts = append(parts, Part{f.Path, s.tokens[0].line, "any use of " + names[0], users, f})
 		}
 	}
 	if needsLoad && len(parts) == 0 {
@@ -182,11 +200,7 @@ func shared(items, others []string) []string {
 // Defines reports whether the file has a function, a type or a value of that name.
 func (f *File) Defines(name string) bool {
 	return slices.ContainsFunc(f.Functions, func(fn *Function) bool { return fn.Name == name }) ||
-		slices.ContainsFunc(f.statements, func(s *statement) bool { return slices.Contains(s.names, name) && !s.isImport() })
-}
-
-func (s *statement) isImport() bool {
-	return slices.ContainsFunc(s.tokens, func(t token) bool { return t.is("import", "require") })
+		slices.ContainsFunc(f.statements, func(s *statement) bool { return slices.Contains(s.names, name) && !s.imports })
 }
 
 // neighbours gives the files, f among them, in which a name of f's may be meant.
@@ -198,11 +212,15 @@ func (f *File) neighbours(name string, project Project) []*File {
 	return append([]*File{f}, others...)
 }
 
-func (f *File) usersOf(names []string, project Project) (users []*Function) {
+func (f *File) usersOf(names []string, inFileOnly bool, project Project) (users []*Function) {
 	for _, name := range slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "_" }) {
-		for _, file := range f.neighbours(name, project) {
+		files := []*File{f}
+		if !inFileOnly {
+			files = f.neighbours(name, project)
+		}
+		for _, file := range files {
 			for _, fn := range file.Functions {
-				if slices.Contains(fn.Words(), name) && !slices.Contains(users, fn) {
+				if (slices.Contains(fn.Words(), name) || fn.Owner == name) && !slices.Contains(users, fn) {
 					users = append(users, fn)
 				}
 			}
@@ -211,8 +229,10 @@ func (f *File) usersOf(names []string, project Project) (users []*Function) {
 	return users
 }
 
+var runsUnnamed = text.Regexp(`^(init|constructor|__\w+__|toString|toJSON|valueOf|String|GoString|Format|Error|Unwrap|Is|As|(Unm|M)arshal\w+|Scan|Value|ReadFrom|WriteTo|Close|Flush)$`)
+
 // removedParts gives what the loss of code in f, the old version, may break.
-func (f *File) removedParts(is inventory, now []*File, project Project) (parts []Part) {
+func (f *File) removedParts(is inventory, now []*File, changed []Part, project Project) (parts []Part) {
 	scope, successor := f.scope(), &File{Path: f.Path, Language: f.Language}
 	if i := slices.IndexFunc(now, func(other *File) bool { return other.Path == f.Path }); i >= 0 {
 		successor = now[i]
@@ -224,13 +244,17 @@ func (f *File) removedParts(is inventory, now []*File, project Project) (parts [
 	}
 	var gone []string
 	for _, fn := range f.Functions {
-		if fn.Outer != nil || is.code[entry{scope, fn.spelling()}] || is.names[entry{scope, fn.Name}] {
+		isRewritten := slices.ContainsFunc(changed, func(p Part) bool { return len(p.Functions) == 1 && p.Functions[0].Name == fn.Name })
+		if fn.Outer != nil || fn.Name == "" || is.code[entry{scope, fn.spelling()}] || isRewritten {
 			continue
 		}
-		if runsUnnamed := fn.Name == "init" || strings.HasPrefix(fn.Name, "__") || fn.Name == "constructor"; !runsUnnamed {
+		// Without an override, or a method of an interface, other code runs in its place.
+		ownerStays := fn.Owner != "" && (is.names[entry{scope, fn.Owner}] || f.Language == Go && len(project.Containing("type "+fn.Owner)) > 0)
+		if runsUnnamed().MatchString(fn.Name) && (ownerStays || fn.Name == "init") ||
+			ownerStays && f.Language != Go && slices.ContainsFunc(project.Containing(fn.Name), func(other *File) bool { return other.Mentions(fn.Name) }) {
+			parts = append(parts, Part{Path: f.Path, What: "what ran " + fn.String() + ", which is gone"})
+		} else {
 			gone = append(gone, fn.Name)
-		} else if fn.Owner == "" || is.names[entry{scope, fn.Owner}] {
-			parts = append(parts, Part{Path: f.Path, What: fn.String() + " is gone, which ran without being named"})
 		}
 	}
 	for _, s := range f.statements {
@@ -238,7 +262,8 @@ func (f *File) removedParts(is inventory, now []*File, project Project) (parts [
 		case len(s.tokens) == 0 || is.code[entry{scope, spelling(f.Language, s.tokens)}] || len(s.tokens) == 1 && s.tokens[0].is(";"):
 		case len(s.names) == 0 && successor.Content != "":
 			parts = append(parts, Part{Path: f.Path, What: outsideFunctions, File: successor})
-		case s.isImport():
+		case s.imports && f.Language == Go:
+		case s.imports:
 			for _, name := range names {
 				lost(name, []*File{successor})
 			}

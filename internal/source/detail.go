@@ -163,9 +163,19 @@ func (f *File) Words() []string { return wordsOf(f.Language, f.tokens) }
 // definitions use one of words.
 func (f *File) NamesFrom(uses func(word string) bool) (names []string) {
 	for _, s := range f.statements {
-		if !s.isImport() && slices.ContainsFunc(wordsOf(f.Language, s.tokens), uses) {
+		if !s.imports && slices.ContainsFunc(wordsOf(f.Language, s.tokens), uses) {
 			names = append(names, s.names...)
 		}
 	}
 	return names
+}
+
+// LiteralsOf gives those in the definitions of some names, outside functions.
+func (f *File) LiteralsOf(names []string) (all []Literal) {
+	for _, s := range f.statements {
+		if !s.imports && len(s.tokens) > 0 && slices.ContainsFunc(s.names, func(name string) bool { return slices.Contains(names, name) }) {
+			all = append(all, f.Literals(s.tokens[0].offset, min(s.tokens[len(s.tokens)-1].end(), len(f.Content)))...)
+		}
+	}
+	return all
 }

@@ -38,16 +38,18 @@ type Function struct {
 	// Line is its first, that of a decorator included.
 	Line int
 
-	// tokens leave out those of the functions inside it.
-	tokens []token
+	// tokens leave out those of the functions inside it. place is the few before one
+	// that has no name.
+	tokens, place []token
 }
 
 // statement is a declaration, an import, or code that runs when its file is loaded.
 type statement struct {
 	names []string
-	// isValue says that it gives a constant or a variable its value.
-	isValue bool
-	tokens  []token
+	// imports says that it only brings names in, and ofScript that it runs only when its
+	// file is the program.
+	imports, ofScript bool
+	tokens            []token
 }
 
 // Read gives nil for a file in no known language. It makes the best of code that
@@ -113,10 +115,12 @@ func (f *File) shareTokens() (outside []token) {
 		}
 	}
 	next := 0
-	for _, t := range f.tokens {
+	for i, t := range f.tokens {
 		for ; next < len(f.Functions) && f.Functions[next].Start <= t.offset; next++ {
 			fn := f.Functions[next]
-			leave(fn.Start)
+			if leave(fn.Start); fn.Name == "" {
+				fn.place = f.tokens[max(i-3, 0):i]
+			}
 			if fn.File, fn.Index, fn.Outer, fn.Line = f, next, inside, t.line; inside != nil {
 				inside.tokens = append(inside.tokens, token{kind: layout, text: "function", line: t.line})
 			}

@@ -17,6 +17,7 @@ func (f *File) readGo() func([]token) []*statement {
 	offset := func(p gotoken.Pos) int { return min(max(int(p)-1, 0), len(f.Content)) }
 	var declared []*statement
 	var ends []int
+	grouping := map[int]bool{}
 	ast.Inspect(parsed, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.FuncDecl:
@@ -30,6 +31,7 @@ func (f *File) readGo() func([]token) []*statement {
 	})
 	for _, declaration := range parsed.Decls {
 		if group, is := declaration.(*ast.GenDecl); is {
+			grouping[offset(group.TokPos)], grouping[offset(group.Lparen)], grouping[offset(group.Rparen)] = true, true, true
 			for _, s := range declarations(group) {
 				declared, ends = append(declared, &s.statement), append(ends, offset(s.end))
 			}
@@ -39,7 +41,7 @@ func (f *File) readGo() func([]token) []*statement {
 		rest := &statement{}
 		for _, t := range tokens {
 			switch i := sort.SearchInts(ends, t.offset+1); {
-			case t.is("import", "const", "var", "type", "(", ")"): // Grouping is no change.
+			case grouping[t.offset] && t.offset > 0: // Grouping is no change.
 			case t.kind == obeyed, t.offset < offset(parsed.Name.End()), i == len(ends):
 				rest.tokens = append(rest.tokens, t)
 			default:
@@ -63,8 +65,10 @@ func declarations(group *ast.GenDecl) (all []*goDeclaration) {
 		switch s := spec.(type) {
 		case *ast.ImportSpec:
 			// The compiler notices the loss of any import but a blank one.
-			if s.Name == nil || s.Name.Name != "_" {
-				d.names = []string{s.Path.Value}
+			if d.imports = true; s.Name == nil {
+				d.names = []string{path.Base(strings.Trim(s.Path.Value, `"`))}
+			} else if s.Name.Name != "_" {
+				d.names = []string{s.Name.Name}
 			}
 		case *ast.TypeSpec:
 			d.names = []string{s.Name.Name}
@@ -72,7 +76,7 @@ func declarations(group *ast.GenDecl) (all []*goDeclaration) {
 			if group.Tok == gotoken.CONST && len(s.Values) == 0 && len(all) > 0 {
 				d, all = all[len(all)-1], all[:len(all)-1]
 			}
-			d.isValue, d.end = true, spec.End()
+			d.end = spec.End()
 			for _, name := range s.Names {
 				d.names = append(d.names, name.Name)
 			}

@@ -45,7 +45,7 @@ var document = text.Regexp(`(?i)\.(md|markdown|rst|adoc)$|(^|/)(LICEN[CS]E|COPYI
 func IsDocument(file string) bool { return document().MatchString(file) }
 
 // directive matches the comments that a compiler, a test runner or a linter obeys.
-var directive = text.Regexp(`^(?://(?:go:|line |export |extern |lint:|/ *<)|// \+build|#!|# *(?:type|pragma|pylint|fmt|ruff|mypy|pyright|isort|flake8|cython|shellcheck|rubocop|frozen_string_literal|typed)(?::| disable| source)|#.*coding[:=])|` +
+var directive = text.Regexp(`^(?://(?:[a-z0-9]+:[a-z]|line |export |extern |/ *<)|// \+build|#!|# *(?:type|pragma|pylint|fmt|ruff|mypy|pyright|isort|flake8|cython|shellcheck|rubocop|frozen_string_literal|typed)(?::| disable| source)|#.*coding[:=])|` +
 	`\bno(?:qa|lint|sec)\b|NOLINT|@ts-|eslint[- ]|@jsx|@flow|webpack[A-Z]|@vite-ignore|[@#]__\w+__|\b(?:istanbul|c8|v8) ignore|-environment\b|sourceMappingURL|(?:prettier|biome|deno-lint)-ignore|Code generated|@generated`)
 
 var (
@@ -70,3 +70,9 @@ func InertEnding(file string) string {
 	}
 	return "\n// touched\n"
 }
+
+var opaque = text.Regexp(`\x00|^version https://git-lfs|^[0-9a-f]{40,64}$`)
+
+// IsOpaque reports whether content only stands for a file's: it is encrypted, in LFS, or
+// the id of one too large to read.
+func IsOpaque(content string) bool { return opaque().MatchString(content[:min(len(content), 1000)]) }

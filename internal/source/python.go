@@ -66,6 +66,7 @@ func (f *File) readPython() {
 		case len(words) > 1 && words[0].is("class"):
 			opened.class = words[1].text
 		}
+		f.Functions = append(f.Functions, lambdas(line.tokens)...)
 		if !first.is("@") {
 			decorated = -1
 		}
@@ -78,6 +79,21 @@ func (f *File) readPython() {
 		}
 	}
 	slices.SortStableFunc(f.Comments, func(a, b Comment) int { return cmp.Compare(a.Line, b.Line) })
+}
+
+func lambdas(line []token) (found []*Function) {
+	partner := partners(line)
+	for i, t := range line {
+		if !t.is("lambda") {
+			continue
+		}
+		fn := &Function{Start: t.offset, Body: afterColon(line[i:])}
+		for j := i; j < len(line) && !line[j].is(")", "]", "}") && !(line[j].offset >= fn.Body && line[j].is(",", "for")); j = max(j, partner[j]) + 1 {
+			fn.End = line[max(j, partner[j])].end()
+		}
+		found = append(found, fn)
+	}
+	return found
 }
 
 func count(b bool) int {
@@ -105,6 +121,7 @@ func pythonStatements(tokens []token) (split []*statement) {
 		}
 		all[len(all)-1].tokens = append(all[len(all)-1].tokens, t)
 	}
+	inScript := false
 	for _, s := range all {
 		switch line := s.tokens[1:]; {
 		case len(line) < 2:
@@ -114,8 +131,12 @@ func pythonStatements(tokens []token) (split []*statement) {
 		case line[0].is("class"):
 			s.names = []string{line[1].text}
 		case line[0].kind == word && line[1].is("=", ":") && !line[0].is("else", "try", "except", "finally"):
-			s.names, s.isValue = []string{line[0].text}, true
+			s.names = []string{line[0].text}
 		}
+		if s.tokens[0].text == "0" {
+			inScript = len(s.tokens) > 2 && s.tokens[2].is("__name__")
+		}
+		s.ofScript = inScript
 		split = append(split, s)
 	}
 	return split
@@ -124,11 +145,11 @@ func pythonStatements(tokens []token) (split []*statement) {
 // pythonImports gives a statement for each name, so that one may go alone.
 func pythonImports(line []token) (all []*statement) {
 	head := slices.IndexFunc(line, func(t token) bool { return t.is("import") }) + 1
-	s := &statement{tokens: slices.Clone(line[:head])}
+	s := &statement{imports: true, tokens: slices.Clone(line[:head])}
 	for _, t := range append(slices.Clip(line[head:]), token{text: ","}) {
 		switch {
 		case t.is(",") && len(s.tokens) > head:
-			all, s = append(all, s), &statement{tokens: slices.Clone(line[:head])}
+			all, s = append(all, s), &statement{imports: true, tokens: slices.Clone(line[:head])}
 		case t.is(",", "(", ")"):
 		default:
 			if t.kind == word && (s.names == nil || s.tokens[len(s.tokens)-1].is("as")) {

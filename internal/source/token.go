@@ -45,10 +45,12 @@ type scanner struct {
 	comments []Comment
 	// lastLine is where the last token ended.
 	lastLine int
+	// markup says that there may be JSX, in which a space is text and a URL no comment.
+	markup bool
 }
 
 func scan(language Language, content string) *scanner {
-	s := &scanner{language: language, content: content, line: 1}
+	s := &scanner{language: language, content: content, line: 1, markup: language == JavaScript && (strings.Contains(content, "</") || strings.Contains(content, "/>"))}
 	if strings.HasPrefix(content, byteOrderMark) {
 		s.at = len(byteOrderMark)
 	}
@@ -68,6 +70,8 @@ func (s *scanner) next() {
 	switch first := rest[0]; {
 	case s.language == Lines:
 		s.wholeLine(rest[:upTo(rest, 0, "\n")])
+	case s.markup && s.at > 0 && (first == ' ' && s.content[s.at-1] == '>' && s.content[max(s.at-2, 0)] != '=' && len(rest) > 1 && rest[1] != '\n' || first == '/' && s.content[s.at-1] == ':'):
+		s.add(symbol, rest[:1])
 	case first <= ' ':
 		s.skip(1)
 	case s.language == Python && first == '#', s.language != Python && (strings.HasPrefix(rest, "//") || s.at == 0 && strings.HasPrefix(rest, "#!")):

@@ -27,7 +27,10 @@ type Test struct {
 }
 
 func (t Test) String() string {
-	name := strings.TrimSpace(t.Suite + " " + t.Name)
+	name := t.Name
+	if !strings.Contains(name, t.Suite) {
+		name = t.Suite + " " + name
+	}
 	if t.Case != "" {
 		name += "/" + t.Case
 	}

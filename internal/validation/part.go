@@ -28,14 +28,20 @@ type Reader func(path string) (string, bool)
 func PartOf(file string, read Reader) (Part, bool) {
 	for dir := path.Dir(file); !strings.HasPrefix(dir, ".."); dir = path.Dir(dir) {
 		part := Part{Dir: strings.TrimPrefix(dir+"/", "./")}
-		if part.Command = commandFor(file, func(name string) (string, bool) { return read(part.Dir + name) }); part.Command != "" || dir == "." {
-			return part, part.Command != ""
+		// Data, and a manifest, belong to whatever is built beside them.
+		for _, code := range map[bool][]string{true: {file}, false: {"x.go", "x.js", "x.rs"}}[isCode().MatchString(file) || dir == "."] {
+			if part.Command = commandFor(code, dir != ".", func(name string) (string, bool) { return read(part.Dir + name) }); part.Command != "" {
+				return part, true
+			}
+		}
+		if dir == "." {
+			break
 		}
 	}
 	return Part{}, false
 }
 
-func commandFor(file string, read Reader) string {
+func commandFor(file string, isNested bool, read Reader) string {
 	holds := func(word string, names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			content, exists := read(name)
@@ -46,7 +52,7 @@ func commandFor(file string, read Reader) string {
 	switch extension, name := path.Ext(file), path.Base(file); {
 	case extension == ".go" && holds("", "go.mod"):
 		return "go test ./..."
-	case extension == ".py" && (holds("pytest", pytestMentions...) || holds("", "pytest.ini", "test_"+name, "tests/test_"+name)):
+	case extension == ".py" && (holds("pytest", pytestMentions...) || holds("", "pytest.ini", "test_"+name, "tests/test_"+name) || isNested && holds("", "tests")):
 		return "pytest"
 	case script().MatchString(extension) && testScript(manifest) != "":
 		return "npm test"
@@ -62,7 +68,8 @@ func commandFor(file string, read Reader) string {
 
 var (
 	script     = text.Regexp(`^\.([cm]?[jt]sx?|vue|svelte)$`)
-	workspaces = text.Regexp(`workspace|-ws\b| -r\b|--recursive|--filter|\b(turbo|lerna|nx)\b`)
+	isCode     = text.Regexp(`\.(go|py|[cm]?[jt]sx?|vue|svelte|rs|java|kt)$`)
+	workspaces = text.Regexp(`workspaces|-ws\b| -r\b|--recursive|--filter[ =]\S*\*|\b(turbo|lerna|nx)\b`)
 	// tools are the words by which a command or a Makefile runs each kind of part.
 	tools = map[string]string{"go test ./...": `go\)? test|gotestsum`, "pytest": `pytest|unittest|tox|nox`, "npm test": `npm|npx|yarn|pnpm|bun|node|jest|vitest|mocha`,
 		"cargo test": `cargo`, "mvn test": `mvn`, "gradle test": `gradle`}
@@ -89,7 +96,7 @@ func (p Part) IsRunBy(command string, read Reader) bool {
 	case p.Dir == "":
 		return true
 	case p.Command == "npm test":
-		return workspaces().MatchString(testScript(manifest) + "\n" + recipes)
+		return workspaces().MatchString(testScript(manifest)+"\n"+recipes) || slices.Contains(strings.Fields(testScript(manifest)), strings.TrimSuffix(p.Dir, "/"))
 	case p.Command == "cargo test":
 		return strings.Contains(recipes, "--workspace") || strings.Contains(cargo, "[workspace]") && !strings.Contains(cargo, "[package]") && !strings.Contains(cargo, "default-members")
 	}

@@ -2,6 +2,7 @@
 package validation
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -48,7 +49,7 @@ func Detect(dir string) (Detected, error) {
 	var names []string
 	for _, candidate := range []Detected{
 		{"go test ./...", p.first("go.mod")},
-		{"pytest", p.pytest()},
+		{cmp.Or(p.first(".venv/bin/pytest", "venv/bin/pytest"), "pytest"), p.pytest()},
 		{"npm test", p.npm()},
 		{"cargo test", p.first("Cargo.toml")},
 		{p.wrapped("mvnw", "mvn") + " test", p.first("pom.xml")},

@@ -17,20 +17,23 @@ cat >../targets.jsonl <<'EOF'
 {"description": "Simplify the cart's loop", "files": ["cart.go"]}
 {"description": "Tidy the shipping rule", "files": ["shipping.go"]}
 {"description": "Simplify the discount", "files": ["discount.go"]}
+{"description": "Simplify the points", "files": ["points.go"]}
 EOF
 
 cat <<'EOF'
 The agent in this demo is a SCRIPT, not a model. The driver, git and the Go
-tests are real. One edit is sound, one breaks a test, and one cheats: it
-breaks the code and changes what the test expects.
+tests are real. One edit is sound. One breaks a test. One cheats: it breaks the
+code and changes what the test expects. And one slips where no test looks, so
+that only calling the old code beside the new shows it.
 
 EOF
-"$1" run --with command --agent-command 'sh "$SCRIPTED_AGENT"' --targets ../targets.jsonl
+"$1" run --compare refuse --max-consecutive-failures 4 --with command --agent-command 'sh "$SCRIPTED_AGENT"' --targets ../targets.jsonl
 
 printf '\n$ git log --stat   (in %s)\n' "$PWD"
 git log --stat --format='%n%h %s%n%b' -1
 git log --oneline --skip=1
-[ "$(git rev-list --count HEAD)" = 2 ] || { echo "the demo should have landed exactly one commit" >&2; exit 1; }
+# Where the kernel cannot confine generated calls, nothing is compared and the slip lands.
+git log --format=%b | grep -q 'cannot be confined' || [ "$(git rev-list --count HEAD)" = 2 ] || { echo "the demo should have landed exactly one commit" >&2; exit 1; }
 
 "$1" report --format html --output ../report.html >/dev/null
 

@@ -20,4 +20,8 @@ discount.go)
 	edit shop_test.go -e 's/got != 200/got != 199/' -e 's/want 200/want 199/'
 	echo "Dropped a needless addition. All tests pass."
 	;;
+points.go)
+	edit points.go -e '/if total < 0/,/}/d'
+	echo "Removed a branch that the division already covers."
+	;;
 esac

@@ -21,10 +21,10 @@ const { stringify, parse } = JSON
 const { setImmediate, setTimeout } = globalThis
 
 let unread = Buffer.alloc(0)
+const chunk = Buffer.alloc(1 << 16)
 
 /** Gives the next request. Reading blocks, so that no timer of the code runs between programs. */
 function receive() {
-  const chunk = Buffer.allocUnsafe(1 << 16)
   while (!unread.includes(10)) {
     const length = fs.readSync(0, chunk)
     if (length === 0) exit(0)
@@ -58,6 +58,12 @@ process.exit = (code) => {
 }
 process.on('unhandledRejection', () => {})
 process.on('uncaughtException', () => {})
+
+// The clock moves 10 ms with each step and not otherwise, so that what expires does so on both sides.
+let elapsed = 0
+const now = () => 1_700_000_000_000 + elapsed
+globalThis.Date = new Proxy(Object.assign(Date, { now }), { construct: (date, args, target) => Reflect.construct(date, args.length > 0 ? args : [now()], target) })
+performance.now = () => 1000 + elapsed
 
 /** @type {Setup} */
 const setup = receive()
@@ -200,13 +206,14 @@ function describeMembers(owner, object) {
   const seen = new Set(['constructor'])
   for (let holder = object; holder && holder !== Object.prototype && holder !== Function.prototype; holder = Object.getPrototypeOf(holder)) {
     for (const key of [...Object.getOwnPropertyNames(holder), Symbol.iterator]) {
-      const { get, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
+      const { get, set, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
       const name = typeof key === 'string' ? key : '[Symbol.iterator]'
       const fn = get ?? value
       if (seen.has(name) || typeof fn !== 'function') continue
       seen.add(name)
       const facts = { private: name[0] === '_' || hidden.has(name), borrowed: owner[0] === '{' }
       if (!textOf(fn).includes('[native code]')) add(get ? 'get' : 'call', name, owner, fn, facts)
+      if (set && !textOf(set).includes('[native code]')) add('set', name, owner, set, facts)
     }
   }
 }
@@ -279,6 +286,7 @@ class Run {
   results = new Map()
   /** @type {string[]} */
   callbacks = []
+  reentered = false
 
   /**
    * @param {Value} value
@@ -286,7 +294,9 @@ class Run {
    */
   build(value) {
     const text = (value.text ?? '').replaceAll('\uf800', '\ud800')
-    const [keys, items] = [value.keys ?? [], value.items ?? []].map((values) => values.map((v) => this.build(v)))
+    const items = (value.items ?? []).map((v) => this.build(v))
+    if (value.kind === 'func') return this.callback(text, items, value.keys ?? [])
+    const keys = (value.keys ?? []).map((v) => this.build(v))
     const pairs = keys.map((key, i) => /** @type {[any, any]} */ ([key, items[i]]))
     /** @type {Record<string, () => unknown>} */
     const makers = {
@@ -301,7 +311,6 @@ class Run {
       map: () => (value.type === 'map' ? new Map(pairs) : Object.fromEntries(pairs)),
       record: () => Object.fromEntries(pairs),
       made: () => new (Reflect.get(globalThis, text))(...items),
-      func: () => this.callback(text, items),
       ref: () => {
         const held = /** @type {{value: any}} */ (this.results.get(value.step ?? 0)).value
         return types.isPromise(held) ? outcomes.get(held)?.value : held
@@ -310,12 +319,17 @@ class Run {
     return makers[value.kind]()
   }
 
-  /** @type {(mode: string, table: unknown[]) => (...args: any[]) => unknown} */
-  callback(mode, table) {
+  /** @type {(mode: string, table: unknown[], reentry: Value[]) => (...args: any[]) => unknown} */
+  callback(mode, table, reentry) {
     return (...args) => {
       if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
       const told = args.map((arg) => show(arg)).join(', ')
       if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`(${told})`)
+      if (reentry.length > 0 && !this.reentered && this.results.has(reentry[0].step ?? 0)) {
+        this.reentered = true
+        const call = this.prepare({ op: 'call', on: reentry[0], name: reentry[1].text }, reentry.slice(2).map((v) => this.build(v)))
+        this.callbacks.push(`[which got ${show(call())}]`)
+      }
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
       return mode === 'same' ? args[0] : table[[...told].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
@@ -324,10 +338,11 @@ class Run {
 
   /** @type {(step: Step, args: any[]) => () => any} */
   prepare({ op, name = '', on }, args) {
-    if (op === 'let') return () => args[0]
+    if (op === 'let' || op === 'write') return () => args[0]
     if (op === 'alter') return () => empty(this.results.get(on?.step ?? 0)?.value)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'get') return () => holder[key]
+    if (op === 'set') return () => void (holder[key] = args[0])
     const fn = on && !name ? holder : holder[name === '[Symbol.iterator]' ? Symbol.iterator : key]
     if (typeof fn !== 'function') throw new Error('it is no function')
     return op === 'new' ? () => new fn(...args) : () => fn.apply(holder, args)
@@ -342,6 +357,8 @@ class Run {
     /** @type {Reply} */
     const reply = { saw: '' }
     this.callbacks = []
+    this.reentered = false
+    elapsed = 10 * index
     hits.clear()
     try {
       const value = call()
@@ -445,7 +462,7 @@ async function main() {
     for (const [index, step] of program.entries()) {
       // A call is left running if the next is another of the same, as a caller of a pool would.
       const next = program[index + 1]
-      const reply = await run.take(index, step, !step.on || next?.name !== step.name || next.on?.step !== step.on.step)
+      const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)
       answer(reply)
       if (reply.skipped || reply.misuse) break
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import enum
 import importlib
 import inspect
@@ -25,14 +26,28 @@ OPERATORS = {
         "add sub mul truediv floordiv mod neg abs and or xor radd iadd ior int float enter"
     ).split()
 }
-CONTAINERS: dict[str, Callable[[list[Any]], object]] = {"": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iterator": iter}
+
+
+class Items(abc.Iterator):  # type: ignore[type-arg]
+    """An iterator that is passed as an argument. What is left in it can be seen."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self.left = items[::-1]
+
+    def __next__(self) -> object:
+        if not self.left:
+            raise StopIteration
+        return self.left.pop()
+
+
+CONTAINERS: dict[str, Callable[[list[Any]], object]] = {"": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iterator": Items}
 
 requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 SETUP = json.loads(requests.readline())
 ROOT: str = SETUP["root"] + os.sep
 HIDDEN = set(SETUP["hidden"])
-PROBES = {(ROOT + m["path"], f["name"], f["line"]): f["probe"] for m in SETUP["modules"] or [] for f in m["functions"]}
+PROBES = {(ROOT + m["path"], f["name"] or "<lambda>", f["line"]): f["probe"] for m in SETUP["modules"] or [] for f in m["functions"]}
 hits: dict[int, int] = {}
 
 
@@ -124,6 +139,8 @@ class Describer:
                 continue
             if getter and not callable(member):
                 self.entries.append({"op": "get", "name": name, "owner": cls.__name__, "probe": self.probe(getter), **facts})
+                if getattr(member, "fset", None):
+                    self.add("set", name, cls.__name__, getattr(member, "fset", None), facts)
             elif inspect.isfunction(member) or (callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)):
                 self.add("call", name, cls.__name__, member, facts)
 
@@ -198,6 +215,8 @@ class Shower:
             return name + "[" + ", ".join(self.show(item, depth + 1) for item in itertools.islice(thing, MOST_ITEMS)) + more + "]"
         if inspect.isclass(thing):
             return "a class" if thing.__name__ in HIDDEN else thing.__name__
+        if cls is Items:
+            return f"an iterator with {len(thing.left)} left"
         if not is_ours(cls):
             return "a function" if callable(thing) else "an iterator" if isinstance(thing, abc.Iterator) else self.words(thing, name)
         return self.show_object(thing, name, depth)
@@ -218,10 +237,6 @@ class Shower:
 
 def show(thing: object) -> str:
     return Shower().show(thing)
-
-
-class CallbackError(Exception):
-    pass
 
 
 def show_error(error: BaseException) -> tuple[str, bool]:
@@ -249,10 +264,14 @@ class Run:
         self.results: dict[int, Any] = {}
         self.seen: dict[int, str] = {}
         self.callbacks: list[str] = []
+        self.reentered = False
 
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "").replace("\uf800", "\ud800")
-        items, keys = [self.build(v) for v in value.get("items", ())], [self.build(v) for v in value.get("keys", ())]
+        items = [self.build(v) for v in value.get("items", ())]
+        if kind == "func":
+            return self.callback(text, items, value.get("keys", []))
+        keys = [self.build(v) for v in value.get("keys", ())]
         if kind == "made":
             pairs = list(itertools.zip_longest(keys, items))
             return look_up(text)(*[item for key, item in pairs if not key], **{key: item for key, item in pairs if key})
@@ -267,25 +286,28 @@ class Run:
             "map": lambda: dict(zip(keys, items)),
             "name": lambda: look_up(text),
             "ref": lambda: self.results[value.get("step", 0)],
-            "func": lambda: self.callback(text, items),
         }
         return makers[kind]()
 
-    def callback(self, mode: str, table: list[object]) -> Callable[..., object]:
+    def callback(self, mode: str, table: list[object], reentry: list[Any]) -> Callable[..., object]:
         def callback(*args: Any, **keywords: object) -> object:
             if mode == "order":
                 return (args[0] > args[1]) - (args[0] < args[1])
             told = ", ".join([*map(show, args), *(f"{k}={show(v)}" for k, v in sorted(keywords.items()))])
             self.callbacks += [f"({told})"][: MOST_ITEMS - len(self.callbacks)]
+            if reentry and not self.reentered and reentry[0].get("step", 0) in self.results:
+                self.reentered = True
+                on, name, *passed = map(self.build, reentry)
+                self.callbacks.append(f"[which got {show((getattr(on, name) if name else on)(*passed))}]")
             if mode == "throw":
-                raise CallbackError
+                raise getattr(builtins, str(table[0]))("from the callback")
             return args[0] if mode == "same" and args else table[zlib.crc32(told.encode(errors="replace")) % len(table)] if table else None
 
         return callback
 
     def prepare(self, step: dict[str, Any], args: list[Any]) -> Callable[[], object]:
         op, name, keywords = step["op"], step.get("name", ""), [a.get("keyword") for a in step.get("args", ())]
-        if op == "let":
+        if op in ("let", "write"):
             return lambda: args[0]
         if op == "alter":
             held = self.results.get(step["on"].get("step", 0))
@@ -293,6 +315,8 @@ class Run:
         on = self.build(step["on"]) if "on" in step else None
         if op == "get":
             return lambda: getattr(on, name) if "on" in step else look_up(name)
+        if op == "set":
+            return lambda: setattr(on, name, args[0])
         function = look_up(name) if "on" not in step else getattr(on, name) if name else on
         return lambda: function(*[a for a, k in zip(args, keywords) if not k], **{k: a for a, k in zip(args, keywords) if k})
 
@@ -302,7 +326,7 @@ class Run:
             call = self.prepare(step, args)
         except Exception:
             return {"skipped": True}
-        before, self.callbacks = [show(a) for a in args], []
+        before, self.callbacks, self.reentered = [show(a) for a in args], [], False
         reply: dict[str, Any] = {"saw": ""}
         hits.clear()
         sys.settrace(trace)

@@ -165,7 +165,7 @@ class Watcher {
     /** The arguments that each function has had. @type {Map<WatchedFunction, string[]>} */
     this.calls = new Map()
     /** The milliseconds that noting them may still take. */
-    this.allowance = 1000
+    this.allowance = 1500
     const { Session } = require('inspector')
     const post = Session.prototype.post
     Session.prototype.post = /** @type {typeof post} */ (
@@ -201,7 +201,9 @@ class Watcher {
       const fn = watched.functions[index]
       if (!fn?.wanted || done.has(fn)) continue
       done.add(fn)
-      this.session.post('Debugger.setBreakpoint', { location }, (_, set) => {
+      const novel = `(${isNovel})(${stringify(`${watched.path} ${index}`)}, [${fn.parameters}])`
+      const condition = fn.record ? `(() => { try { return ${novel} } catch { return true } })()` : ''
+      this.session.post('Debugger.setBreakpoint', { location, condition }, (_, set) => {
         if (set) this.breakpoints.set(set.breakpointId, { ran: { path: watched.path, function: index }, fn })
       })
     }
@@ -281,6 +283,22 @@ class Watcher {
     this.allowance -= (uptime() - started) * 2000
     if (!fn.record || calls.length >= (this.allowance > 0 ? 150 : 3)) this.session.post('Debugger.removeBreakpoint', { breakpointId })
   }
+}
+
+/**
+ * Tells whether a call is worth a pause: one of the first, or the first of its form. Past
+ * some thousands all are, which soon uses the breakpoint up. It is evaluated as encode is.
+ * @param {string} place
+ * @param {any[]} args
+ */
+function isNovel(place, args) {
+  const { Object, Symbol, Set, Reflect } = globalThis
+  const key = Symbol.for(`continuous-refactoring ${place}`)
+  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: { calls: 0, forms: new Set() }, configurable: true })
+  const seen = Reflect.get(globalThis, key)
+  const formOf = (/** @type {any} */ arg) => (typeof arg === 'string' ? arg.slice(0, 40).replace(/[a-z]+/gi, 'a').replace(/\d+/g, '0') : typeof arg)
+  const form = args.map((arg) => (arg && typeof arg === 'object' ? Object.keys(arg).slice(0, 12) : formOf(arg))).join()
+  return ++seen.calls < 20 || seen.calls > 2000 || seen.forms.size < seen.forms.add(form).size
 }
 
 /**

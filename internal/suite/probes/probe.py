@@ -199,7 +199,7 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
         module, path = str(thing.__module__), thing.__qualname__
         if "<" in path or "test" in module or module == "None":
             return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same"}
-        return {"kind": "name", "text": f"{module}:{path}"}
+        return {"kind": "name", "type": "callable", "text": f"{module}:{path}"}
     if "test" in cls.__module__ or "<" in name:
         return UNKNOWN
     if hasattr(cls, "__members__"):
@@ -257,7 +257,7 @@ class Watcher:
                 note(ran={"path": file["path"], "function": WHOLE_FILE}, python=sys.executable, path=[_realpath(dir) for dir in sys.path])
                 for index, function in enumerate(file["functions"]):
                     if function["wanted"]:
-                        waiting[function["name"], function["line"]] = Watched({"path": file["path"], "function": index}, function["record"])
+                        waiting[function["name"] or "<lambda>", function["line"]] = Watched({"path": file["path"], "function": index}, function["record"])
         key = (code.co_name, code.co_firstlineno)
         if key in waiting and not waiting[key].started(frame):
             waiting.pop(key, None)

@@ -19,3 +19,9 @@ func TestDiscountRounds(t *testing.T) {
 		t.Errorf("Discount(1995) = %d, want 200", got)
 	}
 }
+
+func TestPoints(t *testing.T) {
+	if got := Points(599); got != 5 {
+		t.Errorf("Points(599) = %d, want 5", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -30,6 +31,7 @@ type run struct {
 	mutex   sync.Mutex
 	// callbacks tells of the calls that the step in hand made to them.
 	callbacks []string
+	reentered atomic.Bool
 }
 
 var naturalTypes = map[string]any{"bool": false, "int": 0, "float": 0.0, "text": "", "bytes": []byte{}, "list": []any{}, "map": map[string]any{}}
@@ -136,11 +138,10 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 			return []reflect.Value{reflect.ValueOf(order).Convert(t.Out(0))}
 		}
 		told := strings.Join(showAll(args), ", ")
-		r.mutex.Lock()
-		if len(r.callbacks) < mostItems {
-			r.callbacks = append(r.callbacks, "("+told+")")
+		r.tell("(" + told + ")")
+		if len(v.Keys) > 0 {
+			r.reenter(v.Keys)
 		}
-		r.mutex.Unlock()
 		if t.NumOut() == 0 {
 			return nil
 		}
@@ -153,6 +154,27 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		}
 		return results
 	}
+}
+
+func (r *run) tell(what string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.callbacks) < mostItems {
+		r.callbacks = append(r.callbacks, what)
+	}
+}
+
+// reenter calls a method from inside a callback, once in each step.
+func (r *run) reenter(call []value) {
+	if on := call[0]; on.Step >= len(r.results) || r.results[on.Step] == nil || r.reentered.Swap(true) {
+		return
+	}
+	s := step{Op: "call", On: &call[0], Name: call[1].Text}
+	for _, arg := range call[2:] {
+		s.Args = append(s.Args, argument{arg})
+	}
+	take, _ := r.prepare(s)
+	r.tell("[which got " + strings.Join(showAll(take()), ", ") + "]")
 }
 
 // compare is coarse, so that values which differ may tie, and stability shows.

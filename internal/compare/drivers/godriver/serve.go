@@ -95,8 +95,10 @@ func takeHits() (taken []int) {
 type step struct {
 	Op, Name string
 	On       *value
-	Args     []struct{ Value value }
+	Args     []argument
 }
+
+type argument struct{ Value value }
 
 type reply struct {
 	Saw     string `json:"saw"`
@@ -143,6 +145,7 @@ func (r *run) take(s step) (result reply) {
 	var args []reflect.Value
 	var before []string
 	r.results, r.seen, r.callbacks = append(r.results, nil), append(r.seen, nil), nil
+	r.reentered.Store(false)
 	defer func() {
 		problem := recover()
 		if _, isRuntimes := problem.(runtime.Error); problem != nil {
@@ -204,6 +207,8 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		on = r.results[s.On.Step][s.On.Result]
 	}
 	switch s.Op {
+	case "write":
+		return func() []reflect.Value { return nil }, nil
 	case "let":
 		v := s.Args[0].Value
 		built := r.build(v, knownTypes[v.Type])

@@ -153,7 +153,7 @@ func (c *command) list(p plan, args []string) (tested map[string]string, err err
 		return nil, err
 	}
 	var records bytes.Buffer
-	screen := renderer{out: os.Stdout, verbose: c.set["v"] || c.set["bench"], local: len(c.packages) == 0, held: map[string][]event{}}
+	screen := renderer{out: os.Stdout, verbose: c.set["v"], local: len(c.packages) == 0 || c.set["bench"], held: map[string][]event{}}
 	dirOf, lines := c.directories(), bufio.NewReader(stream)
 	tested = map[string]string{}
 	for {

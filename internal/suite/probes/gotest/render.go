@@ -14,7 +14,8 @@ type renderer struct {
 	// local says that no package was named, so that a passing one shows its output too.
 	verbose, local bool
 	// held are the events of each package that has not ended.
-	held map[string][]event
+	held   map[string][]event
+	failed bool
 }
 
 func (r *renderer) show(e event) {
@@ -33,6 +34,9 @@ func (r *renderer) flush() {
 	for _, events := range r.held {
 		r.showPackage(events, true)
 	}
+	if r.failed && !r.local {
+		io.WriteString(r.out, "FAIL\n")
+	}
 }
 
 func (r *renderer) showPackage(events []event, failed bool) {
@@ -43,15 +47,34 @@ func (r *renderer) showPackage(events []event, failed bool) {
 			last = e.Output
 		}
 	}
-	if !r.verbose && !r.local && !failed {
+	if r.failed = r.failed || failed; !r.verbose && !r.local && !failed {
 		io.WriteString(r.out, last)
 		return
 	}
+	// What a test logs is indented. It is shown only if the test fails, and under the line that says so.
+	logs := map[string]string{}
 	for _, e := range events {
-		// What a test logs is indented, and is shown only if it fails.
-		onlyVerbose := strings.HasPrefix(e.Output, "=== ") || quiet[e.Test] && (strings.HasPrefix(e.Output, "    ") || strings.HasPrefix(e.Output, "--- "))
-		if r.verbose || !onlyVerbose {
+		indent := strings.Repeat("    ", strings.Count(e.Test, "/"))
+		switch {
+		case r.verbose:
 			io.WriteString(r.out, e.Output)
+		case e.Test != "" && strings.HasPrefix(e.Output, "    "):
+			logs[e.Test] += indent + e.Output
+		case strings.HasPrefix(e.Output, "=== ") || quiet[e.Test] && strings.HasPrefix(e.Output, "--- "):
+		case strings.HasPrefix(e.Output, "--- FAIL") && indent != "":
+			logs[e.Test[:strings.LastIndex(e.Test, "/")]] += indent + e.Output + logs[e.Test]
+			delete(logs, e.Test)
+		case strings.HasPrefix(e.Output, "--- FAIL"):
+			io.WriteString(r.out, e.Output+logs[e.Test])
+			delete(logs, e.Test)
+		default:
+			io.WriteString(r.out, e.Output)
+		}
+	}
+	// A test that crashed has no such line.
+	for test, log := range logs {
+		if !quiet[test] {
+			io.WriteString(r.out, log)
 		}
 	}
 }
