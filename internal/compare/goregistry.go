@@ -136,7 +136,7 @@ func instances(parameters *ast.FieldList) (all []string) {
 	if parameters == nil {
 		return []string{""}
 	}
-	for _, basic := range []string{"int", "string", "float64"} {
+	for _, basic := range []string{"int", "string", "float64", "uint8"} {
 		chosen := map[string]string{}
 		var names []string
 		for _, parameter := range parameters.List {

@@ -29,7 +29,7 @@ const pastUint64 = "18446744073709551616000"
 
 var (
 	oddTexts = []string{
-		"", " ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "e\u0301", "日本", "😀", "٣", "²",
+		"", " ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "e\u0301", "日本", "😀", "٣", "²", "º", "ⅰ", "ⓐ", "𐐀",
 		"a", "b", "A", "z", "Z", "ab", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "1E3", "007", "0b1", "0o7", "0X1F", "Infinity", "NaN", "0x1f", "1_0", ".", "..", ",", ";", ":", "=", "-", "--", "_", "__", "+", "*", "/", "//", "\\", "|", "&", "?", "#", "@", "~", "^", "!",
 		"%", "%s", "%20", "%2F", "$", "$&", "$1", "\"", "'", "`", "(", ")", "[", "]", "{", "}", "{}", "<", ">", "true", "null", "a.txt", "d", "__proto__", "constructor", pastUint64,
 	}
@@ -121,7 +121,7 @@ func (g *generator) mutatedText(s string) string {
 		s = pick(g.dice, []string{s + other, s + g.token() + other, s + g.token() + s, before + other[len(string([]rune(other)[:g.IntN(len([]rune(other))+1)])):]})
 	case 11, 12:
 		if run := pick(g.dice, digitRun().FindAllStringIndex(s, -1)); run != nil {
-			s = s[:run[0]] + pick(g.dice, []string{"0" + s[run[0]:run[1]], g.freshInteger(nil), g.mutatedInteger(s[run[0]:run[1]], nil), "0", s[run[0]:run[1]] + ".5", s[run[0]:run[1]] + "6789", pastUint64}) + s[run[1]:]
+			s = s[:run[0]] + pick(g.dice, []string{"0" + s[run[0]:run[1]], g.freshInteger(nil), g.mutatedInteger(s[run[0]:run[1]], nil), "0", s[run[0]:run[1]] + ".5", s[run[0]:run[1]] + "6789", g.digits(run[1] - run[0]), g.digits(6), pastUint64}) + s[run[1]:]
 		} else {
 			token := g.token()
 			s = token + s + token
@@ -133,6 +133,13 @@ func (g *generator) mutatedText(s string) string {
 		}
 	}
 	return text.Truncate(s, longest)
+}
+
+func (g *generator) digits(n int) (s string) {
+	for range n {
+		s += strconv.Itoa(g.IntN(10))
+	}
+	return s
 }
 
 func (g *generator) freshInteger(s *shape) string {

@@ -114,7 +114,9 @@ func (g *generator) anything(depth int) value {
 	if depth < 2 {
 		options = append(options, &shape{Kind: listKind, elem: anything}, &shape{Kind: mapKind, key: &shape{Kind: textKind}, elem: anything})
 	}
-	if g.language == source.JavaScript {
+	if g.language == source.Go {
+		options = append(options, &shape{Kind: bytesKind}, &shape{Kind: bytesKind})
+	} else if g.language == source.JavaScript {
 		options = append(options, &shape{Kind: undefinedKind})
 	}
 	return g.fresh(pick(g.dice, options), depth+1)
@@ -166,7 +168,12 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	case boolKind:
 		v.Text = strconv.FormatBool(v.Text != "true")
 	case intKind:
-		v.Text = g.mutatedInteger(v.Text, s)
+		// Python takes 1.0 and True for equal to 1, so an item may be any of them.
+		if g.language == source.Python && depth > 0 && whole != nil && g.parameter != nil && isIterable().MatchString(g.parameter.Name) && g.chance(10) {
+			v.Kind = floatKind
+		} else {
+			v.Text = g.mutatedInteger(v.Text, s)
+		}
 	case floatKind:
 		v.Text = g.mutatedFloat(v.Text, s)
 	case textKind, bytesKind:
