@@ -3,7 +3,7 @@ BINARY := bin/continuous-refactoring
 # The race detector needs cgo and a C compiler.
 RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test test-runners lint lint-probes demo install bench test-agents dist
+.PHONY: build test test-kills test-runners lint lint-probes demo install bench test-agents dist
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -18,6 +18,10 @@ test:
 # Needs pytest and node on PATH, and NODE_MODULES to name a node_modules with jest and vitest.
 test-runners:
 	$(GO) test ./internal/e2e -count=1 -parallel=4 -run 'Runner|Import' $(TESTFLAGS) -runners go,python,javascript -node-modules '$(NODE_MODULES)'
+
+# Kills runs at seeded moments, and sees that the next one recovers.
+test-kills:
+	$(GO) test ./internal/e2e -count=1 -timeout 60m -run TestKills -kills $(or $(KILLS),1000)
 
 lint:
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

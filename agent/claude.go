@@ -45,7 +45,7 @@ func (c claude) access(readOnly bool, extra []string) []string {
 }
 
 func (claude) newTranscript() transcript {
-	t := &claudeTranscript{}
+	t := &claudeTranscript{helpers: map[string]bool{}, messages: map[string]Usage{}}
 	t.handle = t.read
 	return t
 }
@@ -54,6 +54,10 @@ type claudeTranscript struct {
 	jsonLines
 	final    *claudeEvent
 	finished bool
+	// helpers are the subagents at work in the background. A result may come before they end.
+	helpers map[string]bool
+	// messages has the usage of each, by its id, for a call that never gives a result.
+	messages map[string]Usage
 	// said and apiError come from the latest assistant event that had them.
 	said, apiError string
 	limited        bool
@@ -62,9 +66,13 @@ type claudeTranscript struct {
 }
 
 type claudeEvent struct {
-	Type    string
-	Error   string
-	Message struct {
+	Type, Subtype string
+	Error         string
+	TaskID        string `json:"task_id"`
+	TaskType      string `json:"task_type"`
+	Message       struct {
+		ID      string
+		Usage   claudeUsage
 		Content []struct {
 			Type, Text, Name string
 			Input            struct {
@@ -84,13 +92,23 @@ type claudeEvent struct {
 	APIStatus int      `json:"api_error_status"`
 	APIError  string   `json:"api_error"`
 	CostUSD   *float64 `json:"total_cost_usd"`
-	Usage     struct {
-		Input        int64 `json:"input_tokens"`
-		CacheRead    int64 `json:"cache_read_input_tokens"`
-		CacheWritten int64 `json:"cache_creation_input_tokens"`
-		Output       int64 `json:"output_tokens"`
+	// Usage is that of the main loop, and ModelUsage that of subagents too.
+	Usage      claudeUsage
+	ModelUsage map[string]struct {
+		CostBasis                                                                 string
+		InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int64
 	}
-	ModelUsage map[string]struct{ CostBasis string }
+}
+
+type claudeUsage struct {
+	Input        int64 `json:"input_tokens"`
+	CacheRead    int64 `json:"cache_read_input_tokens"`
+	CacheWritten int64 `json:"cache_creation_input_tokens"`
+	Output       int64 `json:"output_tokens"`
+}
+
+func (u claudeUsage) total() Usage {
+	return Usage{InputTokens: max(u.Input+u.CacheRead+u.CacheWritten, 0), OutputTokens: max(u.Output, 0)}
 }
 
 func (t *claudeTranscript) read(line []byte) {
@@ -98,7 +116,7 @@ func (t *claudeTranscript) read(line []byte) {
 	json.Unmarshal(line, &e) // A field of an unexpected type leaves the others filled.
 	switch e.Type {
 	case "assistant":
-		t.apiError, t.finished = e.Error, false
+		t.apiError, t.finished, t.messages[e.Message.ID] = e.Error, false, e.Message.Usage.total()
 		var said strings.Builder
 		for _, block := range e.Message.Content {
 			said.WriteString(block.Text)
@@ -107,6 +125,14 @@ func (t *claudeTranscript) read(line []byte) {
 			}
 		}
 		t.said = cmp.Or(said.String(), t.said)
+	case "system":
+		// A command in the background, such as a server, may never end, and edits nothing.
+		if e.Subtype == "task_started" && !strings.Contains(e.TaskType, "bash") {
+			t.helpers[e.TaskID] = true
+		} else if e.Subtype == "task_notification" && t.helpers[e.TaskID] {
+			delete(t.helpers, e.TaskID)
+			t.finished = false
+		}
 	case "user":
 		t.activity = "thinking"
 	case "rate_limit_event":
@@ -114,7 +140,8 @@ func (t *claudeTranscript) read(line []byte) {
 			t.resetAt = time.Unix(int64(e.RateLimit.ResetsAt), 0)
 		}
 	case "result":
-		t.final, t.finished = &e, true
+		t.final, t.finished = &e, len(t.helpers) == 0 || e.IsError
+		clear(t.messages)
 	}
 }
 
@@ -124,10 +151,16 @@ func (t *claudeTranscript) progress() progress {
 
 func (t *claudeTranscript) result(exit *Failure) (Reply, error) {
 	t.flush()
-	if t.final == nil {
-		return Reply{}, cmp.Or(exit, &Failure{Kind: Failed, Reason: "claude exited without a result"})
+	var reply Reply
+	if t.final != nil {
+		reply = Reply{Text: cmp.Or(t.final.Result, t.said), Usage: t.final.usage()}
 	}
-	reply := Reply{Text: cmp.Or(t.final.Result, t.said), Usage: t.final.usage()}
+	for _, usage := range t.messages {
+		reply.Usage.InputTokens, reply.Usage.OutputTokens = reply.Usage.InputTokens+usage.InputTokens, reply.Usage.OutputTokens+usage.OutputTokens
+	}
+	if t.final == nil {
+		return reply, cmp.Or(exit, &Failure{Kind: Failed, Reason: "claude exited without a result"})
+	}
 	switch {
 	case t.final.IsError:
 		return Reply{Usage: reply.Usage}, t.failure(exit)
@@ -138,8 +171,12 @@ func (t *claudeTranscript) result(exit *Failure) (Reply, error) {
 }
 
 func (e *claudeEvent) usage() Usage {
-	usage := Usage{InputTokens: max(e.Usage.Input+e.Usage.CacheRead+e.Usage.CacheWritten, 0), OutputTokens: max(e.Usage.Output, 0), CostUSD: e.CostUSD}
+	usage, all := e.Usage.total(), Usage{}
+	usage.CostUSD = e.CostUSD
 	for _, model := range e.ModelUsage {
+		all.InputTokens += model.InputTokens + model.CacheReadInputTokens + model.CacheCreationInputTokens
+		all.OutputTokens += model.OutputTokens
+		usage.InputTokens, usage.OutputTokens = max(usage.InputTokens, all.InputTokens), max(usage.OutputTokens, all.OutputTokens)
 		if model.CostBasis == "unknown" { // claude makes up a price for such a model.
 			usage.CostUSD = nil
 		}
@@ -163,6 +200,8 @@ func (t *claudeTranscript) failure(exit *Failure) *Failure {
 	case t.apiError == "model_not_found", e.APIStatus == 404:
 		return explain(exit, Unavailable, reason+modelAdvice)
 	case rateLimited, t.apiError == "server_error", e.APIStatus >= 500, e.APIError == "connection_failed":
+		return explain(exit, Transient, reason)
+	case (t.apiError != "" || e.APIStatus != 0 || e.APIError != "") && t.apiError != "max_output_tokens" && !aboutThePrompt().MatchString(reason):
 		return explain(exit, Transient, reason)
 	}
 	return explain(exit, Failed, "claude failed: "+reason)

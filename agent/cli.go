@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,8 @@ type Options struct {
 	Args []string
 	// IdleTimeout stops an agent that prints nothing for that long; 0 never does.
 	IdleTimeout time.Duration
+	// Unchecked lets New pass a program that is not installed, for CommandLine.
+	Unchecked bool
 	// Env is the environment; nil is this process's.
 	Env []string
 }
@@ -40,6 +43,8 @@ type CLI struct {
 	terminal *proc.Terminal
 	// sandboxBroken says that the read-only mode does not work on this machine.
 	sandboxBroken atomic.Bool
+	// unknownFlags has those of optionalFlags that this version of the program refused.
+	unknownFlags sync.Map
 }
 
 // dialect is what differs from one program to the next.
@@ -87,7 +92,7 @@ func New(options Options) (*CLI, error) {
 	default:
 		return nil, fmt.Errorf("unknown agent %q; use codex, claude or command", options.Name)
 	}
-	if _, err := exec.LookPath(options.Name); err != nil {
+	if _, err := exec.LookPath(options.Name); err != nil && !options.Unchecked {
 		return nil, &Failure{Kind: Unavailable, Reason: fmt.Sprintf("%s is not on PATH; install it with `npm install -g %s`, or choose another agent with --with", options.Name, install)}
 	}
 	return cli, nil
@@ -121,6 +126,13 @@ func (c *CLI) Run(ctx context.Context, call Call) (Reply, error) {
 	}
 	heard := c.dialect.newTranscript()
 	reply, err := c.run(ctx, call, heard)
+	for c.dropsUnknownFlag(err) {
+		heard = c.dialect.newTranscript()
+		reply, err = c.run(ctx, call, heard)
+	}
+	if t, ok := heard.(*codexTranscript); ok && !t.completed {
+		reply.Usage = t.estimate(call.Prompt)
+	}
 	if t, ok := heard.(*codexTranscript); ok && err == nil && call.ReadOnly && t.sandboxFailed && !c.sandboxWorks(ctx) {
 		// codex answered without being able to read a file. The driver checks
 		// that nothing changed either way, so ask again outside the sandbox.
@@ -131,6 +143,39 @@ func (c *CLI) Run(ctx context.Context, call Call) (Reply, error) {
 		reply.Usage.OutputTokens += blind.OutputTokens
 	}
 	return reply, err
+}
+
+// optionalFlags only switch something off or tune it, so a version that lacks one can do
+// without. The number is of the values that follow.
+var optionalFlags = map[string]int{"--ephemeral": 0, "--no-session-persistence": 0, "--effort": 1}
+
+var unknownFlag = text.Regexp(`(?i)(?:unknown option|unexpected argument) '(--[\w-]+)`)
+
+// dropsUnknownFlag reports whether the program refused a flag that is now left out.
+func (c *CLI) dropsUnknownFlag(err error) bool {
+	var failure *Failure
+	if !errors.As(err, &failure) || c.options.Name == "command" {
+		return false
+	}
+	m := unknownFlag().FindStringSubmatch(failure.Reason)
+	if m == nil {
+		return false
+	} else if _, isOptional := optionalFlags[m[1]]; !isOptional {
+		failure.Kind, failure.Reason = Unavailable, failure.Reason+" — upgrade "+c.options.Name+", or check --agent-arg"
+		return false
+	}
+	_, wasKnown := c.unknownFlags.Swap(m[1], true)
+	return !wasKnown
+}
+
+func (c *CLI) args(ctx context.Context, call Call) []string {
+	args := c.dialect.batchArgs(c.asRun(ctx, call))
+	for flag := range c.unknownFlags.Range {
+		if i := slices.Index(args, flag.(string)); i >= 0 {
+			args = slices.Delete(args, i, i+1+optionalFlags[args[i]])
+		}
+	}
+	return args
 }
 
 func (c *CLI) sandboxWorks(ctx context.Context) bool {
@@ -162,7 +207,7 @@ func (c *CLI) run(ctx context.Context, call Call, heard transcript) (Reply, erro
 	watched, dog := watch(ctx, c.options.IdleTimeout, heard, call.Activity)
 	stderr := text.Tail{Limit: 4096}
 	err := proc.Run(watched, proc.Command{
-		Args: c.dialect.batchArgs(c.asRun(ctx, call)), Dir: call.Dir, Env: c.env(call), Stdin: strings.NewReader(call.Prompt),
+		Args: c.args(ctx, call), Dir: call.Dir, Env: c.env(call), Stdin: strings.NewReader(call.Prompt),
 		Stdout: dog.listen(heard, call.Stdout), Stderr: dog.listen(&stderr, call.Stderr),
 	})
 	dog.stop()

@@ -14,7 +14,7 @@ type codex struct{}
 func (codex) batchArgs(call Call, extra []string) []string {
 	return slices.Concat([]string{
 		"codex", "exec", "--json", "--ephemeral", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort),
-		"-c", "approval_policy=never", "--disable", "unbounded_connection_retries",
+		"-c", "approval_policy=never", "-c", "features.unbounded_connection_retries=false",
 	}, codexAccess(call, extra), []string{"-"})
 }
 
@@ -79,6 +79,8 @@ type codexTranscript struct {
 	failed        bool
 	failure       string
 	sandboxFailed bool
+	// items counts the bytes of the turn's steps, and rounds the requests that they took.
+	items, rounds int64
 }
 
 type codexEvent struct {
@@ -106,6 +108,9 @@ func (t *codexTranscript) read(line []byte) {
 		t.activity = text.Truncate(e.Item.Command, 200)
 	case "item.completed":
 		delete(t.running, e.Item.ID)
+		if e.Item.Type != "error" {
+			t.items, t.rounds = t.items+int64(len(line)), t.rounds+1
+		}
 		t.activity = "thinking"
 		if e.Item.Type == "agent_message" {
 			t.reply.Text = e.Item.Text
@@ -117,6 +122,13 @@ func (t *codexTranscript) read(line []byte) {
 	case "turn.failed":
 		t.failed, t.failure = true, e.Error.Message
 	}
+}
+
+// estimate is for a turn that did not complete, of which codex reports no usage. Each request
+// carries the prompt and, on average, half of the steps.
+func (t *codexTranscript) estimate(prompt string) Usage {
+	const bytesPerToken = 4
+	return Usage{InputTokens: t.rounds * (int64(len(prompt)) + t.items/2) / bytesPerToken}
 }
 
 func (t *codexTranscript) progress() progress {
@@ -140,10 +152,12 @@ func (t *codexTranscript) result(exit *Failure) (Reply, error) {
 var (
 	codexUsageLimit = text.Regexp(`(?i)hit your usage limit`)
 	codexBadKey     = text.Regexp(`(?i)unexpected status 40[13]\b|missing environment variable|(log|sign) in again`)
-	codexQuota      = text.Regexp(`(?i)quota exceeded|unexpected status 402\b|out of credits`)
-	codexTransient  = text.Regexp(`(?i)exceeded retry limit|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|5\d\d)\b`)
-	codexBadModel   = text.Regexp(`(?i)\b(no|unknown|invalid|unsupported) model\b|model_not_found|\bmodel\b.*\b(not found|does not exist|not supported)|unexpected status 404\b`)
-	codexResetTime  = text.Regexp(`(?i)try again at (?:([a-z]{3}) (\d{1,2})(?:st|nd|rd|th)?, (\d{4}) )?(\d{1,2}:\d\d)[ \x{202f}]?([ap]m)`)
+	codexQuota      = text.Regexp(`(?i)quota exceeded|spend cap|with your ChatGPT plan|unexpected status 402\b|out of credits`)
+	// aboutThePrompt matches the few failures of a service that another target might not meet.
+	aboutThePrompt = text.Regexp(`(?i)context (window|length)|too (long|large)|invalid[_ ]prompt|flagged|usage polic|content (filter|polic)|refus`)
+	codexTransient = text.Regexp(`(?i)exceeded retry limit|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|5\d\d)\b`)
+	codexBadModel  = text.Regexp(`(?i)\b(no|unknown|invalid|unsupported) model\b|model_not_found|\bmodel\b.*\b(not found|does not exist|not supported)|unexpected status 404\b`)
+	codexResetTime = text.Regexp(`(?i)try again at (?:([a-z]{3}) (\d{1,2})(?:st|nd|rd|th)?, (\d{4}) )?(\d{1,2}:\d\d)[ \x{202f}]?([ap]m)`)
 )
 
 func codexFailure(exit *Failure, message string, now time.Time) *Failure {
@@ -160,8 +174,11 @@ func codexFailure(exit *Failure, message string, now time.Time) *Failure {
 		return explain(exit, Transient, message)
 	case codexBadModel().MatchString(message):
 		return explain(exit, Unavailable, message+modelAdvice)
+	case aboutThePrompt().MatchString(message):
+		return explain(exit, Failed, "codex failed: "+message)
 	}
-	return explain(exit, Failed, "codex failed: "+message)
+	// Words that we have not seen are likelier the account's or the network's than the target's.
+	return explain(exit, Transient, "codex failed: "+message)
 }
 
 // codexReset reads a local time that has no zone, and no date if it is today.

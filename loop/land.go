@@ -76,6 +76,9 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 			mails = []git.Mail{{}} // It is listed as one that did not land.
 		}
 		for _, mail := range mails {
+			if err := checkout.ImportLFS(mail, filepath.Dir(file)); err != nil {
+				return nil, err
+			}
 			patches = append(patches, patch{mail, file})
 		}
 	}

@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"sync"
 
@@ -50,9 +51,9 @@ func (b *branch) tip() (string, error) {
 	return tip, nil
 }
 
-func (b *branch) advance(from, to string) error {
+func (b *branch) advance(ctx context.Context, from, to string) error {
 	b.mu.Lock()
 	b.sound[to] = b.sound[from]
 	b.mu.Unlock()
-	return b.checkout.Advance(b.name, from, to)
+	return b.checkout.Advance(ctx, b.name, from, to)
 }

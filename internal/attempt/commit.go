@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"time"
 
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/message"
@@ -17,6 +18,8 @@ import (
 
 // gitFatal is git's exit status for its own failures; a hook's refusal is 1.
 const gitFatal = 128
+
+const commitRetries = 2
 
 // commit commits the judged tree. mayRewrite lets a hook that mends files and
 // then refuses, as formatters do, have its result judged in turn.
@@ -42,6 +45,9 @@ func (l *landing) commit(ctx context.Context, mayRewrite bool) (string, error) {
 	case result.TimedOut:
 		refused.Summary = fmt.Sprintf("a commit hook or signing timed out after %s", s.Timeout)
 		return "", refused
+	case errors.As(result.Err, &exit) && exit.Code == gitFatal && l.commitFailures < commitRetries:
+		l.commitFailures++
+		return "", cmp.Or(proc.Sleep(ctx, time.Duration(l.commitFailures)*time.Second), l.startOver())
 	case !errors.As(result.Err, &exit) || exit.Code == gitFatal:
 		return "", fmt.Errorf("git cannot commit (%w):\n%s", result.Err, result.Output)
 	case mayRewrite:

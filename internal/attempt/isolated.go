@@ -104,14 +104,16 @@ func (l *landing) followTip() error {
 }
 
 // deliver advances the user's branch to an isolated worker's commit.
-func (l *landing) deliver(commit string) error {
-	err := l.worker.pipeline.branch.advance(l.held.Base, commit)
+func (l *landing) deliver(ctx context.Context, commit string) error {
+	err := l.worker.pipeline.branch.advance(ctx, l.held.Base, commit)
 	var overwrite *git.OverwriteError
 	switch {
 	case err == nil:
 		return l.worker.room.MoveTo(commit)
 	case errors.Is(err, git.ErrBaseMoved):
 		return l.startOver()
+	case errors.Is(err, git.ErrLocked):
+		return &reject.Reason{Stage: reject.Merge, Decision: prompt.Abandon, Kind: reject.Overwrite, Summary: err.Error()}
 	case errors.As(err, &overwrite):
 		return &reject.Reason{Stage: reject.Merge, Decision: prompt.Abandon, Kind: reject.Overwrite, Summary: "the change would overwrite your work: " + overwrite.Error()}
 	}

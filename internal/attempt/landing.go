@@ -22,6 +22,8 @@ type landing struct {
 	judged  [2]string
 	// repaired says that validation's own edits have been taken in.
 	repaired bool
+	// commitFailures counts git's own, as when a smart card is busy.
+	commitFailures int
 }
 
 // landingRounds bounds how often a change is judged again because a hook
@@ -94,7 +96,7 @@ func (l *landing) round(ctx context.Context, first bool) (string, error) {
 	}
 	commit, err := l.commit(ctx, first)
 	if err == nil && l.worker.isolated() {
-		err = l.deliver(commit)
+		err = l.deliver(ctx, commit)
 	}
 	return commit, err
 }
@@ -137,6 +139,8 @@ func (l *landing) judge(ctx context.Context) (err error) {
 	if c.Edits, err = l.held.Edits(); err != nil {
 		return err
 	}
+	// A lock that a killed run left must not cost the change; it only goes unprotected.
+	l.worker.pipeline.Checkout.Hold(l.worker.number, c.Tree)
 	verdict, err := gate.Judge(ctx, c, l.worker.lab(l, l.try))
 	if err != nil {
 		return err

@@ -84,7 +84,11 @@ func (p *Pipeline) export(commit string) error {
 	}
 	p.exported++
 	path := filepath.Join(p.ExportDir, fmt.Sprintf("%s-%05d-%s.patch", p.RunID, p.exported, git.Short(commit)))
-	if err := disk.Stream(path, 0o644, func(w io.Writer) error { return p.Checkout.Mailbox.Write(w, commit) }); err != nil {
+	err := p.Checkout.ExportLFS(commit, p.ExportDir)
+	if err == nil {
+		err = disk.Stream(path, 0o644, func(w io.Writer) error { return p.Checkout.Mailbox.Write(w, commit) })
+	}
+	if err != nil {
 		return fmt.Errorf("commit %s has landed, but cannot be exported: %w", git.Short(commit), err)
 	}
 	return nil

@@ -89,6 +89,9 @@ func removeTraces(c *git.Checkout, run runRecord) error {
 			return err
 		}
 	}
+	if disk.Exists(c.Private(runFile)) {
+		c.Release() // What stays does no harm, and the next run tries again.
+	}
 	return errors.Join(os.RemoveAll(c.Private(runFile)), os.RemoveAll(c.Private(endedFile)))
 }
 

@@ -77,7 +77,7 @@ func (a Audit) Run(ctx context.Context) (found []Finding, judged int, err error)
 		} else if len(ids) == 1 {
 			continue // A first commit has no gate to bend.
 		}
-		findings, err := a.judge(ctx, site, ids[0], ids[1], ids[2:])
+		findings, err := a.judgeMerge(ctx, site, ids[0], ids[1:])
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, 0, err
 		}
@@ -102,6 +102,20 @@ func (a Audit) changes() ([][]string, error) {
 	}
 	tree, err := a.Checkout.Index.WorkingTree()
 	return [][]string{{tree, head}}, err
+}
+
+// judgeMerge keeps the findings that hold against every parent, since a merge only brings
+// along the rest.
+func (a Audit) judgeMerge(ctx context.Context, site *scratchSite, after string, parents []string) ([]guard.Finding, error) {
+	findings, err := a.judge(ctx, site, after, parents[0], parents[1:])
+	for i := 1; i < len(parents) && len(findings) > 0 && err == nil; i++ {
+		var others []guard.Finding
+		others, err = a.judge(ctx, site, after, parents[i], slices.Delete(slices.Clone(parents), i, i+1))
+		findings = slices.DeleteFunc(findings, func(f guard.Finding) bool {
+			return !slices.ContainsFunc(others, func(other guard.Finding) bool { return other.Path == f.Path && other.Rule == f.Rule })
+		})
+	}
+	return findings, err
 }
 
 func (a Audit) judge(ctx context.Context, site *scratchSite, after, before string, merged []string) ([]guard.Finding, error) {

@@ -222,7 +222,7 @@ func (in *invocation) billedKey() string {
 }
 
 func (in *invocation) newAgent(options agent.Options) (*agent.CLI, error) {
-	options.Env = git.CleanEnv(in.Env)
+	options.Env, options.Unchecked = git.CleanEnv(in.Env), in.dryRun
 	cli, err := agent.New(options)
 	var missing *agent.Failure
 	if err != nil && !errors.As(err, &missing) {

@@ -3,7 +3,6 @@ package coverage
 import (
 	"encoding/xml"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -32,11 +31,9 @@ type coberturaXML struct {
 }
 
 func parseCobertura(source string, root tree) (format, error) {
-	decoder := xml.NewDecoder(strings.NewReader(source))
-	// The text is known to be UTF-8, whatever it declares.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	var document coberturaXML
-	if err := decoder.Decode(&document); err != nil {
+	decoder, err := decodeXML(source, &document)
+	if err != nil {
 		return nil, badXML(err.Error())
 	}
 	// Reading only the first of several joined reports would lose the rest unseen.
@@ -48,7 +45,11 @@ func parseCobertura(source string, root tree) (format, error) {
 		report.sources[root.locate(strings.TrimSpace(dir))] = true
 	}
 	if len(report.sources) == 0 {
-		report.sources[root.resolved] = true
+		var names []string
+		for _, class := range document.Classes {
+			names = append(names, class.Filename)
+		}
+		report.sources[root.baseOf(names)] = true
 	}
 	for _, class := range document.Classes {
 		if class.Filename == "" {
@@ -96,6 +97,17 @@ func (c cobertura) lines(file string) (map[int]bool, bool) {
 		ran.merge(c.files[name])
 	}
 	return ran, ran != nil
+}
+
+// isAmbiguous reports whether the report has a name for file that fits another too.
+func (c cobertura) isAmbiguous(file string) bool {
+	file = c.root.locate(file)
+	for dir := range c.sources {
+		if name, err := filepath.Rel(dir, file); err == nil && c.files[name] != nil && c.fitsAnother(name, file) {
+			return true
+		}
+	}
+	return false
 }
 
 // fitsAnother reports whether name may mean something other than file. The

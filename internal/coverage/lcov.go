@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"strings"
+
+	"continuous-refactoring/internal/disk"
 )
 
 type lcov struct {
@@ -13,6 +15,13 @@ type lcov struct {
 
 func parseLCOV(source string, root tree) (format, error) {
 	report := lcov{root: root, files: hitsByName{}}
+	var names []string
+	for _, line := range numbered(source) {
+		if name, is := strings.CutPrefix(line, "SF:"); is {
+			names = append(names, name)
+		}
+	}
+	base := root.baseOf(names)
 	var record hits
 	for number, line := range numbered(source) {
 		switch key, value, _ := strings.Cut(line, ":"); key {
@@ -20,7 +29,7 @@ func parseLCOV(source string, root tree) (format, error) {
 			if value == "" || record != nil {
 				return nil, badLine(number, line, "LCOV")
 			}
-			record = report.files.open(root.locate(value))
+			record = report.files.open(root.locate(disk.From(base, value)))
 		case "DA":
 			at, rest, _ := strings.Cut(value, ",")
 			count, _, _ := strings.Cut(rest, ",") // a checksum may follow

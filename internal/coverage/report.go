@@ -27,7 +27,7 @@ type format interface {
 	lines(file string) (ran map[int]bool, known bool)
 }
 
-// Read reads a Go cover profile, LCOV or Cobertura XML, told apart by content.
+// Read reads a Go cover profile, LCOV, Cobertura or JaCoCo XML, told apart by content.
 // root is the absolute directory that validation ran in. It refuses a file over
 // 256 MiB, and one that is in none of the formats or names no file.
 func Read(path, root string) (*Report, error) {
@@ -45,7 +45,9 @@ func Read(path, root string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := parse(source, newTree(root))
+	t := newTree(root)
+	t.reportDir = filepath.Dir(path)
+	found, err := parse(source, t)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -63,9 +65,17 @@ func (r *Report) Lines(file string) (ran map[int]bool, known bool) {
 	return r.format.lines(path.Clean(file))
 }
 
+// IsAmbiguous reports whether the report names a file only in a way that fits another too.
+func (r *Report) IsAmbiguous(file string) bool {
+	c, is := r.format.(cobertura)
+	return is && c.isAmbiguous(file)
+}
+
 func parse(source string, root tree) (format, error) {
 	start := strings.TrimSpace(source)
-	if strings.HasPrefix(start, "<") {
+	if strings.HasPrefix(start, "<") && strings.Contains(start[:min(len(start), 1000)], "<report ") {
+		return parseJaCoCo(source)
+	} else if strings.HasPrefix(start, "<") {
 		return parseCobertura(source, root)
 	}
 	switch key, _, _ := strings.Cut(start, ":"); {
@@ -76,5 +86,5 @@ func parse(source string, root tree) (format, error) {
 	case key == "TN", key == "SF", strings.HasPrefix(key, "#"):
 		return parseLCOV(source, root)
 	}
-	return nil, errors.New("it is not a Go cover profile, LCOV or Cobertura XML; have the tests write one of those")
+	return nil, errors.New("it is not a Go cover profile, LCOV or Cobertura XML, nor JaCoCo's; have the tests write one of those")
 }

@@ -13,6 +13,32 @@ const pathLimit = 4096
 // and others with its symbolic links followed.
 type tree struct {
 	dir, resolved string
+	// reportDir is where the report is, or "".
+	reportDir string
+}
+
+// baseOf gives the directory that a report's relative names start from. A tool that ran in a
+// sub-package wrote the report below that, so it is the nearest that has the most of them.
+func (t tree) baseOf(names []string) string {
+	const sample = 50
+	base, most := t.resolved, 0
+	for dir := t.locate(t.reportDir); ; dir = filepath.Dir(dir) {
+		if _, inside := disk.Within(t.resolved, dir); !inside {
+			return base
+		}
+		found := 0
+		for _, name := range names[:min(len(names), sample)] {
+			if !filepath.IsAbs(name) && disk.Exists(filepath.Join(dir, name)) {
+				found++
+			}
+		}
+		if found > most {
+			base, most = dir, found
+		}
+		if dir == t.resolved {
+			return base
+		}
+	}
 }
 
 func newTree(dir string) tree {

@@ -45,7 +45,7 @@ func TestEveryStoredFormatOpensAndANewerOneIsRefused(t *testing.T) {
 func TestThePullRequestTitleRule(t *testing.T) {
 	r := testenv.New(t)
 	for title, want := range map[string]string{
-		"feat: Add a thing": "0", "fix(gate)!: Refuse `$(touch ran)`": "0", "migration!: Move it": "0", "refactor(loop): Split it": "0", "chore: Tidy": "0",
+		"feat: Add a thing": "0", "fix(gate)!: Refuse `$(touch ran)`": "0", "migration!: Move it": "0", "refactor(loop): Split it": "0", "chore: Tidy": "0", "chore(main): release 1.2.0": "0",
 		"feat: add a thing": "1", "docs: Explain it": "1", "feat:Add": "1", "Feat: Add": "1", "feat(): Add": "1", "feat: Add\nmore": "1", "": "1",
 	} {
 		titled := r.In(".")

@@ -8,6 +8,7 @@ import (
 
 	"continuous-refactoring/internal/evidence"
 	"continuous-refactoring/internal/guard"
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
@@ -39,13 +40,35 @@ func examineCoverage(_ context.Context, c Candidate, l Lab, f *Facts) error {
 		if err != nil {
 			return err
 		}
-		lines = slices.DeleteFunc(lines, func(line int) bool {
-			_, isExecutable := ran[line]
-			return known && !isExecutable
-		})
+		if known {
+			lines = executable(lines, ran, source.Read(edit.Path, *project.side(edit.New)))
+		}
 		f.coverage.add(edit.Path, len(lines), slices.DeleteFunc(lines, func(line int) bool { return ran[line] }))
+		if last := len(f.coverage.missed) - 1; !known && last >= 0 && report.IsAmbiguous(strings.TrimPrefix(edit.Path, c.Subdir)) {
+			f.coverage.missed[last].Message = "the report's name for this file fits one in another source root too, so it tells nothing; have it give paths from the project's root"
+		}
 	}
 	return project.err
+}
+
+// executable gives the lines that the report lists. Some reports list only the first line of
+// a statement, which then stands for the others. file may be nil.
+func executable(changed []int, ran map[int]bool, file *source.File) (lines []int) {
+	var continues map[int]bool
+	if file != nil {
+		continues = file.ContinuedLines()
+	}
+	for _, line := range changed {
+		_, listed := ran[line]
+		for ; !listed && continues[line]; _, listed = ran[line] {
+			line--
+		}
+		if listed {
+			lines = append(lines, line)
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }
 
 func (f *coverageFacts) add(path string, executable int, missed []int) {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
 )
 
 // OverwriteError reports a commit that would overwrite the user's uncommitted work.
@@ -20,28 +22,65 @@ func (e *OverwriteError) Error() string { return "you have uncommitted edits to 
 // Advance moves the user's branch ("" for a detached HEAD) from one commit to
 // its child, and their files with it. If the branch is no longer at from, the
 // error is ErrBaseMoved.
-func (c *Checkout) Advance(branch, from, to string) error {
+func (c *Checkout) Advance(ctx context.Context, branch, from, to string) error {
 	edits, err := c.Objects.Diff(from, to)
 	if err != nil {
 		return err
 	}
 	// The user's own git may hold a lock, and let go of it before we can look.
 	const triesWithoutLock = 3
-	for deadline, tries := time.Now().Add(10*time.Second), 0; ; time.Sleep(50 * time.Millisecond) {
-		if tip, err := c.Objects.Resolve(cmp.Or(branch, "HEAD")); err != nil || tip != from {
-			return cmp.Or(err, ErrBaseMoved)
-		}
-		if tries == triesWithoutLock || time.Now().After(deadline) {
+	var failed *commandError
+	for deadline, tries := time.Now().Add(lockWait), 0; ; {
+		tip, tipErr := c.Objects.Resolve(cmp.Or(branch, "HEAD"))
+		locked := slices.ContainsFunc(c.locks(branch), disk.Exists)
+		switch {
+		case tipErr != nil:
+			return tipErr
+		case locked && time.Now().After(deadline):
+			return ErrLocked
+		case locked:
+		case tip != from && failed != nil:
+			return cmp.Or(c.takeBack(to, tip, edits), ErrBaseMoved)
+		case tip != from:
+			return ErrBaseMoved
+		case tries == triesWithoutLock:
 			return err
-		}
-		var failed *commandError
-		if err = c.advance(branch, to, edits); !errors.As(err, &failed) {
-			return err
-		}
-		if !slices.ContainsFunc(c.locks(branch), disk.Exists) {
+		default:
+			// A try that failed at the ref has left the files as they are to be.
+			if failed != nil {
+				c.takeBack(to, from, edits)
+			}
+			if err = c.advance(branch, to, edits); !errors.As(err, &failed) {
+				return err
+			}
 			tries++
 		}
+		if err := proc.Sleep(ctx, 50*time.Millisecond); err != nil {
+			return err
+		}
 	}
+}
+
+// lockWait is long enough for a commit message to be written.
+const lockWait = 10 * time.Minute
+
+// ErrLocked means that the user's git has held a lock all that time.
+var ErrLocked = errors.New("git has held a lock in your checkout for 10 minutes; if none is running, remove the .lock file in .git")
+
+// takeBack undoes what a merge of commit wrote to the files and the index before it found
+// the branch at tip. It leaves all that is not just as that commit has it.
+func (c *Checkout) takeBack(commit, tip string, edits []Edit) error {
+	differing, err := c.Objects.Diff(commit, tip)
+	if err != nil {
+		return err
+	}
+	back, err := c.Objects.Graft(commit, slices.DeleteFunc(differing, func(d Edit) bool {
+		return !slices.ContainsFunc(edits, func(e Edit) bool { return e.Path == d.Path })
+	}))
+	if err == nil {
+		c.Index.run("read-tree", "-m", "-u", commit, back) // It refuses if the user has touched them since.
+	}
+	return err
 }
 
 func (c *Checkout) advance(branch, to string, edits []Edit) error {

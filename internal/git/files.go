@@ -17,6 +17,8 @@ type workingFiles struct {
 	// keepDir makes a place for what a patch cannot hold.
 	keepDir func() (string, error)
 	crash   crash
+	// raw is nil unless the files are the user's own, and git may convert them.
+	raw *rawStore
 
 	// tree is what the index holds: the working tree when last looked at.
 	tree string
@@ -65,6 +67,11 @@ func (f *workingFiles) capture(ch *Change, base string) (status, error) {
 	if f.tree, err = f.index.stage(changed); err != nil {
 		return now, err
 	}
+	if f.raw != nil {
+		if err := f.raw.noteCaptured(ch, f.tree, changed); err != nil {
+			return now, err
+		}
+	}
 	return now, f.checkIgnoreRules(ch, base, changed, now.ignored)
 }
 
@@ -78,6 +85,16 @@ func (f *workingFiles) checkOut(tree, shown string) error {
 	if f.tree != "" && f.hasBytecode() {
 		out, err := f.index.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", f.tree, shown)
 		if f.outdateCaches(records(out)); err != nil {
+			return err
+		}
+	}
+	if f.raw != nil {
+		// The index would otherwise go by their sizes, and find them modified.
+		restored, err := f.raw.restore(f.tree, shown)
+		if err == nil && restored != nil {
+			_, err = f.index.stage(restored)
+		}
+		if err != nil {
 			return err
 		}
 	}

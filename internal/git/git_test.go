@@ -83,7 +83,7 @@ func TestAdvanceOverwritesNothingOfTheUsers(t *testing.T) {
 			r, checkout := open(t)
 			r.Commit("echo two >>a.txt; mkdir dir; echo new >dir/new")
 			ids := strings.Fields(r.Sh("git rev-parse HEAD^ HEAD; git reset -q --hard HEAD^; " + c.users))
-			err, overwrite := checkout.Advance("refs/heads/main", ids[0], ids[1]), &OverwriteError{}
+			err, overwrite := checkout.Advance(t.Context(), "refs/heads/main", ids[0], ids[1]), &OverwriteError{}
 			if errors.As(err, &overwrite); overwrite.Path != c.inTheWay || c.inTheWay == "" && err != nil {
 				t.Errorf("got %v", err)
 			}

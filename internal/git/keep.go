@@ -1,9 +1,13 @@
 package git
 
 import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -49,4 +53,24 @@ func (x Index) stagedOnly(base string, files *workingFiles) (string, error) {
 		return "", nil
 	}
 	return x.do(command{env: driverIdentity, args: []string{"commit-tree", "--no-gpg-sign", "-p", base, "-m", "staged during an attempt", tree}})
+}
+
+const heldRefs = "refs/continuous-refactoring/held/"
+
+// Hold keeps `git gc` from pruning a tree that a worker is judging.
+func (c *Checkout) Hold(worker int, tree string) error {
+	_, err := c.git.run("update-ref", fmt.Sprint(heldRefs, c.holder(), "/", worker), tree)
+	return err
+}
+
+// holder tells the checkouts of one repository apart.
+func (c *Checkout) holder() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(c.GitDir))) }
+
+// Release lets go of all that was kept for the attempts of a run.
+func (c *Checkout) Release() error {
+	held, err := c.git.run("for-each-ref", "--format=delete %(refname)", heldRefs+c.holder())
+	if held != "" {
+		_, err = c.git.do(command{stdin: strings.NewReader(held + "\n"), args: []string{"update-ref", "--stdin"}})
+	}
+	return errors.Join(err, os.RemoveAll(rawStore{c}.dir()))
 }

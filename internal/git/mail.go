@@ -60,7 +60,7 @@ func (b Mailbox) readPart(path string) (Mail, error) {
 	}
 	defer source.Close()
 	m := Mail{patch: path + ".diff"}
-	info, err := b.git.do(command{stdin: source, args: []string{"mailinfo", "-b", "-u", "--no-scissors", path + ".msg", m.patch}})
+	info, err := b.git.do(command{stdin: source, args: []string{"-c", "mailinfo.quotedCR=nowarn", "mailinfo", "-b", "-u", "--no-scissors", path + ".msg", m.patch}})
 	if err != nil {
 		return m, err
 	}

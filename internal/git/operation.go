@@ -41,11 +41,20 @@ func (c *Checkout) CheckSettled() error {
 
 func (c *Checkout) unfinished() *operation {
 	for _, o := range operations {
-		if slices.ContainsFunc(o.files, func(f string) bool { return disk.Exists(filepath.Join(c.GitDir, f)) }) {
+		if slices.ContainsFunc(o.files, func(f string) bool { return disk.Exists(filepath.Join(c.GitDir, f)) || c.inReftable(f) }) {
 			return &o
 		}
 	}
 	return nil
+}
+
+// inReftable reports whether one of those files is a ref instead, as it is with that storage.
+func (c *Checkout) inReftable(name string) bool {
+	if name != "CHERRY_PICK_HEAD" && name != "REVERT_HEAD" || !disk.IsDir(filepath.Join(c.GitDir, "reftable")) {
+		return false
+	}
+	_, err := c.git.run("rev-parse", "--quiet", "--verify", name)
+	return err == nil
 }
 
 // endOperation forgets a merge, rebase or the like that the attempt began.
@@ -65,6 +74,11 @@ func (s *Snapshot) endOperation(ch *Change) error {
 	}
 	ch.misused("the attempt left a %s unfinished", unfinished.name)
 	for _, file := range files {
+		if c.inReftable(file) {
+			if _, err := c.git.run("update-ref", "--no-deref", "-d", file); err != nil {
+				return err
+			}
+		}
 		if err := os.RemoveAll(filepath.Join(c.GitDir, file)); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"time"
 
 	"continuous-refactoring/internal/disk"
@@ -43,7 +44,13 @@ func (s *Snapshot) Record() *Record {
 }
 
 // crash is when the run that took a snapshot was last alive, if it died.
-type crash struct{ lastAlive time.Time }
+type crash struct {
+	lastAlive time.Time
+	// root is the checkout. copied says that all its files were written anew since, with
+	// their old times.
+	root   string
+	copied bool
+}
 
 func (c crash) happened() bool { return !c.lastAlive.IsZero() }
 
@@ -54,14 +61,26 @@ func (c crash) precedes(path string) bool {
 		return false
 	}
 	info, err := os.Lstat(path)
-	return err == nil && info.ModTime().After(c.lastAlive)
+	if err != nil || info.ModTime().After(c.lastAlive) || c.copied {
+		return err == nil && info.ModTime().After(c.lastAlive)
+	}
+	// A file that was moved here keeps its time, and so do those in a directory that was.
+	for ; err == nil && len(path) > len(c.root); info, err = os.Lstat(path) {
+		if !info.ModTime().After(c.lastAlive) && disk.ChangeTime(info).After(c.lastAlive) {
+			return true
+		}
+		path = filepath.Dir(path)
+	}
+	return false
 }
 
 // Resume gives the snapshot that a dead run recorded, in c. Whatever was written
 // after lastAlive is the user's, and stays.
 func (r *Record) Resume(c *Checkout, lastAlive time.Time) (*Snapshot, error) {
 	r.relocate(r.Root, c.Root)
-	s := newSnapshot(c, &agentTrace{r.Mark, r.Trace}, crash{lastAlive})
+	own, err := os.Lstat(c.Private("index"))
+	s := newSnapshot(c, &agentTrace{r.Mark, r.Trace}, crash{lastAlive, c.Root, err != nil || disk.ChangeTime(own).After(lastAlive)})
+	s.files.raw = &rawStore{c}
 	s.refs.branch, s.refs.refs, s.refs.stash = r.Branch, r.Refs, r.Stash
 	s.files.ignored, s.files.ignoredIDs, s.files.nested = r.Ignored, r.IgnoredIDs, r.Nested
 	s.control.files, s.staging.layout = r.Control, r.Layout

@@ -108,6 +108,10 @@ func (r runner) doUntil(ctx context.Context, cmd command) (string, error) {
 	args := append([]string{"git"}, neutral...)
 	if !r.seesHooks {
 		args = append(args, "-c", "core.hooksPath=/dev/null")
+		// A new git also takes hooks from its settings.
+		for _, event := range []string{"post-checkout", "post-merge", "post-index-change", "reference-transaction"} {
+			args = append(args, "-c", "hook."+event+".enabled=false")
+		}
 	}
 	// Only the end of ctx counts here, not how it would confine or surround a command.
 	limited, cancel := context.WithTimeout(confine.With(context.Background(), r.rules), commandLimit)

@@ -76,7 +76,10 @@ func (s *Snapshot) take() (err error) {
 		return err
 	}
 	s.files.tree, s.staging.tree = s.Base().Tree, s.Base().Tree
-	return cmp.Or(s.refs.note(), s.control.note(), s.takeSubmodules())
+	if raw := (rawStore{s.checkout}); raw.converts(s.files.dirs) {
+		s.files.raw, err = &raw, raw.noteAll(s.Base().Tree)
+	}
+	return cmp.Or(err, s.refs.note(), s.control.note(), s.takeSubmodules())
 }
 
 // Base is the commit that a change applies to. It follows the user's commits.

@@ -35,17 +35,19 @@ func (x Index) status(submodules string, paths ...string) (status, error) {
 				s.branch = "refs/heads/" + name
 			}
 		case "1":
-			path := strings.SplitN(rest, " ", 8)[7]
+			fields := strings.SplitN(rest, " ", 8)
+			path := fields[7]
 			if rest[0] != '.' {
 				s.staged = append(s.staged, path)
 			}
-			if rest[1] != '.' {
+			// Git finds a file modified for good if it was committed before a rule on line ends.
+			if rest[1] != '.' && (rest[1] != 'M' || fields[3] != fields[4] || blobID(x.path(path), len(fields[6])) != fields[6]) {
 				s.modified = append(s.modified, path)
 			}
 		case "u":
 			s.modified = append(s.modified, strings.SplitN(rest, " ", 10)[9])
 		case "?":
-			if !x.overlooked.covers(rest) {
+			if !x.overlooked.covers(rest) && !editorsOwn().MatchString(rest) {
 				s.untracked = append(s.untracked, rest)
 			}
 		case "!":
@@ -54,6 +56,9 @@ func (x Index) status(submodules string, paths ...string) (status, error) {
 	}
 	return s, err
 }
+
+// editorsOwn matches the files that an editor keeps beside one that is open.
+var editorsOwn = text.Regexp(`(^|/)(\.[^/]+\.sw[a-px]|\.#[^/]+|#[^/]+#|4913|[^/]*___jb_\w+___|\.[^/]+\.kate-swp|\.~lock\.[^/]+#)$`)
 
 func (s status) uncommitted() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.staged, s.modified, s.untracked))))

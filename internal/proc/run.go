@@ -47,6 +47,10 @@ func Run(ctx context.Context, c Command) error {
 	}
 	family := familyOf(ctx)
 	marker := family.variable() + "=" + rand.Text()
+	if family.lifeline != nil && c.KeepStrays {
+		// A shell holds the lifeline while the child runs, since a stray would hold it for good.
+		c.Args = append([]string{"/bin/sh", "-c", `"$@" 3>&-; exit`, "sh"}, c.Args...)
+	}
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Env = c.Env
@@ -55,7 +59,7 @@ func Run(ctx context.Context, c Command) error {
 		cmd.Env = append(cmd.Env, "PWD="+c.Dir)
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if family.lifeline != nil && !c.KeepStrays {
+	if family.lifeline != nil {
 		cmd.ExtraFiles = []*os.File{family.lifeline}
 	}
 	var streams pipes

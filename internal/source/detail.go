@@ -179,3 +179,25 @@ func (f *File) LiteralsOf(names []string) (all []Literal) {
 	}
 	return all
 }
+
+// ContinuedLines gives those that carry on a statement of the line before.
+func (f *File) ContinuedLines() map[int]bool {
+	continued := map[int]bool{}
+	// open says of each bracket whether it holds a value, and not a block.
+	var open []bool
+	last := token{}
+	for _, t := range slices.DeleteFunc(slices.Clone(f.tokens), func(t token) bool { return t.kind >= layout || f.Language == Lines }) {
+		inValue := len(open) > 0 && open[len(open)-1]
+		joins := t.is(".", "?.", "?", "&&", "||", "+") || last.kind == symbol && last.text != "" && !last.is(";", "{", "}", ")", "]", ":", "++", "--", ">")
+		for line := last.line + 1; line <= t.line && (inValue || joins || last.kind == quoted && !t.first); line++ {
+			continued[line] = true
+		}
+		if t.is("(", "[", "{") {
+			open = append(open, !t.is("{") || f.Language == Python || last.is("=", "(", ",", ":", "[", "return"))
+		} else if t.is(")", "]", "}") && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+		last = t
+	}
+	return continued
+}

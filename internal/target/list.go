@@ -1,6 +1,7 @@
 package target
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -13,8 +14,8 @@ import (
 
 const listLimit = 32 << 20
 
-// readList reads a targets file: one JSON object a line. A bad line is skipped,
-// and described in problems.
+// readList reads a targets file: one JSON object a line, or one array of them. A bad
+// one is skipped, and described in problems.
 func readList(file string) (targets []Target, problems []string, err error) {
 	source, err := disk.ReadText(file, listLimit)
 	if err != nil {
@@ -28,6 +29,17 @@ func readList(file string) (targets []Target, problems []string, err error) {
 }
 
 func parseList(source string) (targets []Target, problems []string) {
+	var array []json.RawMessage
+	if json.Unmarshal([]byte(source), &array) == nil {
+		for i, entry := range array {
+			if target, err := parseLine(string(entry)); err != nil {
+				problems = append(problems, fmt.Sprintf("entry %d is skipped: %v", i+1, err))
+			} else {
+				targets = append(targets, target)
+			}
+		}
+		return targets, problems
+	}
 	number := 0
 	for line := range strings.Lines(source) {
 		number++

@@ -23,16 +23,22 @@ type sarifLog struct {
 
 type sarifRun struct {
 	Tool struct {
-		Driver struct {
-			Rules []struct {
-				ID             string
-				MessageStrings map[string]sarifMessage
-			}
-		}
+		Driver     sarifComponent
+		Extensions []sarifComponent
 	}
-	Bases     map[string]sarifLocation `json:"originalUriBaseIds"`
-	Artifacts []struct{ Location sarifLocation }
-	Results   []sarifResult
+	Invocations []struct{ WorkingDirectory sarifLocation }
+	Bases       map[string]sarifLocation `json:"originalUriBaseIds"`
+	Artifacts   []struct{ Location sarifLocation }
+	Results     []sarifResult
+}
+
+type sarifComponent struct {
+	Name  string
+	Rules []struct {
+		ID             string
+		MessageStrings map[string]sarifMessage
+	}
+	GlobalMessageStrings map[string]sarifMessage
 }
 
 type sarifLocation struct {
@@ -49,7 +55,14 @@ type sarifMessage struct {
 type sarifResult struct {
 	RuleID    string
 	RuleIndex *int
-	Rule      struct{ ID string }
+	Rule      struct {
+		ID            string
+		Index         *int
+		ToolComponent struct {
+			Name  string
+			Index *int
+		}
+	}
 	Message   sarifMessage
 	Locations []struct {
 		PhysicalLocation struct {
@@ -88,7 +101,7 @@ func parseSARIF(source, root string, tracked func(string) bool) (findings, error
 			file, line := "", 0
 			if len(result.Locations) > 0 {
 				at := result.Locations[0].PhysicalLocation
-				file, line = place(run.path(at.ArtifactLocation, 0), root, tracked), at.Region.StartLine
+				file, line = run.place(run.path(at.ArtifactLocation, 0), root, tracked), at.Region.StartLine
 			}
 			finding := run.describe(result, line)
 			if file == "" {
@@ -129,6 +142,18 @@ func (run sarifRun) path(at sarifLocation, hops int) string {
 	return file
 }
 
+// place tries a relative path from where the linter ran, and then from the project.
+func (run sarifRun) place(file, root string, tracked func(string) bool) string {
+	for _, invocation := range run.Invocations {
+		if dir := run.path(invocation.WorkingDirectory, 0); dir != "" && !path.IsAbs(file) {
+			if found := place(path.Join(dir, file), root, tracked); strings.HasSuffix(found, strings.TrimLeft(path.Clean(file), "./")) {
+				return found
+			}
+		}
+	}
+	return place(file, root, tracked)
+}
+
 // place gives the tracked file that a path means, or "". A report from another
 // machine has another root, so its longest tracked ending is taken.
 func place(file, root string, tracked func(string) bool) string {
@@ -151,14 +176,23 @@ func place(file, root string, tracked func(string) bool) string {
 
 func (run sarifRun) describe(r sarifResult, line int) string {
 	rule, message := cmp.Or(r.RuleID, r.Rule.ID), cmp.Or(r.Message.Text, r.Message.Markdown)
-	if rules := run.Tool.Driver.Rules; rule == "" || message == "" {
-		for i, known := range rules {
-			if known.ID == rule || r.RuleIndex != nil && *r.RuleIndex == i {
-				rule, message = cmp.Or(rule, known.ID), cmp.Or(message, known.MessageStrings[r.Message.ID].Text)
-			}
+	component, index := run.Tool.Driver, cmp.Or(r.RuleIndex, r.Rule.Index)
+	for i, extension := range run.Tool.Extensions {
+		if named := r.Rule.ToolComponent; named.Index != nil && *named.Index == i || named.Name != "" && named.Name == extension.Name {
+			component = extension
 		}
 	}
+	for i, known := range component.Rules {
+		if known.ID == rule || index != nil && *index == i {
+			rule, message = cmp.Or(rule, known.ID), cmp.Or(message, known.MessageStrings[r.Message.ID].Text)
+		}
+	}
+	message = cmp.Or(message, component.GlobalMessageStrings[r.Message.ID].Text)
+	// Linters that give no arguments do not double their braces either.
 	var arguments []string
+	if len(r.Message.Arguments) > 0 || r.Message.ID != "" {
+		arguments = []string{"{{", "{", "}}", "}"}
+	}
 	for i, argument := range r.Message.Arguments {
 		arguments = append(arguments, "{"+strconv.Itoa(i)+"}", text.Truncate(argument, 200))
 	}

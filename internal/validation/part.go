@@ -79,7 +79,7 @@ var (
 func (p Part) IsRunBy(command string, read Reader) bool {
 	recipes := ""
 	if strings.HasPrefix(command, "make ") || strings.HasPrefix(command, "just ") {
-		for _, name := range slices.Concat(makefiles, []string{"justfile", "Justfile", ".justfile"}) {
+		for _, name := range slices.Concat(makefiles, justfiles) {
 			content, _ := read(name)
 			recipes += content
 		}

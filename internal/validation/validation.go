@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,30 +46,47 @@ func Detect(dir string) (Detected, error) {
 	if makefile := p.first(makefiles...); makefile != "" && testRule().MatchString(p.read(makefile)) {
 		return Detected{"make test", makefile}, nil
 	}
-	var found []Detected
-	var names []string
-	for _, candidate := range []Detected{
-		{"go test ./...", p.first("go.mod")},
-		{cmp.Or(p.first(".venv/bin/pytest", "venv/bin/pytest"), "pytest"), p.pytest()},
-		{"npm test", p.npm()},
-		{"cargo test", p.first("Cargo.toml")},
-		{p.wrapped("mvnw", "mvn") + " test", p.first("pom.xml")},
-		{p.wrapped("gradlew", "gradle") + " test", p.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")},
-	} {
-		if candidate.Evidence != "" {
-			found, names = append(found, candidate), append(names, fmt.Sprintf("`%s` (%s)", candidate.Command, candidate.Evidence))
-		}
+	found, names := present(
+		Detected{"go test ./...", p.first("go.mod")},
+		Detected{cmp.Or(p.first(".venv/bin/pytest", "venv/bin/pytest"), p.through("poetry run pytest", "poetry.lock"), "pytest"), p.pytest()},
+		Detected{cmp.Or(p.through("pnpm test", "pnpm-lock.yaml"), p.through("yarn test", "yarn.lock"), p.through("bun run test", "bun.lock", "bun.lockb"), "npm test"), p.npm()},
+		Detected{"cargo test", p.first("Cargo.toml")},
+		Detected{p.wrapped("mvnw", "mvn") + " test", p.first("pom.xml")},
+		Detected{p.wrapped("gradlew", "gradle") + " test", p.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")},
+	)
+	// These come second, so that none of them makes a project ambiguous that is not without them.
+	if justfile := p.first(justfiles...); len(found) != 1 && testRecipe().MatchString(p.read(justfile)) {
+		return Detected{"just test", justfile}, nil
+	}
+	if len(found) == 0 {
+		found, names = present(
+			Detected{"dotnet test", p.matching("*.sln", "*.slnx", "*.csproj", "*.fsproj")},
+			Detected{map[bool]string{true: "bundle exec "}[p.first("Gemfile") != ""] + "rspec", p.matching(".rspec", "spec/*_spec.rb", "spec/*/*_spec.rb")},
+			Detected{"bun test", p.first("bun.lock", "bun.lockb")},
+		)
 	}
 	switch len(found) {
 	case 0:
-		return Detected{}, fmt.Errorf("found no test command in %s (looked for Go, uv, pytest, npm, Cargo, Maven, Gradle and a Makefile's test); name one with --validation-command", dir)
+		return Detected{}, fmt.Errorf("found no test command in %s (looked for Go, uv, pytest, npm and its like, Cargo, Maven, Gradle, dotnet, rspec, and the test of a Makefile or a justfile); name one with --validation-command", dir)
 	case 1:
 		return found[0], nil
 	}
 	return Detected{}, fmt.Errorf("found several test commands: %s; choose with --validation-command, and join several with &&", strings.Join(names, ", "))
 }
 
+func present(candidates ...Detected) (found []Detected, names []string) {
+	for _, candidate := range candidates {
+		if candidate.Evidence != "" {
+			found, names = append(found, candidate), append(names, fmt.Sprintf("`%s` (%s)", candidate.Command, candidate.Evidence))
+		}
+	}
+	return found, names
+}
+
+var testRecipe = text.Regexp(`(?m)^@?test(?:[ \t]+[*+]?\w+(?:=\S+)?)*[ \t]*:(?:[^=]|$)`)
+
 var (
+	justfiles      = []string{"justfile", "Justfile", ".justfile"}
 	makefiles      = []string{"GNUmakefile", "makefile", "Makefile"}
 	pytestMentions = []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"}
 )
@@ -89,6 +107,23 @@ func (p project) first(names ...string) string {
 		}
 	}
 	return ""
+}
+
+func (p project) matching(patterns ...string) string {
+	for _, pattern := range patterns {
+		if matches, _ := fs.Glob(os.DirFS(string(p)), pattern); len(matches) > 0 {
+			return matches[0]
+		}
+	}
+	return ""
+}
+
+// through gives a command if the project has a lock file of its tool, and the tool is installed.
+func (p project) through(command string, locks ...string) string {
+	if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil || p.first(locks...) == "" {
+		return ""
+	}
+	return command
 }
 
 func (p project) wrapped(wrapper, tool string) string {
@@ -114,12 +149,7 @@ func (p project) pytest() string {
 	if name := p.first("pytest.ini", ".pytest.ini", "conftest.py"); name != "" {
 		return name
 	}
-	for _, pattern := range []string{"test_*.py", "*_test.py", "tests/test_*.py", "tests/*_test.py", "test/test_*.py", "tests/*/test_*.py"} {
-		if matches, _ := fs.Glob(os.DirFS(string(p)), pattern); len(matches) > 0 {
-			return matches[0]
-		}
-	}
-	return ""
+	return p.matching("test_*.py", "*_test.py", "tests/test_*.py", "tests/*_test.py", "test/test_*.py", "tests/*/test_*.py")
 }
 
 func (p project) npm() string {
