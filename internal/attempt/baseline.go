@@ -36,6 +36,9 @@ const leftByBaseline = "files that validation left behind (.gitignore should lis
 type baselineSite struct{ *attempt }
 
 func (s baselineSite) Visit(tree string, work func(git.Place) error) ([]git.Edit, error) {
+	if tree != s.snapshot.Base().Tree {
+		s.worker.hold("experiment", tree)
+	}
 	if err := s.snapshot.Show(tree); err != nil {
 		return nil, err
 	}

@@ -139,8 +139,7 @@ func (l *landing) judge(ctx context.Context) (err error) {
 	if c.Edits, err = l.held.Edits(); err != nil {
 		return err
 	}
-	// A lock that a killed run left must not cost the change; it only goes unprotected.
-	l.worker.pipeline.Checkout.Hold(l.worker.number, c.Tree)
+	l.worker.hold("change", c.Tree)
 	verdict, err := gate.Judge(ctx, c, l.worker.lab(l, l.try))
 	if err != nil {
 		return err
@@ -171,6 +170,7 @@ func (l *landing) repair(edits []git.Edit) error {
 func (l *landing) Visit(tree string, work func(git.Place) error) ([]git.Edit, error) {
 	// While another tree is in place, only the journal knows the change.
 	if tree != l.held.Tree {
+		l.worker.hold("experiment", tree)
 		if err := l.writeJournal(string(reject.Gate), l.held); err != nil {
 			return nil, err
 		}
@@ -242,4 +242,10 @@ func (l *landing) announce(commit string) (Outcome, error) {
 		l.worker.Emit(event.Warnf(event.Notice, nil, "commit %s changes behaviour: %s", git.Short(commit), landed.Witness))
 	}
 	return Outcome{Commit: commit, Edits: edits}, cmp.Or(err, l.worker.pipeline.export(commit))
+}
+
+// hold keeps a tree from `git gc`. A lock that a killed run left must not cost the
+// change, so if this fails the tree only goes unprotected.
+func (w *Worker) hold(purpose, tree string) {
+	w.pipeline.Checkout.Hold(fmt.Sprint(purpose, "-", w.number), tree)
 }

@@ -38,7 +38,7 @@ func TestADifferenceIsReportedUnlessAskedOtherwise(t *testing.T) {
 	r.Call(2, "prompt").Has(witness)
 	goProject.once(r, "--json").Exits(0).Has(`"evidence": "differs"`, "changes behaviour: "+witness)
 	r.Out("git log -1 --format=%b").Has("Behaviour differs: "+witness, "Evidence: differs")
-	r.Run("report").Find(`(?s)Needs a person[^\n]*\s+Commit \w+ changes behaviour`)
+	r.Run("report").Find(`(?s)Needs a person\s+- Commit \w+ changes behaviour`)
 
 	r.Env = append(r.Env, "CONTINUOUS_REFACTORING_COMPARE=refuse")
 	r.Run("check HEAD^..HEAD").Exits(0)

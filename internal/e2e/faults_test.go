@@ -21,7 +21,7 @@ func TestARollbackBringsBackWhatTheFilesReallyHeld(t *testing.T) {
 		r.Sh(setup)
 		before := r.Sh("cksum a.txt")
 		r.Agent("echo broken >>a.txt")
-		r.Once("").Exits(1).Has("failed with")
+		r.Once("").Exits(1).Has("git apply")
 		r.Out("cksum a.txt").Is(before)
 		r.Agent("echo two >>b.txt")
 		r.Once("").Exits(0)
@@ -31,12 +31,12 @@ func TestARollbackBringsBackWhatTheFilesReallyHeld(t *testing.T) {
 
 func TestPassingTroublesDoNotEndTheRun(t *testing.T) {
 	type want struct{ setup, flags string }
-	const gc = ` --validation-command 'git -C $STUB/repo gc -q --prune=now'`
+	const gc = ` --validation-command 'git -C $STUB/repo gc -q --prune=now && sh -n check.sh'`
 	each(t, map[string]want{
 		"gc":           {"", gc},
 		"gc, isolated": {"", "--isolate" + gc},
 		"a swap file":  {"touch .a.txt.swp", ""},
-		"a lock":       {"", `--isolate --validation-command 'lock=$STUB/repo/.git/index.lock; ! grep -q two a.txt || { touch $lock; env -i PATH=$PATH perl -MPOSIX -e "fork and exit; setsid; close STDOUT; close STDERR; sleep 1; unlink q{$lock}"; sleep 0.2; }'`},
+		"a lock":       {"", `--isolate --validation-command 'cd $STUB; lock=$PWD/repo/.git/index.lock; cd -; ! grep -q two a.txt || { touch $lock; env -i PATH=$PATH perl -MPOSIX -e "fork and exit; setsid; close STDOUT; close STDERR; sleep 1; unlink q{$lock}"; sleep 0.2; }'`},
 		"a signature": {`printf '#!/bin/sh\ncat >/dev/null; mkdir $STUB/once && exit 2\nprintf "\\n[GNUPG:] SIG_CREATED \\n" >&2; printf -- "-----BEGIN PGP SIGNATURE-----\\n\\nx\\n-----END PGP SIGNATURE-----\\n"' >../sign
 			chmod +x ../sign; git config gpg.program $STUB/sign; git config commit.gpgSign true`, ""},
 	}, func(r *testenv.Repo, c want) {
@@ -45,6 +45,11 @@ func TestPassingTroublesDoNotEndTheRun(t *testing.T) {
 		r.Once(c.flags).Exits(0).Has("Committed")
 		r.Out("git show --format= --name-only; git for-each-ref refs/continuous-refactoring").Is("a.txt")
 	})
+}
+
+func TestAnExperimentSurvivesGC(t *testing.T) {
+	r := testenv.New(t)
+	r.Once("--isolate --validation-command 'git -C $STUB/repo gc -q --prune=now'").Exits(1).Has("passes with all the worker's code broken")
 }
 
 func TestAnExportCarriesWhatIsInLFS(t *testing.T) {

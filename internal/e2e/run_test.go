@@ -30,7 +30,7 @@ func TestAgentCommandLines(t *testing.T) {
 	r := testenv.New(t)
 	r.Once("--agent-arg=-c --agent-arg model_provider=x --default-effort high").Exits(0)
 	r.Out("tr '\\n' ' ' <../calls/1/args").Is("codex exec --json --ephemeral -m stub -c model_reasoning_effort=high -c approval_policy=never " +
-		"--disable unbounded_connection_retries --dangerously-bypass-approvals-and-sandbox -c model_provider=x -")
+		"-c features.unbounded_connection_retries=false --dangerously-bypass-approvals-and-sandbox -c model_provider=x -")
 	r.Once("--with claude").Exits(0)
 	access := "bypassPermissions"
 	if os.Geteuid() == 0 {

@@ -57,9 +57,9 @@ func (x Index) stagedOnly(base string, files *workingFiles) (string, error) {
 
 const heldRefs = "refs/continuous-refactoring/held/"
 
-// Hold keeps `git gc` from pruning a tree that a worker is judging.
-func (c *Checkout) Hold(worker int, tree string) error {
-	_, err := c.git.run("update-ref", fmt.Sprint(heldRefs, c.holder(), "/", worker), tree)
+// Hold keeps `git gc` from pruning a tree, until another is held under that name.
+func (c *Checkout) Hold(name, tree string) error {
+	_, err := c.git.run("update-ref", heldRefs+c.holder()+"/"+name, tree)
 	return err
 }
 
