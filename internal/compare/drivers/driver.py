@@ -19,13 +19,11 @@ from typing import Any, Callable
 
 MOST_ITEMS, DEEPEST = 100, 6
 # The methods that the language calls for an operator or a built-in function.
-OPERATORS = {
-    f"__{name}__"
-    for name in (
-        "call getitem setitem delitem contains len iter reversed next bool str repr format eq ne lt le gt ge "
-        "add sub mul truediv floordiv mod neg abs and or xor radd iadd ior int float enter"
-    ).split()
-}
+OPERATOR_NAMES = (
+    "call getitem setitem delitem contains len iter reversed next bool str repr format eq ne lt le gt ge "
+    "add sub mul truediv floordiv mod neg abs and or xor radd iadd ior int float enter"
+)
+OPERATORS = {f"__{name}__" for name in OPERATOR_NAMES.split()}
 
 
 class Items(abc.Iterator):  # type: ignore[type-arg]
@@ -80,6 +78,10 @@ def trace(frame: types.FrameType, _event: str, _arg: object) -> Any:
     return line
 
 
+def defines_text(kind: type) -> bool:
+    return any("__str__" in vars(base) for base in kind.__mro__[:-1])
+
+
 def is_ours(thing: object) -> bool:
     module = sys.modules.get(getattr(thing, "__module__", None) or "")
     return str(getattr(module, "__file__", "")).startswith(ROOT)
@@ -123,7 +125,11 @@ class Describer:
         else:
             self.add("new", path, "", cls, {**made, **facts})
         for name in dir(cls):
-            if isinstance(inspect.getattr_static(cls, name, None), (classmethod, staticmethod)) and is_ours(getattr(cls, name)) and name[:2] != "__":
+            if (
+                isinstance(inspect.getattr_static(cls, name, None), (classmethod, staticmethod))
+                and is_ours(getattr(cls, name))
+                and name[:2] != "__"
+            ):
                 self.add("call", f"{path}.{name}", "", getattr(cls, name), {**facts, "private": facts["private"] or name[0] == "_"})
         self.add_members(cls)
 
@@ -141,7 +147,9 @@ class Describer:
                 self.entries.append({"op": "get", "name": name, "owner": cls.__name__, "probe": self.probe(getter), **facts})
                 if getattr(member, "fset", None):
                     self.add("set", name, cls.__name__, getattr(member, "fset", None), facts)
-            elif inspect.isfunction(member) or (callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)):
+            elif inspect.isfunction(member) or (
+                callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)
+            ):
                 self.add("call", name, cls.__name__, member, facts)
 
     def probe(self, function: Any) -> int:
@@ -202,7 +210,9 @@ class Shower:
         cls = type(thing)
         if thing is None or cls in (bool, int, float, str, bytes, bytearray, complex):
             return ascii(thing)[:20000] if cls is not int or thing.bit_length() < 9000 else hex(thing)[:9000]
-        name = "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__
+        name = (
+            "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__
+        )
         if isinstance(thing, (io.StringIO, io.BytesIO)):
             return "closed" if thing.closed else f"{name}({thing.getvalue()!a})"
         if isinstance(thing, dict):
@@ -226,7 +236,7 @@ class Shower:
         # A cached property is there only once it has been asked for.
         attributes = [k for k in attributes if k not in HIDDEN and not hasattr(getattr(type(thing), k, None), "func") and name != "object"]
         shown = ", ".join(f"{k}={self.show(getattr(thing, k, None), depth + 1)}" for k in attributes)
-        return f"{name}({shown})" + (" " + self.words(thing, "") if type(thing).__str__ is not object.__str__ and name != "object" else "")
+        return f"{name}({shown})" + (" " + self.words(thing, "") if defines_text(type(thing)) else "")
 
     def words(self, thing: object, name: str) -> str:
         try:
@@ -249,7 +259,9 @@ def show_error(error: BaseException) -> tuple[str, bool]:
     name = next(c.__name__ for c in type(error).__mro__ if c.__name__[0] != "_" and not (c.__name__ in HIDDEN and is_ours(c)))
     # The wording of the language's own errors is no behaviour.
     text = f"raises {name}" + (f"({Shower().words(error, '')})" if raised or is_ours(type(error)) else "")
-    return text, isinstance(error, (MemoryError, RecursionError)) or (not raised and isinstance(error, (TypeError, AttributeError, AssertionError)))
+    return text, isinstance(error, (MemoryError, RecursionError)) or (
+        not raised and isinstance(error, (TypeError, AttributeError, AssertionError))
+    )
 
 
 RAISE = importlib.import_module("opcode").opmap["RAISE_VARARGS"]
@@ -317,7 +329,7 @@ class Run:
             return lambda: getattr(on, name) if "on" in step else look_up(name)
         if op == "set":
             return lambda: setattr(on, name, args[0])
-        function = look_up(name) if "on" not in step else getattr(on, name) if name else on
+        function: Any = look_up(name) if "on" not in step else getattr(on, name) if name else on
         return lambda: function(*[a for a, k in zip(args, keywords) if not k], **{k: a for a, k in zip(args, keywords) if k})
 
     def take(self, index: int, step: dict[str, Any]) -> dict[str, object]:

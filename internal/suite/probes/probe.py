@@ -177,7 +177,11 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     if cls in (str, bytes, list, tuple, set, frozenset, dict) and (len(thing) > (2000 if cls in (str, bytes) else 40) or depth > 5):
         return UNKNOWN
     if cls is str or cls is bytes:
-        return {"kind": "text", "text": thing} if cls is str else {"kind": "bytes", "text": "".join(chr(b + 0xF700 * (b > 127)) for b in thing)}
+        return (
+            {"kind": "text", "text": thing}
+            if cls is str
+            else {"kind": "bytes", "text": "".join(chr(b + 0xF700 * (b > 127)) for b in thing)}
+        )
     if cls in (list, tuple, set, frozenset):
         return {"kind": "list", "type": "" if cls is list else cls.__name__, "items": each(thing)}
     if cls is dict:
@@ -187,7 +191,11 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     if name in FROM_TEXT or name in ("_io:StringIO", "_io:BytesIO"):
         return {"kind": "made", "text": name, "items": each([str(thing) if name in FROM_TEXT else thing.getvalue()])}
     if name in ("re:Pattern", "datetime:timezone"):
-        return {"kind": "made", "text": name.replace("Pattern", "compile"), "items": each([thing.pattern if "re:" in name else thing.utcoffset(None)])}
+        return {
+            "kind": "made",
+            "text": name.replace("Pattern", "compile"),
+            "items": each([thing.pattern if "re:" in name else thing.utcoffset(None)]),
+        }
     if name.endswith("iterator") and cls.__module__ == "builtins" and "range" not in name:
         return {**encode(list(thing.__reduce__()[1][0])), "type": "iterator"}
     return encode_object(thing, name, each)
@@ -206,7 +214,12 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
         return {"kind": "name", "text": f"{name}.{thing._name_}"}
     fields = [field for field, facts in getattr(cls, "__dataclass_fields__", {}).items() if facts.init] or getattr(cls, "_fields", None)
     if fields and not any(field[0] == "_" for field in fields):
-        return {"kind": "made", "text": name, "keys": each(fields), "items": each(object.__getattribute__(thing, field) for field in fields)}
+        return {
+            "kind": "made",
+            "text": name,
+            "keys": each(fields),
+            "items": each(object.__getattribute__(thing, field) for field in fields),
+        }
     is_ours = _realpath(getattr(sys.modules.get(cls.__module__), "__file__", None) or "/").startswith(PLAN["root"])
     return {"kind": "object", "type": cls.__name__} if is_ours else UNKNOWN
 
@@ -257,7 +270,9 @@ class Watcher:
                 note(ran={"path": file["path"], "function": WHOLE_FILE}, python=sys.executable, path=[_realpath(dir) for dir in sys.path])
                 for index, function in enumerate(file["functions"]):
                     if function["wanted"]:
-                        waiting[function["name"] or "<lambda>", function["line"]] = Watched({"path": file["path"], "function": index}, function["record"])
+                        waiting[function["name"] or "<lambda>", function["line"]] = Watched(
+                            {"path": file["path"], "function": index}, function["record"]
+                        )
         key = (code.co_name, code.co_firstlineno)
         if key in waiting and not waiting[key].started(frame):
             waiting.pop(key, None)
