@@ -56,6 +56,8 @@ type claudeTranscript struct {
 	finished bool
 	// helpers are the subagents at work in the background. A result may come before they end.
 	helpers map[string]bool
+	// cutOff says that one was stopped, and no result has come since.
+	cutOff bool
 	// messages has the usage of each, by its id, for a call that never gives a result.
 	messages map[string]Usage
 	// said and apiError come from the latest assistant event that had them.
@@ -67,7 +69,8 @@ type claudeTranscript struct {
 
 type claudeEvent struct {
 	Type, Subtype string
-	Error         string
+	Error, Status string
+	Patch         struct{ Status string }
 	TaskID        string `json:"task_id"`
 	TaskType      string `json:"task_type"`
 	Message       struct {
@@ -126,13 +129,7 @@ func (t *claudeTranscript) read(line []byte) {
 		}
 		t.said = cmp.Or(said.String(), t.said)
 	case "system":
-		// A command in the background, such as a server, may never end, and edits nothing.
-		if e.Subtype == "task_started" && !strings.Contains(e.TaskType, "bash") {
-			t.helpers[e.TaskID] = true
-		} else if e.Subtype == "task_notification" && t.helpers[e.TaskID] {
-			delete(t.helpers, e.TaskID)
-			t.finished = false
-		}
+		t.readSystem(e)
 	case "user":
 		t.activity = "thinking"
 	case "rate_limit_event":
@@ -140,8 +137,26 @@ func (t *claudeTranscript) read(line []byte) {
 			t.resetAt = time.Unix(int64(e.RateLimit.ResetsAt), 0)
 		}
 	case "result":
-		t.final, t.finished = &e, len(t.helpers) == 0 || e.IsError
+		t.final, t.finished, t.cutOff = &e, len(t.helpers) == 0 || e.IsError, false
 		clear(t.messages)
+	}
+}
+
+func (t *claudeTranscript) readSystem(e claudeEvent) {
+	switch e.Subtype {
+	case "task_started":
+		// A command in the background, such as a server, may never end, and edits nothing.
+		if !strings.Contains(e.TaskType, "bash") {
+			t.helpers[e.TaskID] = true
+		}
+	case "task_notification", "task_updated":
+		status := cmp.Or(e.Status, e.Patch.Status)
+		if t.helpers[e.TaskID] && (e.Subtype == "task_notification" || slices.Contains([]string{"completed", "failed", "killed"}, status)) {
+			delete(t.helpers, e.TaskID)
+			t.finished, t.cutOff = false, t.final != nil && (status == "stopped" || status == "killed")
+		}
+	case "init", "thinking_tokens": // Another turn has begun.
+		t.finished = false
 	}
 }
 
@@ -164,6 +179,8 @@ func (t *claudeTranscript) result(exit *Failure) (Reply, error) {
 	switch {
 	case t.final.IsError:
 		return Reply{Usage: reply.Usage}, t.failure(exit)
+	case t.cutOff || len(t.helpers) > 0:
+		return Reply{Usage: reply.Usage}, cmp.Or(exit, &Failure{Kind: Failed, Reason: "claude ended before its subagent had finished"})
 	case exit != nil:
 		return reply, exit
 	}

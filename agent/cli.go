@@ -124,10 +124,10 @@ func (c *CLI) Run(ctx context.Context, call Call) (Reply, error) {
 	if c.terminal != nil {
 		return Reply{}, c.converse(ctx, call)
 	}
-	heard := c.dialect.newTranscript()
+	heard, args := c.dialect.newTranscript(), c.args(ctx, call)
 	reply, err := c.run(ctx, call, heard)
-	for c.dropsUnknownFlag(err) {
-		heard = c.dialect.newTranscript()
+	for c.dropsUnknownFlag(err, args) {
+		heard, args = c.dialect.newTranscript(), c.args(ctx, call)
 		reply, err = c.run(ctx, call, heard)
 	}
 	if t, ok := heard.(*codexTranscript); ok && !t.completed {
@@ -151,8 +151,8 @@ var optionalFlags = map[string]int{"--ephemeral": 0, "--no-session-persistence":
 
 var unknownFlag = text.Regexp(`(?i)(?:unknown option|unexpected argument) '(--[\w-]+)`)
 
-// dropsUnknownFlag reports whether the program refused a flag that is now left out.
-func (c *CLI) dropsUnknownFlag(err error) bool {
+// dropsUnknownFlag reports whether the program refused one of args that is now left out.
+func (c *CLI) dropsUnknownFlag(err error, args []string) bool {
 	var failure *Failure
 	if !errors.As(err, &failure) || c.options.Name == "command" {
 		return false
@@ -164,15 +164,15 @@ func (c *CLI) dropsUnknownFlag(err error) bool {
 		failure.Kind, failure.Reason = Unavailable, failure.Reason+" — upgrade "+c.options.Name+", or check --agent-arg"
 		return false
 	}
-	_, wasKnown := c.unknownFlags.Swap(m[1], true)
-	return !wasKnown
+	c.unknownFlags.Store(m[1], true)
+	return slices.Contains(args, m[1])
 }
 
 func (c *CLI) args(ctx context.Context, call Call) []string {
 	args := c.dialect.batchArgs(c.asRun(ctx, call))
 	for flag := range c.unknownFlags.Range {
-		if i := slices.Index(args, flag.(string)); i >= 0 {
-			args = slices.Delete(args, i, i+1+optionalFlags[args[i]])
+		for i := slices.Index(args, flag.(string)); i >= 0; i = slices.Index(args, flag.(string)) {
+			args = slices.Delete(args, i, min(i+1+optionalFlags[args[i]], len(args)))
 		}
 	}
 	return args

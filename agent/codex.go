@@ -154,7 +154,7 @@ var (
 	codexBadKey     = text.Regexp(`(?i)unexpected status 40[13]\b|missing environment variable|(log|sign) in again`)
 	codexQuota      = text.Regexp(`(?i)quota exceeded|spend cap|with your ChatGPT plan|unexpected status 402\b|out of credits`)
 	// aboutThePrompt matches the few failures of a service that another target might not meet.
-	aboutThePrompt = text.Regexp(`(?i)context (window|length)|too (long|large)|invalid[_ ]prompt|flagged|usage polic|content (filter|polic)|refus`)
+	aboutThePrompt = text.Regexp(`(?i)context (window|length)|(prompt|input|request|message)\b.*too (long|large)|invalid[_ ]prompt|flagged|usage polic|content (filter|polic)|refusal`)
 	codexTransient = text.Regexp(`(?i)exceeded retry limit|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|5\d\d)\b`)
 	codexBadModel  = text.Regexp(`(?i)\b(no|unknown|invalid|unsupported) model\b|model_not_found|\bmodel\b.*\b(not found|does not exist|not supported)|unexpected status 404\b`)
 	codexResetTime = text.Regexp(`(?i)try again at (?:([a-z]{3}) (\d{1,2})(?:st|nd|rd|th)?, (\d{4}) )?(\d{1,2}:\d\d)[ \x{202f}]?([ap]m)`)

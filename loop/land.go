@@ -65,7 +65,13 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 	if err != nil {
 		return nil, err
 	}
+	imported := map[string]bool{}
 	for _, file := range files {
+		if beside := filepath.Dir(file); !imported[beside] {
+			if imported[beside], err = true, checkout.ImportLFS(beside); err != nil {
+				return nil, err
+			}
+		}
 		dir, err := os.MkdirTemp(parts, "")
 		if err != nil {
 			return nil, err
@@ -76,9 +82,7 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 			mails = []git.Mail{{}} // It is listed as one that did not land.
 		}
 		for _, mail := range mails {
-			if err := checkout.ImportLFS(mail, filepath.Dir(file)); err != nil {
-				return nil, err
-			}
+
 			patches = append(patches, patch{mail, file})
 		}
 	}

@@ -41,15 +41,18 @@ func parseCobertura(source string, root tree) (format, error) {
 		return nil, badXML("it holds more than one report")
 	}
 	report := cobertura{root: root, sources: map[string]bool{}, files: hitsByName{}}
-	for _, dir := range document.Sources {
-		report.sources[root.locate(strings.TrimSpace(dir))] = true
+	if len(document.Sources) == 0 {
+		document.Sources = []string{"."}
 	}
-	if len(report.sources) == 0 {
-		var names []string
-		for _, class := range document.Classes {
-			names = append(names, class.Filename)
+	for _, dir := range document.Sources {
+		if dir = strings.TrimSpace(dir); !filepath.IsAbs(dir) {
+			var names []string
+			for _, class := range document.Classes {
+				names = append(names, filepath.Join(dir, class.Filename))
+			}
+			dir = filepath.Join(root.baseOf(names), dir)
 		}
-		report.sources[root.baseOf(names)] = true
+		report.sources[root.locate(dir)] = true
 	}
 	for _, class := range document.Classes {
 		if class.Filename == "" {

@@ -106,6 +106,17 @@ func TestCoberturaFindsTheSourceThatHasTheFile(t *testing.T) {
 		root, map[string]string{"b/x.py": "1 !2", "a/x.py": "unknown", "x.py": "unknown"})
 }
 
+func TestCoberturaSourcesMayBeRelativeToASubPackage(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, "pkg/src/m.py", "")
+	report, err := parseCobertura(`<coverage><sources><source>src</source></sources><packages><package><classes>
+		<class filename="m.py"><lines><line number="1" hits="1"/></lines></class></classes></package></packages></coverage>`,
+		tree{dir: root, resolved: root, reportDir: filepath.Join(root, "pkg")})
+	if err != nil || !report.(cobertura).sources[filepath.Join(root, "pkg/src")] {
+		t.Errorf("got %v, %v", report, err)
+	}
+}
+
 func TestHugeBlocksAreCutToTheFile(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, "go.mod", "module m\n")

@@ -15,6 +15,7 @@ import (
 func TestARollbackBringsBackWhatTheFilesReallyHeld(t *testing.T) {
 	each(t, map[string]string{
 		"clean filter":   `git config filter.strip.clean "sed /^output/d"; echo 'a.txt filter=strip' >.gitattributes; printf 'code\noutput\n' >a.txt; git add -A; git commit -qm one`,
+		"the same size":  `git config filter.hide.clean "sed s/key=.../key=XXX/"; echo 'a.txt filter=hide' >../rules; git config core.attributesFile $STUB/rules; echo key=abc >a.txt; git commit -qam one`,
 		"mixed ends":     `echo 'a.txt text' >.gitattributes; printf 'a\r\nb\n' >a.txt; git add -A; git commit -qm one`,
 		"committed CRLF": `printf 'a\r\n' >a.txt; touch -t 202001010000 a.txt; git commit -qam one; echo 'a.txt text' >.gitattributes; git add .gitattributes; git commit -qm two`,
 	}, func(r *testenv.Repo, setup string) {
@@ -27,6 +28,14 @@ func TestARollbackBringsBackWhatTheFilesReallyHeld(t *testing.T) {
 		r.Once("").Exits(0)
 		r.Out("git show --format= --name-only").Is("b.txt")
 	})
+}
+
+func TestAnEditThatAFilterHidesIsPutAside(t *testing.T) {
+	r := testenv.New(t)
+	r.Commit(`git config filter.strip.clean "sed /^output/d"; echo 'n.nb filter=strip' >.gitattributes; printf 'code\noutput 1\n' >n.nb`)
+	r.Agent(`printf 'code\noutput 22\n' >n.nb; echo broken >>a.txt`)
+	r.Once("").Exits(1).Has("kept n.nb")
+	r.Out("cat n.nb .git/continuous-refactoring/saved/*/n.nb; git status --short").Is("code\noutput 1\ncode\noutput 22")
 }
 
 func TestPassingTroublesDoNotEndTheRun(t *testing.T) {
@@ -85,8 +94,11 @@ func TestAgentsOfOtherVersionsAndMoods(t *testing.T) {
 		"a subagent's tokens": {"echo two >>a.txt; echo '" + result + "' | raw", "--with claude", 0, "777 tokens"},
 		"a call cut short":    {`echo '{"type":"assistant","message":{"id":"m","usage":{"input_tokens":55}}}' | raw 9`, "--with claude", 4, "55 tokens"},
 		"unknown wording":     {`echo '{"type":"turn.failed","error":{"message":"Something new"}}' | raw 1`, "", 6, "Something new"},
-		"too long a prompt":   {`echo '{"type":"turn.failed","error":{"message":"Out of room in the context window"}}' | raw 1`, "", 4, "context window"},
-		"a flag that is new":  {`if grep -q ephemeral $CALL/args; then echo "error: unexpected argument '--ephemeral' found" >&2; raw 2 </dev/null; fi; echo two >>a.txt`, "", 0, "Committed"},
+		"no connection":       {`echo '{"type":"turn.failed","error":{"message":"error sending request: Connection refused"}}' | raw 1`, "", 6, "Connection refused"},
+		"a subagent cut off": {`echo two >>a.txt; printf '%s\n' '{"type":"system","subtype":"task_started","task_id":"t"}' '` + result +
+			`' '{"type":"system","subtype":"task_notification","task_id":"t","status":"stopped"}' | raw`, "--with claude", 4, "before its subagent had finished"},
+		"too long a prompt":  {`echo '{"type":"turn.failed","error":{"message":"Out of room in the context window"}}' | raw 1`, "", 4, "context window"},
+		"a flag that is new": {`if grep -q ephemeral $CALL/args; then echo "error: unexpected argument '--ephemeral' found" >&2; raw 2 </dev/null; fi; echo two >>a.txt`, "", 0, "Committed"},
 	}, func(r *testenv.Repo, c want) {
 		r.Agent(c.agent)
 		r.Once("--detailed-exit-codes " + c.flags).Exits(c.code).Has(c.says)

@@ -134,6 +134,10 @@ func TestValidationIsDetected(t *testing.T) {
 		"maven":        {`touch pom.xml`, "`mvn test`"},
 		"gradle":       {`touch build.gradle gradlew`, "`./gradlew test`"},
 		"ambiguous":    {`touch go.mod Cargo.toml`, "several test commands: `go test ./...` (go.mod), `cargo test` (Cargo.toml)"},
+		"just":         {`printf 'test *args:\n  true\n' >justfile`, "`just test`"},
+		"just, a part": {`printf 'test name:\n  true\n' >justfile`, "found no test command"},
+		"dotnet":       {`touch App.sln`, "`dotnet test`"},
+		"rspec":        {`touch .rspec Gemfile`, "`bundle exec rspec`"},
 		"none":         {`touch README`, "found no test command"},
 	}, func(r *testenv.Repo, c want) {
 		r.Sh(c.files) // Left uncommitted, so that the run stops before it would need the tool.

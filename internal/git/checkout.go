@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/text"
@@ -16,6 +17,11 @@ import (
 
 // Checkout is a working tree and its git directory.
 type Checkout struct {
+	conversion struct {
+		once sync.Once
+		set  bool
+	}
+
 	Root string
 	// GitDir is this checkout's own; CommonDir is shared with linked worktrees.
 	GitDir, CommonDir string

@@ -40,6 +40,11 @@ type workingFiles struct {
 
 // capture brings tree up to date with the files, which stem from base.
 func (f *workingFiles) capture(ch *Change, base string) (status, error) {
+	if f.raw != nil {
+		if err := f.raw.undoHiddenEdits(ch); err != nil {
+			return status{}, err
+		}
+	}
 	now, err := f.statusWithoutNested(ch)
 	if err != nil {
 		return now, err

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 
 var (
 	lfsPointer = text.Regexp(`^version https://git-lfs\S+\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n`)
-	lfsInPatch = text.Regexp(`(?m)^\+oid sha256:([0-9a-f]{64})$`)
+	lfsExport  = text.Regexp(`^([0-9a-f]{64})\.lfs$`)
 )
 
 // ExportLFS writes beside a commit's patch, in dir, the content that its pointers stand for.
@@ -25,7 +26,11 @@ func (c *Checkout) ExportLFS(commit, dir string) error {
 		blobs, _ := c.Objects.Blobs([]string{edit.New.ID}, largestPointer)
 		if m := lfsPointer().FindStringSubmatch(blobs[edit.New.ID]); m != nil && err == nil {
 			err = disk.Stream(filepath.Join(dir, m[1]+".lfs"), 0o644, func(w io.Writer) error {
-				_, err := c.git.do(command{stdout: w, args: []string{"cat-file", "--filters", "--path=" + edit.Path, edit.New.ID}})
+				hash := sha256.New()
+				_, err := c.git.do(command{stdout: io.MultiWriter(w, hash), env: []string{"GIT_LFS_SKIP_SMUDGE=0"}, args: []string{"cat-file", "--filters", "--path=" + edit.Path, edit.New.ID}})
+				if err == nil && fmt.Sprintf("%x", hash.Sum(nil)) != m[1] {
+					return fmt.Errorf("git-lfs does not give the content of %s; run `git lfs install` without --skip-smudge", edit.Path)
+				}
 				return err
 			})
 		}
@@ -33,16 +38,26 @@ func (c *Checkout) ExportLFS(commit, dir string) error {
 	return err
 }
 
-// ImportLFS takes in the content that lies in dir for a patch's pointers.
-func (c *Checkout) ImportLFS(m Mail, dir string) error {
-	for _, match := range lfsInPatch().FindAllSubmatch(m.text(), -1) {
-		id := string(match[1])
-		source, err := os.Open(filepath.Join(dir, id+".lfs"))
+// ImportLFS takes in the content that ExportLFS left in dir. The LFS server may have the rest.
+func (c *Checkout) ImportLFS(dir string) error {
+	entries, _ := os.ReadDir(dir)
+	var storage string
+	for _, entry := range entries {
+		match := lfsExport().FindStringSubmatch(entry.Name())
+		if match == nil {
+			continue
+		}
+		if storage == "" {
+			set, _ := c.git.run("config", "lfs.storage")
+			storage = disk.From(c.CommonDir, cmp.Or(set, "lfs"))
+		}
+		id := match[1]
+		source, err := os.Open(filepath.Join(dir, entry.Name()))
 		if err != nil {
-			continue // The LFS server may have it.
+			return err
 		}
 		c.Overlook(source.Name())
-		err = disk.Stream(filepath.Join(c.CommonDir, "lfs/objects", id[:2], id[2:4], id), 0o644, func(w io.Writer) error {
+		err = disk.Stream(filepath.Join(storage, "objects", id[:2], id[2:4], id), 0o644, func(w io.Writer) error {
 			hash := sha256.New()
 			if _, err := io.Copy(io.MultiWriter(w, hash), source); err != nil || fmt.Sprintf("%x", hash.Sum(nil)) == id {
 				return err

@@ -42,6 +42,8 @@ func blobID(path string, length int) string {
 // git store something else. Each is named by its path and its blob, so it outlives a crash.
 type rawStore struct {
 	checkout *Checkout
+	// filtered are the snapshot's files that have a clean filter.
+	filtered []TreeFile
 }
 
 func (r rawStore) dir() string { return r.checkout.Private("raw") }
@@ -61,23 +63,75 @@ func (r rawStore) converts(dirs map[string]bool) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(append(globalSettings(c.git.env), filepath.Join(c.CommonDir, "config")), func(path string) bool {
-		settings, _ := os.ReadFile(path)
-		return bytes.Contains(bytes.ToLower(settings), []byte("autocrlf")) || bytes.Contains(settings, []byte("[filter")) && disk.Exists(filepath.Join(filepath.Dir(globalSettings(c.git.env)[0]), "attributes"))
-	})
+	return c.convertsBySetting()
 }
 
-// noteAll keeps the files of a tree whose size is not that of their blobs.
-func (r rawStore) noteAll(tree string) error {
+// noteAll keeps the files of a tree that have a filter, or another size than their blobs.
+func (r *rawStore) noteAll(tree string) error {
 	files, err := r.checkout.Objects.Files(tree)
+	if err != nil {
+		return err
+	}
+	filtered, err := r.haveFilter(files)
 	for _, f := range files {
-		if info, missing := os.Lstat(r.checkout.Path(f.Path)); missing == nil && f.Regular() && info.Size() != int64(f.Size) && err == nil {
-			if kept, missing := os.Lstat(r.place(f.Path, f.ID)); missing != nil || !kept.ModTime().After(info.ModTime()) {
-				_, err = r.note(f.Path, f.ID)
-			}
+		info, missing := os.Lstat(r.checkout.Path(f.Path))
+		if err != nil || missing != nil || !f.Regular() || info.Size() == int64(f.Size) && !filtered[f.Path] {
+			continue
+		}
+		if kept, missing := os.Lstat(r.place(f.Path, f.ID)); missing != nil || !kept.ModTime().After(disk.ChangeTime(info)) {
+			_, err = r.note(f.Path, f.ID)
+		}
+		if filtered[f.Path] {
+			r.filtered = append(r.filtered, f)
 		}
 	}
 	return err
+}
+
+// haveFilter leaves out the filters that are known to lose nothing.
+func (r rawStore) haveFilter(files []TreeFile) (map[string]bool, error) {
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	out, err := r.checkout.git.do(command{stdin: pathList(paths), args: []string{"check-attr", "-z", "--stdin", "filter"}})
+	filtered := map[string]bool{}
+	for answer := range slices.Chunk(records(out), 3) {
+		if !slices.Contains([]string{"unspecified", "unset", "lfs", "git-crypt"}, answer[len(answer)-1]) {
+			filtered[answer[0]] = true
+		}
+	}
+	return filtered, err
+}
+
+// undoHiddenEdits puts aside the edits that a filter hides from git, since no change holds them.
+func (r rawStore) undoHiddenEdits(ch *Change) error {
+	for _, f := range r.filtered {
+		before, missing := os.ReadFile(r.place(f.Path, f.ID))
+		now, ok := readRaw(r.checkout.Path(f.Path))
+		if missing != nil || !ok || bytes.Equal(before, now) {
+			continue
+		}
+		if blob, err := r.checkout.git.run("hash-object", "--", f.Path); err != nil || blob != f.ID {
+			continue
+		}
+		if err := r.keep(ch, f.Path, now); err != nil {
+			return err
+		}
+		if err := os.WriteFile(r.checkout.Path(f.Path), before, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r rawStore) keep(ch *Change, file string, content []byte) error {
+	kept, err := r.checkout.keepDir()
+	if err != nil {
+		return err
+	}
+	ch.note("kept %s, as it was before git's filter, in %s", file, kept)
+	return os.WriteFile(filepath.Join(kept, filepath.Base(file)), content, 0o600)
 }
 
 // note keeps a file, unless git can bring it back whole. It gives what would be lost, if that
@@ -86,7 +140,9 @@ func (r rawStore) note(file, blob string) (lost []byte, err error) {
 	content, ok := readRaw(r.checkout.Path(file))
 	blobs, err := r.checkout.Objects.Blobs([]string{blob}, largestRaw)
 	stored := blobs[blob]
-	if !ok || err != nil || string(content) == stored || lfsPointer().MatchString(stored) || strings.HasPrefix(stored, "\x00GITCRYPT") {
+	if ok && err == nil && string(content) == stored {
+		return nil, os.RemoveAll(r.place(file, blob))
+	} else if !ok || err != nil || lfsPointer().MatchString(stored) || strings.HasPrefix(stored, "\x00GITCRYPT") {
 		return nil, err
 	}
 	if strings.ReplaceAll(string(content), "\r\n", "\n") != stored {
@@ -99,17 +155,19 @@ func (r rawStore) note(file, blob string) (lost []byte, err error) {
 func (r rawStore) noteCaptured(ch *Change, tree string, paths []string) error {
 	for _, file := range paths {
 		blob, err := r.checkout.Objects.Resolve(tree + ":" + file)
-		if id := blobID(r.checkout.Path(file), len(blob)); err != nil || blob == "" || id == "" || id == blob {
+		before, _ := os.ReadFile(r.place(file, blob))
+		if id := blobID(r.checkout.Path(file), len(blob)); err != nil || blob == "" || id == "" || id == blob && before == nil {
 			continue
 		}
-		before, _ := os.ReadFile(r.place(file, blob))
+		// After a crash, the entry may be the only copy of what an edit has replaced.
+		if now, _ := readRaw(r.checkout.Path(file)); before != nil && !bytes.Equal(before, now) {
+			if err := r.keep(ch, file, before); err != nil {
+				return err
+			}
+		}
 		lost, err := r.note(file, blob)
 		if err == nil && lost != nil && !bytes.Equal(before, lost) {
-			var kept string
-			if kept, err = r.checkout.keepDir(); err == nil {
-				err = os.WriteFile(filepath.Join(kept, filepath.Base(file)), lost, 0o600)
-				ch.note("kept %s, as it was before git's filter, in %s", file, kept)
-			}
+			err = r.keep(ch, file, lost)
 		}
 		if err != nil {
 			return err
@@ -124,10 +182,27 @@ func (r rawStore) restore(from, to string) (restored []string, err error) {
 		return nil, nil
 	}
 	edits, err := r.checkout.Objects.Diff(from, to)
+	// Git also writes anew a file that was only touched.
+	for _, f := range r.filtered {
+		if blobID(r.checkout.Path(f.Path), len(f.ID)) == f.ID {
+			edits = append(edits, Edit{Path: f.Path, New: f.Entry})
+		}
+	}
 	for _, edit := range edits {
 		if content, missing := os.ReadFile(r.place(edit.Path, edit.New.ID)); missing == nil && edit.New.Regular() {
 			err, restored = errors.Join(err, os.WriteFile(r.checkout.Path(edit.Path), content, 0o666)), append(restored, edit.Path)
 		}
 	}
 	return restored, err
+}
+
+// convertsBySetting reports whether a rule may come from outside the repository.
+func (c *Checkout) convertsBySetting() bool {
+	c.conversion.once.Do(func() {
+		settings, _ := c.git.run("config", "--get-regexp", `^(filter\.|core\.(autocrlf|attributesfile))`)
+		for line := range strings.Lines(settings) {
+			c.conversion.set = c.conversion.set || !strings.HasPrefix(line, "filter.lfs.")
+		}
+	})
+	return c.conversion.set
 }

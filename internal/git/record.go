@@ -80,7 +80,7 @@ func (r *Record) Resume(c *Checkout, lastAlive time.Time) (*Snapshot, error) {
 	r.relocate(r.Root, c.Root)
 	own, err := os.Lstat(c.Private("index"))
 	s := newSnapshot(c, &agentTrace{r.Mark, r.Trace}, crash{lastAlive, c.Root, err != nil || disk.ChangeTime(own).After(lastAlive)})
-	s.files.raw = &rawStore{c}
+	s.files.raw = &rawStore{checkout: c}
 	s.refs.branch, s.refs.refs, s.refs.stash = r.Branch, r.Refs, r.Stash
 	s.files.ignored, s.files.ignoredIDs, s.files.nested = r.Ignored, r.IgnoredIDs, r.Nested
 	s.control.files, s.staging.layout = r.Control, r.Layout

@@ -76,7 +76,7 @@ func (s *Snapshot) take() (err error) {
 		return err
 	}
 	s.files.tree, s.staging.tree = s.Base().Tree, s.Base().Tree
-	if raw := (rawStore{s.checkout}); raw.converts(s.files.dirs) {
+	if raw := (rawStore{checkout: s.checkout}); raw.converts(s.files.dirs) {
 		s.files.raw, err = &raw, raw.noteAll(s.Base().Tree)
 	}
 	return cmp.Or(err, s.refs.note(), s.control.note(), s.takeSubmodules())

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"continuous-refactoring/internal/disk"
@@ -44,6 +45,9 @@ const lockPatience = 1500 * time.Millisecond
 
 func (c *Checkout) locks(branch string) []string {
 	locks := []string{c.Index.file + ".lock", filepath.Join(c.GitDir, "HEAD.lock")}
+	for _, dir := range slices.Compact([]string{c.GitDir, c.CommonDir}) {
+		locks = append(locks, filepath.Join(dir, "reftable/tables.list.lock"))
+	}
 	if branch != "" {
 		locks = append(locks, filepath.Join(c.CommonDir, branch+".lock"))
 	}

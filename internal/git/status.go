@@ -58,7 +58,7 @@ func (x Index) status(submodules string, paths ...string) (status, error) {
 }
 
 // editorsOwn matches the files that an editor keeps beside one that is open.
-var editorsOwn = text.Regexp(`(^|/)(\.[^/]+\.sw[a-px]|\.#[^/]+|#[^/]+#|4913|[^/]*___jb_\w+___|\.[^/]+\.kate-swp|\.~lock\.[^/]+#)$`)
+var editorsOwn = text.Regexp(`(^|/)(\.[^/]+\.sw[a-px]|\.#[^/]+|#[^/]+#|[^/]*___jb_\w+___|\.[^/]+\.kate-swp|\.~lock\.[^/]+#)$`)
 
 func (s status) uncommitted() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.staged, s.modified, s.untracked))))

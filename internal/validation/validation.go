@@ -83,7 +83,7 @@ func present(candidates ...Detected) (found []Detected, names []string) {
 	return found, names
 }
 
-var testRecipe = text.Regexp(`(?m)^@?test(?:[ \t]+[*+]?\w+(?:=\S+)?)*[ \t]*:(?:[^=]|$)`)
+var testRecipe = text.Regexp(`(?m)^@?test(?:[ \t]+(?:\*\$?\w+|[*+]?\$?\w+=\S+))*[ \t]*:(?:[^=]|$)`)
 
 var (
 	justfiles      = []string{"justfile", "Justfile", ".justfile"}
