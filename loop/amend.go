@@ -23,6 +23,8 @@ type Amendment struct {
 	// Text is the goal for "new", the feedback for "refine", and the reason for
 	// "skip". A new migration's files and scope are those of Config.Targeting.
 	Text string
+	// Plan, for "new", is a person's own. It goes straight to phases.
+	Plan string
 	// FromFile says that feedback was given in a file.
 	FromFile bool
 	// Attended says that a person is at the terminal of a review.
@@ -70,7 +72,7 @@ func amendingWorker(ctx context.Context, s *session, pipeline *attempt.Pipeline,
 
 func (am Amendment) make(ctx context.Context, a action, all *migrations) (attempt.Outcome, error) {
 	if am.Verb == "new" {
-		return all.start(ctx, a, a.beginPlain(am.Text), migration.Goal{Description: am.Text, Files: a.Targeting.Paths, Scope: a.Targeting.Scope})
+		return all.start(ctx, a, a.beginPlain(am.Text), migration.Goal{Description: am.Text, Files: a.Targeting.Paths, Scope: a.Targeting.Scope}, am.Plan)
 	}
 	revision := all.revision(a, a.beginPlain(am.Slug).As("migration."+am.Verb, am.Verb), am.Slug, path.Join("migration", am.Slug, am.Verb))
 	revision.Attended = am.Attended

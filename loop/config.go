@@ -113,6 +113,9 @@ type Gate = policy.Policy
 
 // Targeting chooses the work. Of its sources, only the first that is set counts.
 type Targeting struct {
+	// Find is a shell command that prints sites, as `help goals` describes. Each file
+	// that has some is a target, and a change lands only if their number falls.
+	Find string
 	// TargetsFile has one JSON object a line.
 	TargetsFile string
 	// SARIFFile makes a target of each file that a linter has findings in.

@@ -113,6 +113,12 @@ func patchFiles(paths []string) (files []string, err error) {
 }
 
 func landAll(ctx context.Context, s *session, w *attempt.Worker, patches []patch) error {
+	sites, err := countSites(ctx, s, w)
+	if err != nil {
+		return err
+	} else if sites != nil {
+		defer sites.report(func(string, []string) string { return "no patch that landed mends them" })
+	}
 	var failed []string
 	for i, p := range patches {
 		rejection, err := p.land(ctx, action{s, w, i + 1})
@@ -120,6 +126,8 @@ func landAll(ctx context.Context, s *session, w *attempt.Worker, patches []patch
 			return err
 		} else if rejection != nil {
 			failed = append(failed, p.file+": "+rejection.Summary)
+		} else if sites != nil {
+			sites.advanced()
 		}
 	}
 	if len(failed) > 0 {

@@ -8,6 +8,7 @@ import (
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/step"
 	"continuous-refactoring/migration"
@@ -71,8 +72,9 @@ func (task migrationTask) notYet(ctx context.Context, a action, try step.Try, re
 func (task migrationTask) execute(ctx context.Context, a action, first step.Try, m migration.Migration, phase prompt.Phase) (outcome, error) {
 	work := attempt.Phase{Migration: m, Approved: m.ApprovedGateChanges(*m.Manifest.Current())}
 	work.Subject, work.About = a.CommitPrefix+": "+path.Join("migration", m.Slug, phase.File), phase.Target
+	document, _ := m.Read(phase.File) // unsound has read it.
 	for try := (tries{Try: first, limit: a.Limits.Tries}); ; {
-		work.Prompt, work.Retries = prompt.Execute{Phase: phase, Gate: a.gatePrompt(work.Approved), Retry: try.previous}.String(), try.retries()
+		work.Prompt, work.Retries = prompt.Execute{Phase: phase, Gate: a.gatePrompt(work.Approved), DoneCheck: goal.DoneCheck(document), Retry: try.previous}.String(), try.retries()
 		landed, err := a.land(ctx, try.As("phase.execute", "phase-execute"), work)
 		if r := landed.Rejection; err == nil && r.AgentSaid(prompt.Blocked) {
 			if failed, err := task.postpone(ctx, a, first.As("migration.defer", "defer"), r.Summary, true); failed != nil || err != nil {

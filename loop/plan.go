@@ -23,10 +23,11 @@ func (all *migrations) revision(a action, try step.Try, slug, subject string) at
 	return attempt.Revision{Worker: a.worker, Try: try, Request: all.request(slug), Prefix: all.CommitPrefix, Subject: subject}
 }
 
-// start begins a migration, and runs its first step.
-func (all *migrations) start(ctx context.Context, a action, try step.Try, goal migration.Goal) (attempt.Outcome, error) {
+// start begins a migration, and runs its first step. plan is a person's own, or "".
+func (all *migrations) start(ctx context.Context, a action, try step.Try, goal migration.Goal, plan string) (attempt.Outcome, error) {
 	slug := all.claimSlug(goal.Description)
 	return all.revision(a, try, slug, "plan "+slug).Plan(ctx, func(ctx context.Context, r planning.Request) (*planning.Draft, error) {
+		r.Plan = plan
 		return planning.Start(ctx, r, goal)
 	})
 }
@@ -48,7 +49,7 @@ func (all *migrations) startUnlessKnown(ctx context.Context, a action, try step.
 			return outcome{}, nil
 		}
 	}
-	started, err := all.start(ctx, a, try, goal)
+	started, err := all.start(ctx, a, try, goal, "")
 	return outcome{rejection: started.Rejection}, err
 }
 

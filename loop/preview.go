@@ -26,7 +26,7 @@ type RankedFile struct {
 // nothing, and needs neither an Agent nor a Store.
 func Rank(c Config) ([]RankedFile, error) {
 	c.Targeting.Order = string(target.Listed)
-	s, err := look(c)
+	s, err := look(context.Background(), c)
 	if err != nil {
 		return nil, err
 	}
@@ -40,12 +40,16 @@ func Rank(c Config) ([]RankedFile, error) {
 }
 
 // look opens a session's targets without taking hold of the checkout.
-func look(c Config) (*targets, error) {
+func look(ctx context.Context, c Config) (*targets, error) {
 	s, err := newSession(c, newTally(c))
 	if err != nil {
 		return nil, err
 	}
-	return openTargets(s)
+	found, err := previewSites(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return openTargets(s, found)
 }
 
 // Preview is how a run would begin.
@@ -60,7 +64,7 @@ type Preview struct {
 
 // DryRun tells how Run would begin. It calls no agent and changes nothing.
 func DryRun(ctx context.Context, c Config) (Preview, error) {
-	s, err := look(c)
+	s, err := look(ctx, c)
 	if err != nil {
 		return Preview{}, err
 	}

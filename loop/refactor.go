@@ -83,6 +83,9 @@ func (task targetTask) refactor(ctx context.Context, a action, first step.Try) (
 			err = task.targets.remember(t, landed)
 		}
 		if err != nil || !try.another(landed.Rejection) {
+			if sites := task.targets.sites; sites != nil && (err == nil || landed.Commit != "") {
+				sites.tried(t.Files[0], len(t.Findings), landed)
+			}
 			return outcome{rejection: landed.Rejection, refactoring: true}, err
 		}
 	}

@@ -42,19 +42,11 @@ func run(ctx context.Context, s *session, pipeline *attempt.Pipeline) error {
 		return err
 	}
 	defer migrations.reportStandings()
-	targets, err := openTargets(s)
+	schedule, workers, err := prepare(ctx, s, pipeline, migrations)
 	if err != nil {
 		return err
 	}
-	schedule := newSchedule(targets, migrations)
-	count := max(s.Jobs, 1)
-	if s.Limits.Actions > 0 {
-		count = min(count, s.Limits.Actions)
-	}
-	workers, err := startWorkers(ctx, s, pipeline, count)
-	if err != nil {
-		return err
-	}
+	defer schedule.targets.reportSites()
 	defer context.AfterFunc(ctx, func() { schedule.stop(context.Cause(ctx)) })()
 	var busy sync.WaitGroup
 	for _, w := range workers {
@@ -67,6 +59,35 @@ func run(ctx context.Context, s *session, pipeline *attempt.Pipeline) error {
 	}
 	busy.Wait()
 	return schedule.end()
+}
+
+// prepare finds the targets first, so that a mistake in them shows before the baseline has
+// run. A finder needs a worker, so it comes after.
+func prepare(ctx context.Context, s *session, pipeline *attempt.Pipeline, migrations *migrations) (plan *schedule, workers []*attempt.Worker, err error) {
+	planWith := func(found *sites) error {
+		targets, err := openTargets(s, found)
+		if err == nil {
+			plan = newSchedule(targets, migrations)
+		}
+		return err
+	}
+	if s.terms.Finder == nil {
+		if err := planWith(nil); err != nil {
+			return nil, nil, err
+		}
+	}
+	count := max(s.Jobs, 1)
+	if s.Limits.Actions > 0 {
+		count = min(count, s.Limits.Actions)
+	}
+	if workers, err = startWorkers(ctx, s, pipeline, count); err != nil || plan != nil {
+		return plan, workers, err
+	}
+	found, err := countSites(ctx, s, workers[0])
+	if err == nil {
+		err = planWith(found)
+	}
+	return plan, workers, err
 }
 
 func perform(ctx context.Context, a action, assigned *assignment) (outcome, error) {

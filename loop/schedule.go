@@ -13,6 +13,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/text"
+	"continuous-refactoring/prompt"
 )
 
 // task is the work of one action: a targetTask or a migrationTask.
@@ -167,6 +168,8 @@ func (s *schedule) finish(a *assignment, o outcome, err error) {
 		s.failures = 0
 	case s.Once:
 		s.stopLocked(o.failure())
+	case o.refactoring && o.rejection.AgentSaid(prompt.Abandon) && o.rejection.Patch == "":
+		// The prompt calls that a good answer.
 	default:
 		if s.failures++; limit > 0 && s.failures >= limit {
 			s.stopLocked(&workFailed{status: "max_consecutive_failures", message: fmt.Sprintf(

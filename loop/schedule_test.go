@@ -14,7 +14,7 @@ import (
 
 func scheduleOf(t *testing.T, limits Limits) *schedule {
 	r := testenv.New(t)
-	all, err := look(Config{Dir: r.Dir, Env: r.Env, Limits: limits, Targeting: Targeting{Globs: []string{"*.txt"}}})
+	all, err := look(t.Context(), Config{Dir: r.Dir, Env: r.Env, Limits: limits, Targeting: Targeting{Globs: []string{"*.txt"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

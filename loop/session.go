@@ -50,7 +50,7 @@ func newSession(c Config, events *tally) (*session, error) {
 	}
 	c.ScratchDir = cmp.Or(c.ScratchDir, os.TempDir())
 	c.Isolate = c.Isolate || c.Sandbox || c.Jobs > 1
-	c.NoMigrations = c.NoMigrations || c.Targeting.Shard > 1
+	c.NoMigrations = c.NoMigrations || c.Targeting.Shard > 1 || c.Targeting.Find != "" && !c.OnlyMigrations
 	if c.Once {
 		c.Limits.Actions, c.Limits.Tries = 1, 1
 	}
@@ -65,6 +65,9 @@ func newSession(c Config, events *tally) (*session, error) {
 	subdir := s.checkout.Subdir(c.Dir)
 	s.repository = target.NewRepository(s.checkout, subdir, c.MigrationsDir)
 	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Detected: c.ValidationDetected, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository}
+	if c.Targeting.Find != "" && !c.OnlyMigrations {
+		s.terms.Finder = &lab.Finder{Command: c.Targeting.Find}
+	}
 	s.meter = call.NewMeter(call.Budget{CostUSD: c.Limits.CostUSD, Tokens: c.Limits.Tokens, Duration: c.Limits.Duration, LimitWait: c.Limits.LimitWait}, c.Now, events)
 	for _, output := range []*string{&s.ArtifactsDir, &s.ExportDir} {
 		if *output != "" {

@@ -17,10 +17,13 @@ type targets struct {
 	*session
 	queue  *target.Queue
 	memory *target.Memory
+	// sites is nil without a finder.
+	sites     *sites
+	selection target.Selection
 }
 
-func openTargets(s *session) (_ *targets, err error) {
-	all := &targets{session: s, queue: &target.Queue{}}
+func openTargets(s *session, found *sites) (_ *targets, err error) {
+	all := &targets{session: s, queue: &target.Queue{}, sites: found}
 	if s.OnlyMigrations {
 		return all, nil
 	}
@@ -35,14 +38,17 @@ func openTargets(s *session) (_ *targets, err error) {
 	if all.memory, err = target.Recall(s.Store, s.Taste, s.Instructions, t.Scope); err != nil {
 		return nil, err
 	}
-	all.queue, err = s.repository.Open(target.Selection{
+	all.selection = target.Selection{
 		ListFile: t.TargetsFile, SARIFFile: t.SARIFFile, Globs: t.Globs, Extensions: t.Extensions, Paths: t.Paths,
 		Exclude: t.Exclude, Protected: s.terms.Protector(s.checkout.Objects, head), Memory: all.memory, Revisit: t.Revisit, Endless: s.Limits.Actions == 0,
 		Order: target.Order(t.Order), Seed: t.Seed, Shard: t.Shard, Shards: t.Shards,
 		Warn: func(problem string) { s.Events.Emit(event.Warnf(event.InputWarning, nil, "%s", problem)) },
 		Note: func(note string) { s.Events.Emit(event.Infof(event.Notice, nil, "%s", note)) },
-	})
-	if err == nil && all.queue.Unmatched != "" {
+	}
+	if found != nil {
+		all.selection.Open = found.open
+	}
+	if all.queue, err = s.repository.Open(all.selection); err == nil && all.queue.Unmatched != "" {
 		s.Events.Emit(event.Warnf(event.Notice, nil, "nothing to do: %s", all.queue.Unmatched))
 	} else if err == nil {
 		all.notePassedOver()
@@ -51,7 +57,7 @@ func openTargets(s *session) (_ *targets, err error) {
 }
 
 func (all *targets) notePassedOver() {
-	if all.queue.PassedOver == 0 {
+	if all.queue.PassedOver == 0 || all.sites != nil {
 		return
 	}
 	note := fmt.Sprintf("passed over %s whose last try found nothing to do (--revisit takes them again)", text.Count(all.queue.PassedOver, "file"))
@@ -59,6 +65,12 @@ func (all *targets) notePassedOver() {
 		note = "nothing is left to do: " + note
 	}
 	all.Events.Emit(event.Infof(event.Notice, nil, "%s", note))
+}
+
+func (all *targets) reportSites() {
+	if all.sites != nil {
+		all.sites.report(func(file string, sites []string) string { return all.repository.WhyNot(all.selection, file, sites) })
+	}
 }
 
 func (all *targets) about(t target.Target) prompt.Target {
@@ -72,8 +84,13 @@ func (all *targets) effortFor(t target.Target) event.Effort {
 // refactorPrompt gives the prompt of a first try, for the files as they are in dir.
 func (all *targets) refactorPrompt(t target.Target, dir string) (prompt.Refactor, error) {
 	const mostFindings = 100
-	leads, err := all.repository.Leads(t, dir)
+	var leads []string
+	var err error
+	if all.sites == nil {
+		leads, err = all.repository.Leads(t, dir)
+	}
 	return prompt.Refactor{
+		Finder: all.Targeting.Find,
 		Target: all.about(t), Taste: all.Taste, Gate: all.gatePrompt(nil), Try: 1, Instructions: all.Instructions, RetryInstructions: all.RetryInstructions,
 		Findings: t.Findings[:min(len(t.Findings), mostFindings)], Leads: leads, Outcomes: all.memory.Outcomes(t),
 	}, err

@@ -42,6 +42,8 @@ type Request struct {
 	Taste             string
 	// Fault is why the last try of this planning step could not be used, or "".
 	Fault string
+	// Plan, for Start, is a person's own plan, or "".
+	Plan string
 }
 
 func (r Request) now() time.Time {

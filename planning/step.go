@@ -36,6 +36,9 @@ func Start(ctx context.Context, r Request, goal migration.Goal) (*Draft, error) 
 		if err != nil {
 			return err
 		}
+		if r.Plan != "" {
+			return d.expandGivenPlan(ctx, seed)
+		}
 		return d.step(ctx, func() error { return d.workspace.ResetPlanning(seed) })
 	})
 }
@@ -131,7 +134,7 @@ func (d *Draft) step(ctx context.Context, reset func() error) error {
 	r := d.request
 	question := prompt.Planning{
 		Migration: d.describe(), Step: string(d.Step), Documents: documents, Feedback: progress.Feedback(),
-		DefaultEffort: string(r.Effort), MaxEffort: string(r.MaxEffort), Fault: r.Fault,
+		DefaultEffort: string(r.Effort), MaxEffort: string(r.MaxEffort), Fault: r.Fault, Given: r.Plan != "",
 	}
 	writes := d.Step == migration.Approaches || d.Step == migration.Expand || d.Step == migration.Revise
 	reply, err := r.Agent.Run(ctx, d.call("planning."+string(d.Step), question.String(), r.Repo, !writes))
@@ -144,6 +147,19 @@ func (d *Draft) step(ctx context.Context, reset func() error) error {
 	return d.accept(progress, text.Printable(reply.Text))
 }
 
+// approachesIn gives the approaches that an answer names, or all if it names none.
+func (d *Draft) approachesIn(answer string) []string {
+	all, _ := fs.Glob(os.DirFS(d.workspace.Dir), "approaches/*.md")
+	words := strings.NewReplacer("-", " ", "_", " ")
+	named := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
+		return !strings.Contains(words.Replace(strings.ToLower(answer)), words.Replace(strings.ToLower(strings.TrimSuffix(filepath.Base(file), ".md"))))
+	})
+	if len(named) == 0 {
+		return all
+	}
+	return named
+}
+
 // documents are what the step's prompt quotes.
 func (d *Draft) documents(progress *migration.Progress) ([]prompt.Document, error) {
 	var documents []prompt.Document
@@ -153,7 +169,11 @@ func (d *Draft) documents(progress *migration.Progress) ([]prompt.Document, erro
 	case migration.PickBest:
 		files, _ = fs.Glob(os.DirFS(d.workspace.Dir), "approaches/*.md")
 	case migration.Expand:
-		documents = []prompt.Document{{Name: "The Chosen Approach", Text: progress.Output(migration.PickBest)}}
+		choice := progress.Output(migration.PickBest)
+		documents, files = []prompt.Document{{Name: "The Chosen Approach", Text: choice}}, d.approachesIn(choice)
+		if d.request.Plan != "" {
+			documents = []prompt.Document{{Name: "plan.md", Text: d.request.Plan}}
+		}
 	default:
 		files, _ = fs.Glob(os.DirFS(d.workspace.Dir), "plan.md")
 		for _, phase := range d.workspace.Manifest.Phases {

@@ -41,6 +41,8 @@ func ParseReadyCheck(answer string) (Verdict, error) {
 type Execute struct {
 	Phase
 	Gate Gate
+	// DoneCheck is the command that must pass too, or "".
+	DoneCheck string
 	// Retry is nil on the first try.
 	Retry *Retry
 }

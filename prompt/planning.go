@@ -33,6 +33,8 @@ type Planning struct {
 	DefaultEffort, MaxEffort string
 	// Fault is why the last try of this step could not be used, or "".
 	Fault string
+	// Given says that plan.md is a person's own.
+	Given bool
 }
 
 func (p Planning) String() string { return render("planning", p) }

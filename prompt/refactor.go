@@ -15,6 +15,8 @@ type Refactor struct {
 	// Findings are a linter's, Leads the driver's own, and Outcomes those of
 	// earlier tries at these files.
 	Findings, Leads, Outcomes []string
+	// Finder is the command whose sites the Findings are, or "".
+	Finder string
 	// Try counts from 1.
 	Try int
 	// Instructions and RetryInstructions replace the built-in ones if not empty.

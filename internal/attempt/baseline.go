@@ -8,6 +8,7 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/step"
 )
 
@@ -27,6 +28,16 @@ func (w *Worker) Baseline(ctx context.Context) error {
 		red.Advice = "It ran in a fresh checkout, which lacks ignored files such as .env. If it passes in yours, prepare each checkout with --worktree-setup 'CMD'." + p.sandboxAdvice()
 	}
 	return err
+}
+
+// Sites runs the finder on the untouched tree.
+func (w *Worker) Sites(ctx context.Context) (sites goal.Sites, err error) {
+	try := step.Try{Retry: 1, Role: "find", Logs: "baseline/sites"}
+	_, err = w.attempt(try, leftByBaseline, func(a *attempt) (err error) {
+		sites, err = w.lab(baselineSite{a}, try).Find(ctx, w.pipeline.Terms.Finder, a.snapshot.Base().Tree)
+		return err
+	})
+	return sites, err
 }
 
 const leftByBaseline = "files that validation left behind (.gitignore should list them)"

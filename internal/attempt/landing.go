@@ -241,6 +241,9 @@ func (l *landing) announce(commit string) (Outcome, error) {
 	if landed.Witness != "" {
 		l.worker.Emit(event.Warnf(event.Notice, nil, "commit %s changes behaviour: %s", git.Short(commit), landed.Witness))
 	}
+	if shown.Done.Idle() {
+		l.worker.Emit(event.Warnf(event.Notice, nil, "%s", shown.Done.Line()))
+	}
 	return Outcome{Commit: commit, Edits: edits}, cmp.Or(err, l.worker.pipeline.export(commit))
 }
 

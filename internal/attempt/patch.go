@@ -72,7 +72,7 @@ func recognizeMigration(c *gate.Candidate, edits []git.Edit, live migration.Live
 	if m := live.Open(slug); onlyRecords {
 		c.Kind, c.Migration = gate.Record, path.Join(live.Dir, slug)
 	} else if m.Manifest != nil && m.NextPhase() != nil {
-		c.Kind, c.Migration, c.Approved = gate.Phase, path.Join(live.Dir, slug), m.ApprovedGateChanges(*m.NextPhase())
+		c.Kind, c.Migration, c.PhaseFile, c.Approved = gate.Phase, path.Join(live.Dir, slug), m.NextPhase().File, m.ApprovedGateChanges(*m.NextPhase())
 	}
 }
 

@@ -56,6 +56,9 @@ func (r recovery) run() error {
 		lastAlive = time.Now()
 		r.events.Emit(event.Warnf(event.Notice, nil, "stopped %s that outlived run %s", text.Count(survivors, "program"), dead.RunID))
 	}
+	if dead.Family != "" && r.awaitEnd() {
+		lastAlive = r.lastAlive()
+	}
 	for _, path := range journals(r.checkout) {
 		if err := r.settle(path, dead, lastAlive); err != nil {
 			return fmt.Errorf("cannot recover from run %s, which did not end properly: %w", dead.RunID, err)
@@ -66,6 +69,19 @@ func (r recovery) run() error {
 		r.events.Emit(event.Warnf(event.Notice, nil, "recovered from run %s, which did not end properly; the tree is restored", dead.RunID))
 	}
 	return removeTraces(r.checkout, dead)
+}
+
+// awaitEnd gives a git of the dead run, which no signal may cut short, a moment to finish. It
+// reports whether one did.
+func (r recovery) awaitEnd() bool {
+	ended := r.checkout.Private(endedFile)
+	if disk.Exists(ended) || time.Now().After(r.lastAlive()) {
+		return false
+	}
+	for deadline := time.Now().Add(2 * time.Second); !disk.Exists(ended) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	return disk.Exists(ended)
 }
 
 // lastAlive is the latest time at which the dead run can have written a file.

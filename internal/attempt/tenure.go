@@ -59,6 +59,7 @@ func (t *tenure) announce() (err error) {
 		t.family.Close()
 		return err
 	}
+	t.checkout.JoinFamily(t.family)
 	ctx, cancel := context.WithCancel(context.Background())
 	var beating sync.WaitGroup
 	beating.Go(func() {
@@ -75,6 +76,7 @@ func (t *tenure) announce() (err error) {
 
 func (t *tenure) end() error {
 	t.stopHeartbeat()
+	t.checkout.JoinFamily(nil)
 	t.family.Close()
 	return errors.Join(removeTraces(t.checkout, t.record), t.lock.Close())
 }

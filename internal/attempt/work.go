@@ -104,6 +104,7 @@ func (ph Phase) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, e
 	if real, _ := disk.Resolve(m.Dir); real != home {
 		return proposal{}, &reject.Reason{Kind: reject.Refused, Summary: "the change replaces its own migration with a link"}
 	}
+	phaseFile := m.Manifest.Current().File
 	m.Manifest.CompletePhase(pipeline.Now())
 	if err := m.Save(); err != nil {
 		return proposal{}, err
@@ -112,7 +113,7 @@ func (ph Phase) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, e
 		return proposal{}, &reject.Reason{Kind: reject.Refused, Summary: "the change breaks its own migration: " + found[0].Message}
 	}
 	p := propose(gate.Phase, "migration", ph.Subject, rationale)
-	p.About, p.Migration, p.Approved = ph.About, path.Join(pipeline.Terms.MigrationsDir, m.Slug), ph.Approved
+	p.About, p.Migration, p.PhaseFile, p.Approved = ph.About, path.Join(pipeline.Terms.MigrationsDir, m.Slug), phaseFile, ph.Approved
 	return p, nil
 }
 

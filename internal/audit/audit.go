@@ -138,6 +138,7 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 	site.options.Commit, site.options.Bare = before, settings.Setup != ""
 	steps := step.Runner{Artifacts: site.options.Dir + "-logs", Room: site, Now: time.Now, Events: event.SinkFunc(func(event.Event) {})}
 	v := lab.Validation{Command: settings.Command, Run: a.validation(settings), Timeout: settings.Timeout, Users: a.Checkout.Root, Env: a.Checkout.Env()}
+	v.Prepare = a.validation(Settings{Terms: gate.Terms{Subdir: settings.Subdir}, Setup: settings.Setup})
 	if settings.Policy.Compares() {
 		ignored, err := a.Checkout.Index.Ignored()
 		if err != nil {

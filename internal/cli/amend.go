@@ -9,22 +9,35 @@ import (
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/proc"
+	"continuous-refactoring/internal/text"
 	"continuous-refactoring/loop"
 	"continuous-refactoring/planning"
 )
 
 func newMigration(in *invocation) error {
-	goal := strings.TrimSpace(in.operands[0])
+	goal, plan, next := strings.TrimSpace(strings.Join(in.operands, "")), "", "To plan it and carry it out"
+	if in.typed("plan") {
+		var err error
+		if plan, err = disk.ReadText(in.plan, instructionsLimit); err != nil {
+			return badUsage("--plan: %w", err)
+		} else if strings.TrimSpace(plan) == "" {
+			return badUsage("--plan: %s is blank; write the goal and the phases in it", in.plan)
+		}
+		title, _, _ := strings.Cut(strings.TrimSpace(plan), "\n")
+		goal, next = cmp.Or(goal, text.Ellipsize(text.Line(strings.Trim(title, "# \t")), 200)), "To carry it out"
+	} else if len(in.operands) == 0 {
+		return in.usageError("migration new needs GOAL, or --plan FILE")
+	}
 	if goal == "" {
 		return badUsage("the goal is blank; say what the migration is to achieve")
 	}
 	if !in.typed("paths") {
 		in.run.Targeting.Paths = nil
 	}
-	commit, err := in.amendWithAgent(loop.Amendment{Verb: "new", Text: goal})
+	commit, err := in.amendWithAgent(loop.Amendment{Verb: "new", Text: goal, Plan: plan})
 	if err == nil {
 		slug := commit.Subject[strings.LastIndex(commit.Subject, " ")+1:]
-		in.say(in.Stdout, "Started %s. To plan it and carry it out:\n  %s run --focus-on-live-migrations", slug, program)
+		in.say(in.Stdout, "Started %s. %s:\n  %s run --focus-on-live-migrations", slug, next, program)
 	}
 	return err
 }

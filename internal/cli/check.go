@@ -10,6 +10,7 @@ import (
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/internal/validation"
 )
@@ -27,8 +28,14 @@ func check(in *invocation) error {
 		return err
 	}
 	c := audit.Audit{Checkout: w.checkout, Range: strings.Join(in.operands, "")}
+	var finder *lab.Finder
+	if in.typed("find") && in.run.Targeting.Find != "" {
+		finder = &lab.Finder{Command: in.run.Targeting.Find}
+	}
 	c.Settings = func(commit string) (audit.Settings, error) {
-		return in.settingsBefore(*w, w.checkout.Subdir(w.dir), commit)
+		settings, err := in.settingsBefore(*w, w.checkout.Subdir(w.dir), commit)
+		settings.Finder = finder
+		return settings, err
 	}
 	c.Tell = func(note string) { in.say(in.Stderr, "%s", text.Line(note)) }
 	findings, judged, err := c.Run(in.ctx)

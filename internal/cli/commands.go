@@ -32,7 +32,7 @@ func (c *command) mostOperands() int {
 
 var (
 	agentFlags   = []string{"with", "model", "agent-command", "agent-arg"}
-	targetFlags  = []string{"targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
+	targetFlags  = []string{"find", "targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags    = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	sandboxFlags = []string{"sandbox", "sandbox-write"}
 	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"compare", "test-report", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
@@ -62,10 +62,11 @@ func workCommands() []*command {
 		},
 	}, {
 		name: "run", summary: "Keep refactoring until the targets or a budget run out",
-		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --targets and --sarif are both.",
+		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --find, --targets and --sarif are both.",
 		flags: slices.Concat(runFlags, []string{"dry-run"}), presets: runPresets, run: runMany, lands: true,
 		examples: []string{
 			"run --with claude --model opus --extensions go --max-duration 8h",
+			"run --with claude --model opus --find 'go vet ./...'",
 			"run --with codex --model gpt-5 --targets todo.jsonl --max-attempts 2",
 		},
 	}, {
@@ -76,12 +77,12 @@ func workCommands() []*command {
 	}, {
 		name: "land", operands: "PATH...", summary: "Take exported patches through the gate, and commit them",
 		about: "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
-		flags: slices.Concat(gateFlags, outputFlags, []string{"agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root"}),
+		flags: slices.Concat(gateFlags, outputFlags, []string{"find", "agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root"}),
 		run:   land, lands: true, examples: []string{"land exports/"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",
-		flags: slices.Concat(ruleFlags, []string{"compare", "repo-root", "json"}), presets: map[string]string{"compare": "off"}, standalone: true, run: check,
+		flags: slices.Concat(ruleFlags, []string{"find", "compare", "repo-root", "json"}), presets: map[string]string{"compare": "off"}, standalone: true, run: check,
 		examples: []string{"check", "check origin/main..HEAD", "check --compare refuse origin/main..HEAD"},
 	}}
 }

@@ -31,7 +31,7 @@ type settings struct {
 	force, global, interview, refine, upgrade bool
 
 	// migration.
-	status, message, file, reason           string
+	status, message, file, plan, reason     string
 	all, approve, awaitingReview, noHeaders bool
 
 	// Looking without working.
@@ -104,6 +104,7 @@ func (s *settings) commandOptions() []option {
 		option{name: "approve", value: switchValue(&s.approve), help: "Approve the plan as it stands, with no agent."},
 		option{name: "message", arg: "TEXT", value: textValue(&s.message), help: "Your feedback."},
 		option{name: "file", arg: "FILE", value: textValue(&s.file), help: "Read your feedback from FILE."},
+		option{name: "plan", arg: "FILE", value: textValue(&s.plan), help: "Take your own plan from FILE, and go straight to its phases."},
 		option{name: "reason", arg: "TEXT", value: textValue(&s.reason), help: "Why the migration ends here."},
 		option{name: "json", value: switchValue(&s.json), help: "Print the result as JSON."},
 		option{name: "repo-root", arg: "DIR", value: textValue(&s.repoRoot), help: "Work on the project in DIR, not the one around the current directory."},
@@ -126,6 +127,7 @@ func (s *settings) agentOptions() []option {
 func (s *settings) targetOptions() []option {
 	t := &s.run.Targeting
 	return inGroup(groupTargets,
+		option{name: "find", arg: "CMD", value: optionalText(&t.Find), help: "Count the sites that this shell command prints, and bring their number down; see help goals."},
 		option{name: "targets", arg: "FILE", value: optionalText(&t.TargetsFile), help: "Take each target of a JSON Lines file once."},
 		option{name: "sarif", arg: "FILE", value: optionalText(&t.SARIFFile), help: "Take each file that a linter's SARIF report has findings in, once."},
 		option{name: "globs", arg: "GLOB:GLOB", value: list(&t.Globs, ":"), help: "Make a target of each tracked file that matches."},

@@ -18,10 +18,10 @@ func migrationCommands() []*command {
 	committing := slices.Concat(located, []string{"commit-message-prefix", "validation-timeout", "worktree-setup"})
 	planned := slices.Concat(committing, agentFlags, sandboxFlags, []string{"timeout", "idle-timeout", "max-limit-wait", "show-agent-logs"})
 	return []*command{{
-		name: "migration new", operands: "GOAL", summary: "Start a plan for work that is too big for one commit",
-		about: "Creates a migration for GOAL, runs its first planning step and commits that. Runs take it from there.",
-		flags: slices.Concat(planned, []string{"paths", "scope-instruction", "default-effort", "max-allowed-effort"}), run: newMigration,
-		examples: []string{`migration new "Split the store from the cache" --with claude --model opus`},
+		name: "migration new", operands: "[GOAL]", summary: "Start a plan for work that is too big for one commit",
+		about: "Creates a migration for GOAL, runs its first planning step and commits that. Runs take it from there. With --plan, one call turns your own plan into phases, and its first line can stand for GOAL.",
+		flags: slices.Concat(planned, []string{"plan", "paths", "scope-instruction", "default-effort", "max-allowed-effort"}), run: newMigration,
+		examples: []string{`migration new "Split the store from the cache" --with claude --model opus`, "migration new --plan plan.md --with claude --model opus"},
 	}, {
 		name: "migration list", summary: "List the migrations",
 		about: "Prints one tab-separated line for each migration, broken ones included.",

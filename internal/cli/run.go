@@ -28,19 +28,22 @@ func runOnce(in *invocation) error {
 func runMany(in *invocation) error {
 	t := in.run.Targeting
 	limits := in.run.Limits
-	listed := t.TargetsFile != "" || t.SARIFFile != ""
+	listed := t.TargetsFile != "" || t.SARIFFile != "" || t.Find != ""
 	switch {
 	case in.run.OnlyMigrations && in.run.NoMigrations:
 		return badUsage("--focus-on-live-migrations and --no-migrations leave nothing to do; drop one of them")
 	case in.run.OnlyMigrations:
 		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{Shard: t.Shard, Shards: t.Shards}, "", "", 0
 	case !listed && len(t.Globs)+len(t.Extensions)+len(t.Paths) == 0 && t.Scope == "":
-		return badUsage("run needs to know what to work on; give --extensions, --globs, --paths, --targets, --sarif or --scope-instruction")
+		return badUsage("run needs to know what to work on; give --find, --extensions, --globs, --paths, --targets, --sarif or --scope-instruction")
 	case !listed && !in.given("max-refactors") && limits.CostUSD == 0 && limits.Tokens == 0 && limits.Duration == 0:
 		return badUsage("run needs a budget; give --max-refactors (0 for no limit), --max-cost, --max-tokens or --max-duration")
 	}
 	in.run.Limits.Actions, in.run.Limits.Tries = in.maxRefactors, cmp.Or(in.maxAttempts, -1)
 	in.run.Limits.ConsecutiveFailures = max(limits.ConsecutiveFailures, 1)
+	if in.run.Targeting.Find != "" && !in.given("max-consecutive-failures") {
+		in.run.Limits.ConsecutiveFailures = 0 // A file that fails is not tried again, so the run does end.
+	}
 	return in.runLoop(runTimeout)
 }
 
@@ -152,6 +155,15 @@ func (in *invocation) resolvePaths(w *workplace) error {
 	t := &in.run.Targeting
 	if in.given("seed") && t.Seed == 0 {
 		t.Seed = 1 << 32 // To the loop, 0 means that it is to pick one.
+	}
+	if t.Find != "" {
+		if _, err := proc.Shell(t.Find); err != nil {
+			return badUsage("--find: %w", err)
+		}
+		if i := slices.IndexFunc(targetSources[1:], in.typed); i >= 0 {
+			return badUsage("--find chooses the files itself; drop --%s, and narrow the finder or use --exclude", targetSources[1+i])
+		}
+		return nil
 	}
 	if list := cmp.Or(t.TargetsFile, t.SARIFFile); list != "" {
 		if _, err := os.Stat(list); err != nil {

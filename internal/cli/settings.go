@@ -23,7 +23,7 @@ const (
 
 // targetSources replace each other as a whole: the highest layer that has one
 // of them decides them all.
-var targetSources = []string{"targets", "sarif", "globs", "extensions", "paths"}
+var targetSources = []string{"find", "targets", "sarif", "globs", "extensions", "paths"}
 
 // fileFlags name files, which the settings file gives from the project's root.
 var fileFlags = []string{"targets", "sarif", "refactoring-prompt", "fix-prompt", "export", "artifacts-dir"}

@@ -94,5 +94,5 @@ var decoders = map[Name]func([]byte) (Detail, error){
 	Committed: decodeAs[Commit], Rejected: decodeAs[Rejection], SetAside: decodeAs[Saved],
 	SnapshotWritten: decodeAs[Snapshot], StepSnapshotWritten: decodeAs[Snapshot],
 	Waiting: decodeAs[Wait], SleepBetweenActions: decodeAs[Sleep], SleepBetweenTicks: decodeAs[Sleep],
-	FocusRetry: decodeAs[Retried], MigrationStanding: decodeAs[Standing],
+	FocusRetry: decodeAs[Retried], MigrationStanding: decodeAs[Standing], SitesCounted: decodeAs[Sites],
 }

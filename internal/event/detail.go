@@ -235,3 +235,19 @@ type Hold struct {
 
 // NeedsPerson reports whether no run can end the wait.
 func (h Hold) NeedsPerson() bool { return h.For == "review" || h.For == "repair" }
+
+// Sites is how many a run's finder printed at the start, and prints now.
+type Sites struct {
+	detail
+	Before int `json:"before"`
+	After  int `json:"after"`
+	// Left is filled in at the end of the run.
+	Left []SitesLeft `json:"left"`
+}
+
+// SitesLeft is a file that still has sites, and why.
+type SitesLeft struct {
+	Path  string   `json:"path"`
+	Sites []string `json:"sites"`
+	Why   string   `json:"why"`
+}

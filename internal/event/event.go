@@ -69,6 +69,7 @@ const (
 	FocusRetry          Name = "focus_retry_skipped_planning" // Retried
 	EffortDeferred      Name = "phase_effort_deferred"        // Deferral
 	MigrationStanding   Name = "migration_standing"           // Standing
+	SitesCounted        Name = "sites_counted"                // Sites
 	Activity            Name = "activity"                     // not stored
 	OutputLine          Name = "output"                       // Output, not stored
 )

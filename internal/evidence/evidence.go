@@ -22,6 +22,8 @@ type Evidence struct {
 	Comparison *Comparison
 	// Undocumented are the files that lose most of their comments.
 	Undocumented []string
+	Sites        *Sites
+	Done         *Done
 	Coverage     *Coverage
 	OldTests     OldTests
 	Review       Review
@@ -81,7 +83,7 @@ func (e Evidence) Lines() []string {
 	if e.Coverage != nil {
 		lines = append(lines, "Coverage: "+e.Coverage.String()+".")
 	}
-	lines = append(lines, string(e.OldTests), string(e.Review))
+	lines = append(lines, e.Sites.line(), e.Done.Line(), string(e.OldTests), string(e.Review))
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
 
@@ -125,6 +127,9 @@ func (e Evidence) Attention() (reasons []string) {
 	}
 	if len(e.Undocumented) > 0 {
 		reasons = append(reasons, "strips documentation")
+	}
+	if e.Done.Idle() {
+		reasons = append(reasons, "its Done Check proves nothing")
 	}
 	if c := e.Coverage; c != nil && c.Ran < c.Lines {
 		reasons = append(reasons, text.Count(c.Lines-c.Ran, "uncovered line"))

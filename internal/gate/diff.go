@@ -71,7 +71,7 @@ func (t Terms) rules(approved []string) guard.Rules {
 	if t.Subdir == "" {
 		return rules
 	}
-	rules.Command = "cd " + text.ShellQuote(t.Subdir) + " && " + rules.Command
+	rules.Command = t.fromTop(rules.Command)
 	for _, globs := range []*[]string{&rules.Protect, &rules.Unprotect, &rules.Tests, &rules.Approved} {
 		*globs = slices.Clone(*globs)
 		for _, glob := range *globs {
@@ -81,6 +81,14 @@ func (t Terms) rules(approved []string) guard.Rules {
 		}
 	}
 	return rules
+}
+
+// fromTop gives a command of the project's as it would be typed at the top of the tree.
+func (t Terms) fromTop(command string) string {
+	if t.Subdir == "" {
+		return command
+	}
+	return "cd " + text.ShellQuote(t.Subdir) + " && " + command
 }
 
 // Protector tells which of the project's files are off limits at a commit.

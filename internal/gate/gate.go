@@ -11,6 +11,7 @@ import (
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/policy"
@@ -26,9 +27,12 @@ var checks = []check{
 	flipFlopCheck,
 	diffCheck,
 	harmCheck,
+	silencingCheck,
 	codeCheck,
 	validationCheck,
 	repairCheck,
+	sitesCheck,
+	doneCheck,
 	partCheck,
 	lostTestsCheck,
 	coverageCheck,
@@ -84,7 +88,9 @@ type Terms struct {
 	// MigrationsDir, in the project, is off limits except to a migration's own work.
 	MigrationsDir string
 	Taste         string
-	Past          Past
+	// Finder is nil unless the work has sites to count.
+	Finder *lab.Finder
+	Past   Past
 }
 
 // Candidate is a change to be judged.
@@ -96,6 +102,8 @@ type Candidate struct {
 	Edits      []git.Edit
 	// Migration is the directory, in the project, of a Phase's or a Record's.
 	Migration string
+	// PhaseFile is the document, in Migration, of a Phase.
+	PhaseFile string
 	// Approved is what a person has allowed a Phase to change.
 	Approved []string
 	// About and Rationale are what a reviewer is told.
@@ -120,6 +128,8 @@ type Trees interface {
 type Lab interface {
 	Trees
 	Validate(context.Context, lab.Experiment) (lab.Result, error)
+	RunScript(context.Context, lab.Script) (lab.ScriptResult, error)
+	Find(ctx context.Context, finder *lab.Finder, tree string) (goal.Sites, error)
 	Compare(context.Context, compare.Request) (compare.Outcome, error)
 	Review(context.Context, lab.Question) (answer string, remarks call.Remarks, err error)
 }
@@ -132,6 +142,9 @@ type Facts struct {
 	code       *source.Change
 	validation *lab.Result
 	repairs    []git.Edit
+	silenced   []guard.Finding
+	sites      *sitesFacts
+	done       *doneFacts
 	leftOut    []guard.Finding
 	list       *listFacts
 	scope      *compare.Scope

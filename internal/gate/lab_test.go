@@ -12,6 +12,7 @@ import (
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/reject"
 )
@@ -124,4 +125,13 @@ func (l *fakeLab) TreeOf(commit string) (string, error) { return commit, nil }
 func (l *fakeLab) Compare(context.Context, compare.Request) (compare.Outcome, error) {
 	l.asked = append(l.asked, "compare")
 	return l.outcome, nil
+}
+func (l *fakeLab) RunScript(context.Context, lab.Script) (lab.ScriptResult, error) {
+	l.asked = append(l.asked, "script")
+	return lab.ScriptResult{}, nil
+}
+
+func (l *fakeLab) Find(context.Context, *lab.Finder, string) (goal.Sites, error) {
+	l.asked = append(l.asked, "find")
+	return goal.Sites{}, nil
 }

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/text"
 )
 
@@ -62,7 +64,7 @@ func Open(dir string, env []string) (*Checkout, error) {
 	if len(paths) != 4 {
 		return nil, fmt.Errorf("git cannot name the repository at %q; move it to a path without a newline", dir)
 	}
-	git := runner{dir: paths[0], env: probe.env}
+	git := runner{dir: paths[0], env: probe.env, family: new(atomic.Pointer[proc.Family])}
 	objects := newObjects(git)
 	return &Checkout{
 		Root: paths[0], GitDir: paths[1], CommonDir: disk.From(dir, paths[2]), HooksDir: disk.From(dir, paths[3]),

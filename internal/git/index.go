@@ -165,3 +165,9 @@ func (x Index) copyUnmarked(from Index) (layout, error) {
 	}
 	return l, x.mark(l, "--no-")
 }
+
+// WriteIndex makes file an index that holds tree.
+func (o *Objects) WriteIndex(tree, file string) error {
+	_, err := Index{git: o.git, file: file}.run("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "read-tree", tree)
+	return err
+}

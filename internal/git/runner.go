@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"continuous-refactoring/internal/confine"
@@ -25,6 +26,9 @@ type runner struct {
 	rules *confine.Rules
 	// seesHooks leaves core.hooksPath as it is, so that it can be asked for.
 	seesHooks bool
+	// family, if it holds one, takes in the commands that write files, so that the next run can
+	// tell their work from the user's if this one is killed.
+	family *atomic.Pointer[proc.Family]
 }
 
 // commandLimit bounds git's own commands, which a filter or a dead network
@@ -58,6 +62,11 @@ var neutral = []string{
 	"-c", "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8", "-c", "diff.orderFile=/dev/null",
 	"--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
 }
+
+var writesFiles = []string{"read-tree", "merge", "checkout-index"}
+
+// JoinFamily has a run's family watch the git commands that write files. nil ends that.
+func (c *Checkout) JoinFamily(family *proc.Family) { c.git.family.Store(family) }
 
 // command is one run of git that no hook sees and no signal cuts short.
 type command struct {
@@ -117,6 +126,9 @@ func (r runner) doUntil(ctx context.Context, cmd command) (string, error) {
 	limited, cancel := context.WithTimeout(confine.With(context.Background(), r.rules), commandLimit)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
+	if r.family != nil && slices.Contains(writesFiles, subcommand(cmd.args)) {
+		limited = r.family.Load().Watch(limited)
+	}
 	sink := &checkedWriter{to: cmd.stdout}
 	err := proc.Run(limited, proc.Command{
 		Args: append(args, cmd.args...), Dir: r.dir, Env: env,

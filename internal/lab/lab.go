@@ -36,6 +36,8 @@ type Validation struct {
 	Command string
 	// Run is nil if there is no way to validate.
 	Run validation.Func
+	// Prepare, if not nil, readies a checkout before each script.
+	Prepare validation.Func
 	// Timeout is no limit if 0.
 	Timeout time.Duration
 	Shown   bool

@@ -52,6 +52,14 @@ func (f *Family) Adopt(ctx context.Context) context.Context {
 	return context.WithValue(ctx, familyKey{}, f)
 }
 
+// Watch is Adopt for commands that EndFamily must let finish. f may be nil.
+func (f *Family) Watch(ctx context.Context) context.Context {
+	if f == nil {
+		return ctx
+	}
+	return (&Family{lifeline: f.lifeline}).Adopt(ctx)
+}
+
 func familyOf(ctx context.Context) *Family {
 	if f, ok := ctx.Value(familyKey{}).(*Family); ok && f != nil {
 		return f

@@ -10,6 +10,7 @@ import (
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/standing"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/migration"
@@ -108,6 +109,7 @@ type PhaseView struct {
 	State          string  `json:"state"`
 	Precondition   string  `json:"precondition"`
 	RequiredEffort *string `json:"required_effort"`
+	DoneCheck      *string `json:"done_check"`
 }
 
 // ViewOf describes one migration in full.
@@ -127,7 +129,8 @@ func ViewOf(m migration.Migration, now time.Time) MigrationView {
 		} else if phase.Name == m.Manifest.CurrentPhase && m.Manifest.Status.Runnable() {
 			state = "next"
 		}
-		v.Phases = append(v.Phases, PhaseView{phase.Name, phase.File, state, phase.Precondition, disk.Nullable(string(phase.RequiredEffort))})
+		document, _ := m.Read(phase.File) // An unreadable one is among the findings.
+		v.Phases = append(v.Phases, PhaseView{phase.Name, phase.File, state, phase.Precondition, disk.Nullable(string(phase.RequiredEffort)), disk.Nullable(goal.DoneCheck(document))})
 	}
 	return v
 }
@@ -141,6 +144,9 @@ func (v MigrationView) String() string {
 	fmt.Fprintf(&out, "%s\nGoal:    %s\nStatus:  %s\nFiles:   %s\n\n", v.Slug, text.Line(v.Goal), v.Status, v.Directory)
 	for i, phase := range v.Phases {
 		fmt.Fprintf(&out, "  %d. %-7s %s (%s)\n", i+1, "["+phase.State+"]", text.Line(phase.Name), text.Line(phase.File))
+		if phase.DoneCheck != nil {
+			fmt.Fprintf(&out, "             done when: %s\n", text.Line(*phase.DoneCheck))
+		}
 	}
 	if len(v.Phases) == 0 {
 		out.WriteString("  No phases yet.\n")

@@ -15,6 +15,7 @@ type Result struct {
 	Rejected      []rejectedTry  `json:"rejected"`
 	Usage         event.Usage    `json:"usage"`
 	Artifacts     *string        `json:"artifacts"`
+	Sites         *event.Sites   `json:"sites,omitempty"`
 }
 
 type landedCommit struct {
@@ -40,7 +41,7 @@ type rejectedTry struct {
 func (t Totals) Result(outcome, problem string) Result {
 	r := Result{
 		SchemaVersion: 1, Outcome: outcome, Error: disk.Nullable(problem), RunID: disk.Nullable(t.Run.ID),
-		Commits: []landedCommit{}, Rejected: []rejectedTry{}, Usage: t.Usage, Artifacts: disk.Nullable(t.Run.Artifacts),
+		Commits: []landedCommit{}, Rejected: []rejectedTry{}, Usage: t.Usage, Artifacts: disk.Nullable(t.Run.Artifacts), Sites: t.Sites,
 	}
 	for _, c := range t.Commits {
 		r.Commits = append(r.Commits, landedCommit{c.SHA, c.Subject, c.Target, c.Rationale, append([]string{}, c.Files...), c.Insertions, c.Deletions, c.Level})

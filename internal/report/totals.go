@@ -15,6 +15,8 @@ type Totals struct {
 	Commits    []event.Commit
 	Rejections []event.Rejection
 	Usage      event.Usage
+	// Sites is nil without a finder.
+	Sites *event.Sites
 }
 
 func (t *Totals) add(e event.Event) {
@@ -26,6 +28,8 @@ func (t *Totals) add(e event.Event) {
 	case event.Rejection:
 		detail.Output = "" // It is in the stream, and would only grow here.
 		t.Rejections = append(t.Rejections, detail)
+	case event.Sites:
+		t.Sites = &detail
 	case event.CallEnd:
 		if detail.Usage != nil {
 			t.Usage = t.Usage.Plus(*detail.Usage)

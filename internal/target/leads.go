@@ -20,7 +20,7 @@ const (
 	// ledFiles is how many of a target's files get leads.
 	ledFiles = 3
 	// A block is a lead from this length or depth.
-	longBlock, deepBlock = 15, 3
+	longBlock, deepBlock = 30, 4
 )
 
 // Leads tells why t's files may be worth the work, as they are in dir.
@@ -33,8 +33,7 @@ func (r *Repository) Leads(t Target, dir string) (leads []string, err error) {
 		if f := r.named[name]; err != nil || unreadable != nil || f == nil || f.leftOut {
 			continue
 		}
-		found := slices.Concat([]string{strings.Join(h.reasons(r.named[name]), "; ")},
-			blockLeads(name, []byte(content)), r.sharedLeads(name, []byte(content)), r.historyLeads(h, name))
+		found := slices.Concat(blockLeads(name, []byte(content)), r.sharedLeads(name, []byte(content)), r.historyLeads(h, name))
 		for _, lead := range found {
 			leads = append(leads, name+": "+lead)
 		}
@@ -50,7 +49,7 @@ type block struct {
 }
 
 func blockLeads(name string, content []byte) (leads []string) {
-	lines := bytes.Split(content, []byte("\n"))
+	lines := bytes.Split(withoutLongStrings(name, content), []byte("\n"))
 	blocks := indentedBlocks(lines)
 	if path.Ext(name) == ".go" {
 		blocks = goFunctions(content)
@@ -71,6 +70,35 @@ func blockLeads(name string, content []byte) (leads []string) {
 		}
 	}
 	return leads
+}
+
+// Comments and short strings are matched too, since a quote in one opens nothing.
+var (
+	shortString   = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
+	pythonStrings = text.Regexp(`(?s:""".*?"""|'''.*?''')|#.*|` + shortString)
+	goStrings     = text.Regexp("`[^`]*`" + `|//.*|(?s:/\*.*?\*/)|` + shortString)
+	scriptStrings = text.Regexp("(?s:`(?:[^`\\\\]|\\\\.)*`|\"\"\".*?\"\"\")" + `|//.*|(?s:/\*.*?\*/)|` + shortString)
+)
+
+// withoutLongStrings blanks the later lines of a string or comment, whose indentation is not the code's.
+func withoutLongStrings(name string, content []byte) []byte {
+	pattern := scriptStrings
+	switch path.Ext(name) {
+	case ".py":
+		pattern = pythonStrings
+	case ".go":
+		pattern = goStrings
+	}
+	blanked := bytes.Clone(content)
+	for _, at := range pattern().FindAllIndex(content, -1) {
+		first := bytes.IndexByte(content[at[0]:at[1]], '\n')
+		for i := at[0] + first; first >= 0 && i < len(content) && (i < at[1] || content[i] != '\n'); i++ {
+			if content[i] != '\n' {
+				blanked[i] = ' '
+			}
+		}
+	}
+	return blanked
 }
 
 // sound finds the block's deepest line.

@@ -21,6 +21,8 @@ type Queue struct {
 	pending []Target
 	// refill gives the next round, for sources that repeat.
 	refill func() ([]Target, error)
+	// open gives a file's sites as they are now, or is nil.
+	open func(file string) []string
 }
 
 // Pending gives the targets that the current round has left, in order.
@@ -44,6 +46,11 @@ func (q *Queue) Next(busy []Target) (t Target, ok bool, err error) {
 		t = q.pending[i]
 		copy(q.pending[1:], q.pending[:i])
 		q.pending = q.pending[1:]
+		if q.open != nil {
+			if t.Findings = q.open(t.Files[0]); len(t.Findings) == 0 {
+				continue
+			}
+		}
 		// An earlier action may have removed a file that was found by searching.
 		if t.version == "" || disk.Exists(disk.From(q.dir, t.Files[0])) {
 			return t, true, nil

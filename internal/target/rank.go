@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/text"
 )
 
@@ -19,6 +20,9 @@ const (
 	tinyFile = 10
 	// justRefactored is what is left of a file's score right after our own commit.
 	justRefactored = 0.2
+	// ofTests is what is left of a test file's. They are long and often edited, but the gate
+	// allows few changes to them.
+	ofTests = 0.1
 )
 
 // Ranked is a file, and why it ranks where it does.
@@ -40,6 +44,8 @@ func (h *history) score(f *file) float64 {
 	}
 	if f.lines < tinyFile {
 		return 0.1 * (score + 1) / (score + 100)
+	} else if guard.IsTestByName(f.Path) {
+		return 0.1 + score*ofTests
 	}
 	return score
 }
@@ -54,6 +60,8 @@ func (h *history) reasons(f *file) []string {
 	}
 	if f.lines < tinyFile {
 		reasons = append(reasons, "tiny")
+	} else if guard.IsTestByName(f.Path) {
+		reasons = append(reasons, "tests")
 	}
 	return reasons
 }
@@ -76,6 +84,8 @@ func (r *Repository) Describe(targets []Target) ([]Ranked, error) {
 			switch t.Provenance {
 			case FromSARIF:
 				row.Reasons = slices.Insert(row.Reasons, 0, text.Count(len(t.Findings), "finding"))
+			case FromFinder:
+				row.Reasons = slices.Insert(row.Reasons, 0, text.Count(len(t.Findings), "site"))
 			case FromList, FromPaths:
 				row.Reasons = slices.Insert(row.Reasons, 0, "named: "+t.Description)
 			}

@@ -12,12 +12,15 @@ import (
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/glob"
+	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/text"
 )
 
 // Selection says which targets a run may take. Of its sources, only the first
 // that is set counts.
 type Selection struct {
+	// Open gives the sites of a file that are still worth a try, if a finder is the source.
+	Open                func(file string) []string
 	ListFile, SARIFFile string
 	Globs, Extensions   []string
 	Paths               []string
@@ -55,6 +58,8 @@ func (r *Repository) Open(selection Selection) (q *Queue, err error) {
 	s := &selector{Selection: selection, Repository: r, queue: q, random: rand.New(rand.NewPCG(selection.Seed, 0))}
 	var unmatched string
 	switch {
+	case s.Selection.Open != nil:
+		q.refill, q.open = s.withSites, s.Selection.Open
 	case s.ListFile != "":
 		q.Listed, unmatched = true, s.ListFile+" lists no valid target"
 		q.pending, err = s.listed()
@@ -190,23 +195,51 @@ func (s *selector) anyFiles() ([]Target, error) {
 	return []Target{together}, err
 }
 
+func (s *selector) withSites() ([]Target, error) {
+	targets, err := s.search(FromFinder, func(t *Target) bool {
+		t.Findings = s.Selection.Open(t.Description)
+		return len(t.Findings) > 0
+	})
+	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+}
+
+// WhyNot says why the selection gives no target for a file, or gives "".
+func (r *Repository) WhyNot(selection Selection, file string, sites []string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f, s := r.named[file], selector{Selection: selection}
+	switch {
+	case f == nil || f.leftOut:
+		return "it is generated, vendored or too large"
+	case s.Protected(file):
+		return "it is protected"
+	case glob.Compile(s.Exclude...).Covers(file):
+		return "it is excluded"
+	case !s.mine(file):
+		return "it belongs to another shard"
+	case !s.Revisit && s.Memory.settled(Target{Files: []string{file}, Findings: sites, version: f.ID}):
+		return "an earlier try changed nothing; --revisit takes it again"
+	}
+	return ""
+}
+
 func (s *selector) linted() ([]Target, error) {
-	source, err := disk.ReadText(s.SARIFFile, sarifLimit)
+	source, err := disk.ReadText(s.SARIFFile, goal.OutputLimit)
 	if err != nil {
 		return nil, fmt.Errorf("--sarif: %w", err)
 	}
 	if _, err := s.current(); err != nil {
 		return nil, err
 	}
-	found, err := parseSARIF(source, s.queue.dir, func(file string) bool { return s.named[file] != nil })
+	found, err := goal.ParseSARIF(source, s.queue.dir, func(file string) bool { return s.named[file] != nil })
 	if err != nil {
 		return nil, fmt.Errorf("--sarif: %s: %w", s.SARIFFile, err)
 	}
-	if found.unplaced > 0 {
-		s.Warn(fmt.Sprintf("%s: skipped %s without a location in a tracked file", s.SARIFFile, text.Count(found.unplaced, "finding")))
+	if found.Unplaced > 0 {
+		s.Warn(fmt.Sprintf("%s: skipped %s without a location in a tracked file", s.SARIFFile, text.Count(found.Unplaced, "finding")))
 	}
 	targets, err := s.search(FromSARIF, func(t *Target) bool {
-		t.Findings = found.byFile[t.Description]
+		t.Findings = found.ByFile[t.Description]
 		return len(t.Findings) > 0
 	})
 	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err

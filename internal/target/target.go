@@ -35,6 +35,7 @@ type Provenance string
 const (
 	FromList       Provenance = "targets"
 	FromSARIF      Provenance = "sarif"
+	FromFinder     Provenance = "find"
 	FromRanking    Provenance = "hotspot"
 	FromGlobs      Provenance = "globs"
 	FromExtensions Provenance = "extensions"

@@ -1,4 +1,4 @@
-package target
+package goal
 
 import (
 	"cmp"
@@ -14,7 +14,8 @@ import (
 	"continuous-refactoring/internal/text"
 )
 
-const sarifLimit = 128 << 20
+// OutputLimit bounds a SARIF file, and what a finder prints.
+const OutputLimit = 128 << 20
 
 type sarifLog struct {
 	Version string
@@ -74,18 +75,11 @@ type sarifResult struct {
 	Suppressions        []struct{ Status string }
 }
 
-// findings are a linter's, by file.
-type findings struct {
-	byFile map[string][]string
-	// unplaced counts those that name no tracked file.
-	unplaced int
-}
-
-// parseSARIF reads the results of all runs. tracked tells the project's files,
+// ParseSARIF reads the results of all runs. tracked tells the project's files,
 // and root is its directory.
-func parseSARIF(source, root string, tracked func(string) bool) (findings, error) {
+func ParseSARIF(source, root string, tracked func(string) bool) (Sites, error) {
 	var log sarifLog
-	found := findings{byFile: map[string][]string{}}
+	found := Sites{ByFile: map[string][]string{}}
 	if err := disk.Decode(source, &log); err != nil {
 		return found, err
 	}
@@ -105,9 +99,9 @@ func parseSARIF(source, root string, tracked func(string) bool) (findings, error
 			}
 			finding := run.describe(result, line)
 			if file == "" {
-				found.unplaced++
+				found.Unplaced++
 			} else if !seen[file+finding] {
-				seen[file+finding], found.byFile[file] = true, append(found.byFile[file], finding)
+				seen[file+finding], found.ByFile[file] = true, append(found.ByFile[file], finding)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package target
+package goal
 
 import (
 	"strings"
@@ -11,8 +11,8 @@ func FuzzSARIF(f *testing.F) {
 		`{"message":{"text":"a\n\u001b[2J{0}","arguments":["{0}"]},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"file:///C:/w/a.go"}}}]},` +
 		`{"locations":[{"physicalLocation":{"artifactLocation":{"index":0,"uriBaseId":"A"}}}]}]}]}`)
 	f.Fuzz(func(t *testing.T, source string) {
-		found, _ := parseSARIF(source, "/repo", func(file string) bool { return file == "a.go" })
-		for file, findings := range found.byFile {
+		found, _ := ParseSARIF(source, "/repo", func(file string) bool { return file == "a.go" })
+		for file, findings := range found.ByFile {
 			if file != "a.go" || strings.ContainsAny(strings.Join(findings, ""), "\n\x1b") {
 				t.Errorf("%q: %q", file, findings)
 			}
