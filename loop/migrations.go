@@ -22,6 +22,8 @@ import (
 
 // migrations is a run's work on the project's live migrations.
 type migrations struct {
+	// failedPhases has, by document, the *prompt.Retry that a later action on it is told.
+	failedPhases sync.Map
 	*session
 	// slugs are the names given to new migrations.
 	slugs sync.Map

@@ -73,7 +73,9 @@ func (task migrationTask) execute(ctx context.Context, a action, first step.Try,
 	work := attempt.Phase{Migration: m, Approved: m.ApprovedGateChanges(*m.Manifest.Current())}
 	work.Subject, work.About = a.CommitPrefix+": "+path.Join("migration", m.Slug, phase.File), phase.Target
 	document, _ := m.Read(phase.File) // unsound has read it.
-	for try := (tries{Try: first, limit: a.Limits.Tries}); ; {
+	lastFailure, _ := task.migrations.failedPhases.Load(m.Slug + "/" + phase.File)
+	previous, _ := lastFailure.(*prompt.Retry)
+	for try := (tries{Try: first, limit: a.Limits.Tries, previous: previous}); ; {
 		work.Prompt, work.Retries = prompt.Execute{Phase: phase, Gate: a.gatePrompt(work.Approved), DoneCheck: goal.DoneCheck(document), Retry: try.previous}.String(), try.retries()
 		landed, err := a.land(ctx, try.As("phase.execute", "phase-execute"), work)
 		if r := landed.Rejection; err == nil && r.AgentSaid(prompt.Blocked) {
@@ -82,6 +84,9 @@ func (task migrationTask) execute(ctx context.Context, a action, first step.Try,
 			}
 			return outcome{rejection: r, aside: asideWaiting}, nil
 		} else if err != nil || !try.another(r) {
+			if r != nil {
+				task.migrations.failedPhases.Store(m.Slug+"/"+phase.File, r.Retry())
+			}
 			return ended(r, err)
 		}
 	}

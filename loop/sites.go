@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"continuous-refactoring/internal/attempt"
+	"continuous-refactoring/internal/audit"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/text"
@@ -56,11 +57,7 @@ func previewSites(ctx context.Context, s *session) (*sites, error) {
 	if s.terms.Finder == nil {
 		return nil, nil
 	}
-	tracked, err := s.repository.Tracked()
-	if err != nil {
-		return nil, err
-	}
-	found, err := s.terms.Finder.Preview(ctx, s.Dir, s.checkout.Env(), tracked)
+	found, err := audit.Sites(ctx, s.checkout, audit.Settings{Terms: s.terms, Setup: s.WorktreeSetup, Timeout: s.ValidationTimeout})
 	return newSites(s, found), err
 }
 

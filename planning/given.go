@@ -3,6 +3,7 @@ package planning
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 
 	"continuous-refactoring/internal/disk"
@@ -33,8 +34,8 @@ func (d *Draft) expandGivenPlan(ctx context.Context, seed migration.Migration) e
 	if err := d.step(ctx, reset); err != nil {
 		return err
 	}
-	if len(d.workspace.Check(migration.ReadyPublish)) > 0 {
-		return nil // The review will name those faults, and have them revised.
+	if found := d.workspace.Check(migration.ReadyPublish); len(found) > 0 {
+		return badAnswer(errors.New("the plan did not become usable phases: " + found[0].Message))
 	}
 	if progress, err = d.workspace.Progress(); err == nil {
 		err = progress.Complete(migration.StepResult{Outcome: migration.Clear, Output: notRun}, r.now())

@@ -11,17 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"continuous-refactoring/internal/call"
-	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/isolate"
-	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/scratch"
-	"continuous-refactoring/internal/step"
 	"continuous-refactoring/internal/suite"
-	"continuous-refactoring/internal/text"
 	"continuous-refactoring/internal/validation"
 )
 
@@ -136,9 +131,8 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 		})
 	}
 	site.options.Commit, site.options.Bare = before, settings.Setup != ""
-	steps := step.Runner{Artifacts: site.options.Dir + "-logs", Room: site, Now: time.Now, Events: event.SinkFunc(func(event.Event) {})}
-	v := lab.Validation{Command: settings.Command, Run: a.validation(settings), Timeout: settings.Timeout, Users: a.Checkout.Root, Env: a.Checkout.Env()}
-	v.Prepare = a.validation(Settings{Terms: gate.Terms{Subdir: settings.Subdir}, Setup: settings.Setup})
+	l := a.lab(site, settings)
+	v := &l.Validation
 	if settings.Policy.Compares() {
 		ignored, err := a.Checkout.Index.Ignored()
 		if err != nil {
@@ -148,10 +142,9 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 			return nil, err
 		}
 		defer v.Probes.Close()
-		v.Dependencies, steps.Masker = isolate.Dependencies(a.Checkout, ignored), text.NewMasker(v.Env)
+		v.Dependencies = isolate.Dependencies(a.Checkout, ignored)
 	}
-	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits},
-		&lab.Lab{Objects: objects, Site: site, Subdir: settings.Subdir, Caller: call.Caller{Steps: steps}, Validation: v})
+	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits}, l)
 	for _, note := range verdict.Evidence.Comparison.Lines() {
 		if !slices.ContainsFunc(verdict.Findings, func(f guard.Finding) bool { return strings.Contains(note, f.Message) }) {
 			a.Tell(map[bool]string{true: git.Short(after) + ": "}[a.Range != ""] + note)

@@ -29,8 +29,11 @@ func (s *scratchSite) Visit(tree string, work func(git.Place) error) (_ []git.Ed
 	}
 	workErr := work(place)
 	s.room.Discard()
-	_, err = s.room.Capture()
-	return nil, cmp.Or(workErr, err)
+	now, err := s.room.Capture()
+	if err := cmp.Or(workErr, err); err != nil {
+		return nil, err
+	}
+	return now.Since(now.WithTree(tree)).Edits()
 }
 
 func (s *scratchSite) Enter(ctx context.Context, readOnly bool, also ...string) context.Context {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -125,7 +126,7 @@ func (s *Scope) addCallers(project source.Project) {
 	}
 }
 
-var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/`)
+var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/|(^|/)(bench(mark)?s?|example)\.[cm]?[jt]s$`)
 
 // addSupport finds the classes that the reaching functions name among their parameters.
 func (s *Scope) addSupport(project source.Project) {
@@ -245,6 +246,10 @@ func (s *Scope) onSide(side int, language source.Language) []*source.File {
 	if side == oldSide {
 		files = append(slices.DeleteFunc(files, func(f *source.File) bool { return slices.Contains(s.change.New, f) }), s.change.Old...)
 	}
+	// With cyclic imports the order of loading is behaviour, so both sides have the same.
+	slices.SortStableFunc(files, func(a, b *source.File) int {
+		return cmp.Or(strings.Count(a.Path, "/")-strings.Count(b.Path, "/"), strings.Compare(a.Path, b.Path))
+	})
 	return slices.DeleteFunc(files, func(f *source.File) bool { return f.Language != language || !canCall(f) })
 }
 

@@ -57,6 +57,10 @@ func TestFindSaysWhatIsLeftAndWhy(t *testing.T) {
 	r.Many(finder+"--exclude two.src").Exits(0).Has("one.src: the agent changed nothing", "line 2: old 2", "two.src: it is excluded", "1 agent call,")
 	r.Many(finder+"--exclude two.src").Exits(0).Has("one.src: an earlier try changed nothing", "0 agent calls")
 	r.Many("--find 'no-such-linter | cat'").Exits(1).Has("exited with 127", "0 agent calls")
+	for _, ran := range []func(string) testenv.Result{r.Many, func(flags string) testenv.Result { return r.Run("targets " + flags) }} {
+		ran("--find 'echo new >one.src'").Exits(1).Has("it edits one.src")
+		r.WantClean()
+	}
 	r.Many(finder + "--paths one.src").Exits(2).Has("drop --paths")
 }
 

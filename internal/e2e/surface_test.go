@@ -148,7 +148,9 @@ func TestSurfaceOfTheCommandLine(t *testing.T) {
 	flagLine := regexp.MustCompile(`(?m)^  (--\S+(?: \S+)?)`)
 	for _, row := range regexp.MustCompile(`(?m)^  (\S+(?: \S+)?)  `).FindAllStringSubmatch(r.Run("help").Find(`(?s)Commands:\n(.*?)\n\n`), -1) {
 		page := r.Run(row[1] + " --help").Exits(0)
-		entries = append(entries, strings.TrimSuffix(page.Find(`Usage: \S+ (.*)`), " [flags]"))
+		usage := strings.TrimSuffix(page.Find(`Usage: \S+ (.*)`), " [flags]")
+		// An operand that is optional can still be given.
+		entries = append(entries, usage, strings.NewReplacer("[", "", "]", "").Replace(usage))
 		for _, flag := range flagLine.FindAllStringSubmatch(page.S, -1) {
 			entries = append(entries, row[1]+" "+flag[1])
 		}

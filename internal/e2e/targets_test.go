@@ -91,13 +91,19 @@ func TestDryRunChangesNothing(t *testing.T) {
 func TestThePromptGivesLeads(t *testing.T) {
 	r := testenv.New(t)
 	body := "\tif a {\n\t\tfor b {\n\t\t\tif c {\n\t\t\t\tdeep()\n\t\t\t}\n\t\t}\n\t}\n"
-	r.Write("big.go", "package p\n\nfunc small() {}\n\nfunc (s *S) Big() {\n"+body+r.Sh("echo; seq -f '\tstep(%g)' 12")+"\n}\n")
-	r.Write("lib.py", "class A:\n    def short(self):\n        pass\n\n    def long(self):\n"+strings.Repeat("        x = 1\n", 20))
+	r.Write("big.go", "package p\n\nfunc small() {}\n\nfunc (s *S) Big() {\n"+body+r.Sh("echo; seq -f '\tstep(%g)' 22")+"\n}\n")
+	r.Write("lib.py", "class A:\n    def short(self):\n        pass\n\n    def long(self):\n"+strings.Repeat("        x = 1\n", 30)+"def text():\n    return '''\n"+strings.Repeat("def quoted():\n a\n  b\n   c\n    d\n", 10)+"'''\n")
 	r.Commit("{ echo 'package p'; seq -f '  step(%g)' 3 10; } >twin.go")
 	r.Commit("echo // >>big.go; echo // >>twin.go")
 	r.Once("--paths big.go:lib.py").Exits(0)
-	r.Call(1, "prompt").Has("leads, not orders", "big.go: func Big is long: lines 5-25", "nests 4 deep at line 9",
-		"from line 15, 8 lines of code also stand in twin.go from line 2", "changes together with twin.go", "lib.py: `def long(self):` is long: lines 5-25")
+	r.Call(1, "prompt").Has("leads, not orders", "big.go: func Big is long: lines 5-35", "nests 4 deep at line 9",
+		"from line 15, 8 lines of code also stand in twin.go from line 2", "changes together with twin.go", "lib.py: `def long(self):` is long: lines 5-35").Lacks("quoted", "def text", "lines, nested")
+}
+
+func TestTestFilesRankBelowTheCode(t *testing.T) {
+	r := testenv.New(t)
+	r.Commit("seq -f 'x%g = 1' 100 >test_big.py; seq -f 'y%g = 1' 20 >small.py")
+	r.Run("targets --extensions py").Find(`(?s)small\.py.*test_big\.py`)
 }
 
 func TestSARIFOfRealLinters(t *testing.T) {

@@ -35,6 +35,11 @@ func TestWhatRealFindersPrint(t *testing.T) {
 		"not built":      {Output{"a.go:1:1: undefined: x (compile)\n", "", 1}, "it crashed"},
 		"complaint":      {Output{"", "no such module\n", 1}, "it exited with 1"},
 		"JSON":           {Output{`[{"filePath":"a.go"}]`, "", 0}, "it exited with 0"},
+		"no module":      {Output{"", "/bin/sh: No module named flake9\n", 1}, "it exited with 1"},
+		"unreadable":     {Output{"/repo/é:x.js\n  3:1  error  Parsing error: Unexpected token\n", "", 1}, "it crashed"},
+		"go vet's JSON":  {Output{"{\n\t\"m\": {}\n}\n", "", 0}, "it exited with 0"},
+		"counts":         {Output{"a.go:0\n", "", 1}, "map[]"},
+		"headings":       {Output{"a.go\n3:x\n4:y\n", "", 0}, "map[a.go:[line 3: x line 4: y]]"},
 		"elsewhere":      {Output{"b.py:1: x\n", "", 0}, "it names b.py"},
 	} {
 		sites, err := Read(c.Output, "/repo", tracked)

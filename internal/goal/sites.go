@@ -40,13 +40,16 @@ type Output struct {
 const xargsFailed = 123
 
 var (
-	colour   = text.Regexp(`\x1b\[[0-9;]*[mK]`)
-	crash    = text.Regexp(`(?m)^Traceback \(most recent call last\)|^panic: |^\s+at .*:\d+:\d+\)?$|: (command )?not found$|^vet: |^fatal: `)
-	unbuilt  = text.Regexp(`(?m)^\S+:.* \(compile\)$`)
+	colour = text.Regexp(`\x1b\[[0-9;]*[mK]`)
+	crash  = text.Regexp(`(?m)^Traceback \(most recent call last\)|^panic: |^\s+at .*:\d+:\d+\)?$|: (command )?not found$|^vet: |^fatal: `)
+	// A linter reports a file that it cannot read as one finding, in place of all the others.
+	unbuilt  = text.Regexp(`(?m)^\S+:.* \(compile\)$|^(\s+\d+:\d+\s+error\s+|\S+:\d+:\d+: )Parsing error:|^(\S+:\d+:\d+: )?(invalid-syntax|SyntaxError|E902|E999)\b|"ruleId": *"(invalid-syntax|E902|E999)"`)
 	position = text.Regexp(`^(\d+)(?::(\d+))?(?::|$)(.*)`)
 	// ESLint prints a file's name and then indented rows, and ruff a message and then an arrow.
-	indentedRow = text.Regexp(`^\s+(\d+:\d+)\s+(\S.*)`)
+	// So do rg with --heading and staticcheck's stylish format.
+	indentedRow = text.Regexp(`^(?:\s+\(?(\d+)[:,] ?\d+\)?\s+|(\d+):)(.*)`)
 	arrow       = text.Regexp(`^\s*--> (.+)`)
+	otherJSON   = text.Regexp(`(?m)^\s*\[?\{\s*"`)
 	located     = text.Regexp(`^([^\s:]+\.\w+):\d+:`)
 )
 
@@ -67,14 +70,17 @@ func Read(out Output, root string, tracked func(string) bool) (Sites, error) {
 		return found, nil
 	}
 	r := reader{Sites: Sites{ByFile: map[string][]string{}}, root: root, tracked: tracked, seen: map[[2]string]bool{}}
-	if r.read(stdout); len(r.ByFile) == 0 && out.Exit != 0 {
-		r.read(stderr) // go vet reports there.
+	r.read(stdout)
+	untracked := r.Unplaced
+	if len(r.ByFile) == 0 && out.Exit != 0 {
+		r.read(stderr) // go vet reports there, among the complaints of anything that failed.
 	}
+	r.Unplaced = untracked
 	switch said := strings.TrimSpace(stdout + stderr); {
 	case len(r.ByFile) > 0:
 	case r.unknown != "":
 		return Sites{}, fmt.Errorf("it names %s, which is not there; have it print paths from the project's directory", r.unknown)
-	case r.Unplaced == 0 && said != "" && (out.Exit != 0 || strings.HasPrefix(said, "[{")):
+	case r.Unplaced == 0 && !r.sawZero && said != "" && out.Exit != 0, otherJSON().MatchString(said), out.Exit != 0 && strings.TrimSpace(stderr) != "" && r.Unplaced == 0:
 		return Sites{}, fmt.Errorf("it exited with %d, and printed no site as path:line: text, a bare path or SARIF", out.Exit)
 	}
 	return r.Sites, nil
@@ -87,6 +93,8 @@ type reader struct {
 	seen    map[[2]string]bool
 	// unknown is a path that was given with a line, and names no file.
 	unknown string
+	// sawZero says that a file was listed with a count of none, as by grep -c.
+	sawZero bool
 }
 
 const wholeFile = "the whole file"
@@ -97,7 +105,7 @@ func (r *reader) read(output string) {
 		line = strings.TrimRight(line, " \t\n")
 		if row := indentedRow().FindStringSubmatch(line); row != nil && heading != "" {
 			r.ByFile[heading] = slices.DeleteFunc(r.ByFile[heading], func(site string) bool { return site == wholeFile })
-			r.add(heading, row[1]+": "+row[2])
+			r.add(heading, row[1]+row[2]+":"+strconv.Itoa(len(r.ByFile[heading]))+": "+row[3])
 			continue
 		}
 		if m := arrow().FindStringSubmatch(line); m != nil {
@@ -106,6 +114,8 @@ func (r *reader) read(output string) {
 		file, rest := r.split(line)
 		if heading, previous = "", line; file == "" {
 			r.skip(line)
+		} else if rest == "0" {
+			r.sawZero = true
 		} else if r.add(file, rest); rest == "" {
 			heading = file
 		}

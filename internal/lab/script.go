@@ -34,6 +34,7 @@ type ScriptResult struct {
 	// Excerpt is the end of its output, fit to be shown.
 	Excerpt string
 	dir     string
+	left    []git.Edit
 }
 
 // Passed reports whether it exited with 0.
@@ -49,7 +50,7 @@ func (l *Lab) RunScript(ctx context.Context, s Script) (result ScriptResult, err
 	if err := l.WriteIndex(s.Tree, temp.Join("index")); err != nil {
 		return result, err
 	}
-	_, err = l.Site.Visit(s.Tree, func(place git.Place) (err error) {
+	left, err := l.Site.Visit(s.Tree, func(place git.Place) (err error) {
 		env := proc.Env(l.Validation.Env).With("GIT_INDEX_FILE", temp.Join("index"))
 		ran, err := l.Caller.Steps.Run(ctx, step.Step{Dir: l.Try.Logs, Name: s.Name, Timeout: l.Validation.Timeout, AlsoWrites: []string{temp.Path}},
 			func(ctx context.Context, stdout, stderr io.Writer) error {
@@ -67,6 +68,7 @@ func (l *Lab) RunScript(ctx context.Context, s Script) (result ScriptResult, err
 		}
 		return err
 	})
+	result.left = left
 	return result, err
 }
 
@@ -153,7 +155,10 @@ func (e *FinderError) Error() string {
 }
 
 func (f *Finder) read(result ScriptResult, tracked func(string) bool) (sites goal.Sites, err error) {
-	if err = result.Broke; err == nil {
+	// What it mends would be missing from its count, and then be taken back.
+	if i := slices.IndexFunc(result.left, func(e git.Edit) bool { return e.Old != git.Entry{} }); i >= 0 {
+		err = fmt.Errorf("it edits %s; have it only report, as ruff does with --no-fix", text.Line(result.left[i].Path))
+	} else if err = result.Broke; err == nil {
 		sites, err = goal.Read(result.Output, result.dir, tracked)
 	}
 	if err != nil {
@@ -184,11 +189,4 @@ func (l *Lab) Find(ctx context.Context, f *Finder, tree string) (goal.Sites, err
 		f.remember(tree, sites)
 	}
 	return sites, err
-}
-
-// Preview gives the sites of the files in dir, as they are.
-func (f *Finder) Preview(ctx context.Context, dir string, env []string, tracked func(string) bool) (goal.Sites, error) {
-	result := runScript(ctx, f.Command, dir, env, io.Discard, io.Discard)
-	result.Excerpt = text.NewMasker(env).Mask(text.Printable(text.LastLines(result.Stdout+result.Stderr, 10)))
-	return f.read(result, tracked)
 }

@@ -46,6 +46,8 @@ type block struct {
 	name             string
 	first, last      int
 	depth, deepestAt int
+	// code counts the lines that are neither blank nor inside a string.
+	code int
 }
 
 func blockLeads(name string, content []byte) (leads []string) {
@@ -59,7 +61,7 @@ func blockLeads(name string, content []byte) (leads []string) {
 	}
 	slices.SortStableFunc(blocks, func(a, b block) int { return (b.last - b.first) - (a.last - a.first) })
 	for _, b := range blocks[:min(len(blocks), 3)] {
-		if length := b.last - b.first + 1; length >= longBlock {
+		if length := b.last - b.first + 1; b.code >= longBlock {
 			leads = append(leads, fmt.Sprintf("%s is long: lines %d-%d (%d lines)", b.name, b.first, b.last, length))
 		}
 	}
@@ -109,7 +111,7 @@ func (b *block) sound(lines [][]byte) {
 		if len(rest) == 0 {
 			continue
 		}
-		for len(open) > 0 && open[len(open)-1] >= width {
+		for b.code++; len(open) > 0 && open[len(open)-1] >= width; {
 			open = open[:len(open)-1]
 		}
 		if len(open) > b.depth {

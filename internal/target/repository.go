@@ -118,11 +118,3 @@ func (r *Repository) readAll(files []*file) {
 	}
 	readers.Wait()
 }
-
-// Tracked tells the project's files.
-func (r *Repository) Tracked() (func(file string) bool, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	_, err := r.current()
-	return func(file string) bool { return r.named[file] != nil }, err
-}

@@ -92,7 +92,7 @@ function findTranspiler() {
       const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true, jsx: 'react', useDefineForClassFields: false }
       return projects('typescript').transpileModule(code, { fileName: fileName.replace(/\.m([jt]s)$/, '.$1'), compilerOptions }).outputText
     },
-    (code, file) => projects('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs' }).code,
+    (code, file) => projects('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs', keepNames: true }).code,
     (code) => projects('sucrase').transform(code, { transforms: ['typescript', 'imports'] }).code,
   ]
   return ways.find((way) => attempt(() => way('let a: 1', 'a.ts')))
@@ -133,15 +133,15 @@ function startTranspiling() {
 
 /** @param {string} file */
 async function load(file) {
-  let problem
+  const natively = () => import(pathToFileURL(file).href).then((module) => require.cache[file]?.exports ?? module)
+  if (transpiles) return attempt(() => require(file)) ?? natively().catch(() => require(file))
   try {
-    if (!transpiles) return await import(pathToFileURL(file).href).then((module) => require.cache[file]?.exports ?? module)
+    return await natively()
   } catch (error) {
-    problem = error
+    transpiles ??= startTranspiling()
+    if (!transpiles) throw error
+    return require(file)
   }
-  transpiles ??= startTranspiling()
-  if (!transpiles) throw problem
-  return require(file)
 }
 
 /**
@@ -189,7 +189,7 @@ function describe(name, holder, key, facts, depth) {
     describeMembers(thing.name, thing.prototype)
   } else if (typeof thing === 'function') {
     add('call', name, '', thing, facts)
-  } else if (typeof thing !== 'object' || !thing || !Object.values(thing).some((inner) => typeof inner === 'function')) {
+  } else if (typeof thing !== 'object' || !thing || !Object.keys(thing).some((inner) => typeof attempt(() => thing[inner]) === 'function')) {
     return add('get', name, '', undefined, facts)
   }
   for (const inner of depth < 2 ? Object.getOwnPropertyNames(thing) : []) {
@@ -332,7 +332,7 @@ class Run {
       }
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
-      return mode === 'same' ? args[0] : table[[...told].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
+      return mode === 'same' ? args[0] : table[[...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
     }
   }
 
@@ -440,6 +440,8 @@ async function main() {
   Reflect.get(Module, 'registerHooks')?.({
     resolve: (/** @type {string} */ request, /** @type {object} */ context, /** @type {Function} */ next) => resolveAny(request, (s) => next(s, context)),
   })
+  // Loaders differ on class fields and names, so both sides choose theirs before any file can fail.
+  if (setup.modules?.some((module) => /\.[cm]?tsx?$/.test(module.path) && !module.support)) transpiles = startTranspiling()
   /** @type {Record<string, string>} */
   const problems = {}
   for (const module of setup.modules ?? []) {

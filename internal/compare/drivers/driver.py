@@ -313,7 +313,13 @@ class Run:
                 self.callbacks.append(f"[which got {show((getattr(on, name) if name else on)(*passed))}]")
             if mode == "throw":
                 raise getattr(builtins, str(table[0]))("from the callback")
-            return args[0] if mode == "same" and args else table[zlib.crc32(told.encode(errors="replace")) % len(table)] if table else None
+            return (
+                args[0]
+                if mode == "same" and args
+                else table[zlib.crc32(told.replace(SETUP["root"], "").encode(errors="replace")) % len(table)]
+                if table
+                else None
+            )
 
         return callback
 
