@@ -75,16 +75,19 @@ func WriteJSON(path string, value any) error {
 // syntax breaks, or which field has the wrong type.
 func Decode(source string, into any) error {
 	err := json.Unmarshal([]byte(source), into)
-	var syntax *json.SyntaxError
-	var mismatch *json.UnmarshalTypeError
-	switch {
-	case errors.As(err, &syntax):
+	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
 		before := source[:max(syntax.Offset-1, 0)]
 		column := utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]) + 1
 		if !strings.Contains(source, "\n") {
 			return fmt.Errorf("bad JSON at column %d: %w", column, err)
 		}
 		return fmt.Errorf("bad JSON at line %d, column %d: %w", strings.Count(before, "\n")+1, column, err)
+	}
+	return explainMismatch(err)
+}
+
+func explainMismatch(err error) error {
+	switch mismatch := (*json.UnmarshalTypeError)(nil); {
 	case errors.As(err, &mismatch) && mismatch.Field != "":
 		return fmt.Errorf("%q must be %s, not a JSON %s", mismatch.Field, describe(mismatch.Type), mismatch.Value)
 	case errors.As(err, &mismatch):

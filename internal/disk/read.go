@@ -27,11 +27,31 @@ func ReadText(path string, limit int) (string, error) {
 	case err != nil:
 		return "", err
 	case len(data) > limit:
-		return "", fmt.Errorf("%s is over the limit of %s; make it smaller", path, Size(limit))
+		return "", overLimit(path, limit)
 	case !utf8.Valid(data):
 		return "", fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", path)
 	}
 	return text.Normalize(string(data)), nil
+}
+
+// OpenLarge opens a file that is to be read more than once, and refuses one over limit
+// bytes. Only a pipe is held in memory.
+func OpenLarge(path string, limit int) (io.ReadSeekCloser, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > int64(limit) {
+		return nil, overLimit(path, limit)
+	} else if err != nil || info.Mode().IsRegular() {
+		return os.Open(path)
+	}
+	content, err := ReadText(path, limit)
+	return heldText{strings.NewReader(content)}, err
+}
+
+type heldText struct{ *strings.Reader }
+
+func (heldText) Close() error { return nil }
+
+func overLimit(path string, limit int) error {
+	return fmt.Errorf("%s is over the limit of %s; make it smaller", path, Size(limit))
 }
 
 // Size spells a limit the way the manual does.

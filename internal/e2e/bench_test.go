@@ -93,6 +93,27 @@ func BenchmarkEightJobs(b *testing.B) {
 	b.ReportMetric(serial/seconds(func() { r.Run(run + "8").Has("16 commits") }), "x-faster")
 }
 
+func BenchmarkSARIFOf120MB(b *testing.B) {
+	r := testenv.NewSerial(b)
+	manyFiles(r, 200)
+	var results []string
+	for size, i := 0, 0; size < 120e6; i++ {
+		results = append(results, fmt.Sprintf(`{"ruleId":"R%d","level":"warning","message":{"text":"The name x%d says too little about what it holds; choose a longer one."},`+
+			`"locations":[{"physicalLocation":{"artifactLocation":{"uri":"src/%d/f%d.go"},"region":{"startLine":%[2]d,"startColumn":1}}}]}`, i%50, i, i%200/50, i%200))
+		size += len(results[i]) + 1
+	}
+	r.Write("../big.sarif", `{"version":"2.1.0","runs":[{"results":[`+strings.Join(results, ",")+`],"tool":{"driver":{"name":"lint"}}}]}`)
+	reportCost(b, "", r, "targets --sarif ../big.sarif")
+}
+
+func BenchmarkChangeToAFileOf50MB(b *testing.B) {
+	for label, rules := range map[string]string{"": "", "-with-attributes": "* text=auto"} {
+		r := testenv.NewSerial(b)
+		r.Commit("seq 6400000 >big.txt; [ -z '" + rules + "' ] || echo '" + rules + "' >.gitattributes")
+		reportCost(b, label, r, "run-once --with command --agent-command 'echo more >>big.txt' --validation-command true --paths big.txt")
+	}
+}
+
 func BenchmarkMigrationList(b *testing.B) {
 	r := testenv.NewSerial(b)
 	stage(r, "migrations")

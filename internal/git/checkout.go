@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"continuous-refactoring/internal/disk"
@@ -19,11 +18,6 @@ import (
 
 // Checkout is a working tree and its git directory.
 type Checkout struct {
-	conversion struct {
-		once sync.Once
-		set  bool
-	}
-
 	Root string
 	// GitDir is this checkout's own; CommonDir is shared with linked worktrees.
 	GitDir, CommonDir string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -44,8 +45,13 @@ func (s *Snapshot) Commit(ctx context.Context, draft Draft, stdout, stderr io.Wr
 	if err := s.Restore(draft.Tree); err != nil {
 		return Commit{}, err
 	}
-	marked := runner{dir: c.Root, env: append(c.Env(), "GIT_REFLOG_ACTION="+s.agent.mark.judged(draft.Tree))}
-	err := commitAsUser(ctx, marked, c.HooksDir, draft, stdout, stderr)
+	var err error
+	if s.control.hasHooks() || s.settings.hooksInConfig || s.settings.signs {
+		marked := runner{dir: c.Root, env: append(c.Env(), "GIT_REFLOG_ACTION="+s.agent.mark.judged(draft.Tree))}
+		err = commitAsUser(ctx, marked, c.HooksDir, draft, stdout, stderr)
+	} else if err = s.commitPlainly(ctx, draft); err != nil {
+		fmt.Fprintln(stderr, err)
+	}
 	// The commit exists even if a hook that runs after it failed or was stopped.
 	head, headErr := c.Objects.read(0, "HEAD", "HEAD^{tree}", "HEAD^")
 	made, parent := Commit{ID: head[0].id, Tree: head[1].id}, head[2].id
@@ -75,6 +81,21 @@ func (s *Snapshot) Commit(ctx context.Context, draft Draft, stdout, stderr io.Wr
 		return made, nil
 	}
 	return Commit{}, findErr
+}
+
+// commitPlainly spares the look at every file that `git commit` takes.
+func (s *Snapshot) commitPlainly(ctx context.Context, draft Draft) error {
+	c, base := s.checkout, s.Base().ID
+	made, err := c.History.write(ctx, draft, false, base)
+	if err != nil {
+		return err
+	}
+	subject, _, _ := strings.Cut(draft.Message, "\n")
+	_, err = c.git.run("-c", "core.logAllRefUpdates=true", "update-ref", "-m", s.agent.mark.judged(draft.Tree)+": "+subject, "HEAD", made.ID, base)
+	if head, _ := c.Objects.Resolve("HEAD"); err != nil && head != base {
+		return ErrBaseMoved
+	}
+	return err
 }
 
 // commitAmongOthers sorts out a commit that others came just before or after.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"continuous-refactoring/internal/disk"
 )
 
 // keep gives an object a ref, so that nothing that is undone is lost.
@@ -59,8 +62,14 @@ const heldRefs = "refs/continuous-refactoring/held/"
 
 // Hold keeps `git gc` from pruning a tree, until another is held under that name.
 func (c *Checkout) Hold(name, tree string) error {
-	_, err := c.git.run("update-ref", heldRefs+c.holder()+"/"+name, tree)
-	return err
+	ref := heldRefs + c.holder() + "/" + name
+	if disk.IsDir(filepath.Join(c.CommonDir, "reftable")) {
+		_, err := c.git.run("update-ref", ref, tree)
+		return err
+	}
+	// Nobody else writes this ref, and a git for it would cost a tenth of a commit.
+	file := filepath.Join(c.CommonDir, ref)
+	return cmp.Or(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file+".lock", []byte(tree+"\n"), 0o666), os.Rename(file+".lock", file))
 }
 
 // holder tells the checkouts of one repository apart.

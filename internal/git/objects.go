@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // Objects reads and makes a repository's trees and blobs. It touches no working
@@ -13,6 +15,13 @@ import (
 type Objects struct {
 	git            runner
 	reader, differ server
+	// lastDiff is kept, since one change is listed several times and a large file takes seconds.
+	lastDiff atomic.Pointer[treeDiff]
+}
+
+type treeDiff struct {
+	from, to string
+	edits    []Edit
 }
 
 func newObjects(git runner) *Objects {
@@ -109,6 +118,11 @@ func (o *Objects) Diff(from, to string) (edits []Edit, err error) {
 	if to, err = o.TreeOf(to); err != nil {
 		return nil, err
 	}
+	if last := o.lastDiff.Load(); from == to {
+		return nil, nil
+	} else if last != nil && last.from == from && last.to == to {
+		return slices.Clone(last.edits), nil
+	}
 	s := &o.differ
 	err = s.serve(func() error {
 		// git repeats the request, and echoes a line that is none: the dot marks the end.
@@ -119,6 +133,9 @@ func (o *Objects) Diff(from, to string) (edits []Edit, err error) {
 		edits, err = readEdits(s.out)
 		return err
 	})
+	if err == nil {
+		o.lastDiff.Store(&treeDiff{from, to, slices.Clone(edits)})
+	}
 	return edits, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,15 +28,24 @@ func readRaw(path string) ([]byte, bool) {
 
 // blobID gives the id, of the given length, that a file would have with no filter, or "".
 func blobID(path string, length int) string {
-	content, ok := readRaw(path)
-	if !ok {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largestRaw {
 		return ""
 	}
-	object := append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)
-	if length == 2*sha1.Size {
-		return fmt.Sprintf("%x", sha1.Sum(object))
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(object))
+	defer file.Close()
+	sum := sha256.New()
+	if length == 2*sha1.Size {
+		sum = sha1.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00", info.Size())
+	if _, err := io.Copy(sum, file); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 // rawStore keeps what files really held where a clean filter, or a rule on line ends, makes
@@ -52,23 +62,27 @@ func (r rawStore) place(file, blob string) string {
 	return filepath.Join(r.dir(), fmt.Sprintf("%x", sha256.Sum256([]byte(file+"\x00"+blob))))
 }
 
-// converts reports whether git has any rule that could change a file on its way in.
-func (r rawStore) converts(dirs map[string]bool) bool {
+// ruledDirs gives those of dirs in which a rule could change a file on its way in.
+func (r rawStore) ruledDirs(dirs map[string]bool, s settings) (ruled []string) {
 	c := r.checkout
-	if disk.Exists(c.Path(".gitattributes")) || disk.Exists(filepath.Join(c.CommonDir, "info/attributes")) {
-		return true
+	if s.converts || disk.Exists(c.Path(".gitattributes")) || disk.Exists(filepath.Join(c.CommonDir, "info/attributes")) {
+		return []string{"."}
 	}
 	for dir := range dirs {
 		if disk.Exists(c.Path(dir + "/.gitattributes")) {
-			return true
+			ruled = append(ruled, dir)
 		}
 	}
-	return c.convertsBySetting()
+	const mostPathspecs = 200
+	if len(ruled) > mostPathspecs {
+		return []string{"."}
+	}
+	return ruled
 }
 
-// noteAll keeps the files of a tree that have a filter, or another size than their blobs.
-func (r *rawStore) noteAll(tree string) error {
-	files, err := r.checkout.Objects.Files(tree)
+// noteAll keeps the files in a tree's dirs that have a filter, or another size than their blobs.
+func (r *rawStore) noteAll(tree string, dirs []string) error {
+	files, err := r.checkout.Objects.Files(tree, dirs...)
 	if err != nil {
 		return err
 	}
@@ -194,15 +208,4 @@ func (r rawStore) restore(from, to string) (restored []string, err error) {
 		}
 	}
 	return restored, err
-}
-
-// convertsBySetting reports whether a rule may come from outside the repository.
-func (c *Checkout) convertsBySetting() bool {
-	c.conversion.once.Do(func() {
-		settings, _ := c.git.run("config", "--get-regexp", `^(filter\.|core\.(autocrlf|attributesfile))`)
-		for line := range strings.Lines(settings) {
-			c.conversion.set = c.conversion.set || !strings.HasPrefix(line, "filter.lfs.")
-		}
-	})
-	return c.conversion.set
 }

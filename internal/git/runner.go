@@ -63,7 +63,7 @@ var neutral = []string{
 	"--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
 }
 
-var writesFiles = []string{"read-tree", "merge", "checkout-index"}
+var writesFiles = []string{"read-tree", "merge", "checkout-index", "update-ref"}
 
 // JoinFamily has a run's family watch the git commands that write files. nil ends that.
 func (c *Checkout) JoinFamily(family *proc.Family) { c.git.family.Store(family) }
@@ -132,7 +132,7 @@ func (r runner) doUntil(ctx context.Context, cmd command) (string, error) {
 	sink := &checkedWriter{to: cmd.stdout}
 	err := proc.Run(limited, proc.Command{
 		Args: append(args, cmd.args...), Dir: r.dir, Env: env,
-		Stdin: cmd.stdin, Stdout: sink, Stderr: &stderr, KeepStrays: true,
+		Stdin: cmd.stdin, Stdout: sink, Stderr: &stderr, KeepStrays: true, Childless: subcommand(cmd.args) == "update-ref",
 	})
 	out := strings.TrimSuffix(stdout.String(), "\n")
 	if err != nil {

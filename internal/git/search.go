@@ -51,9 +51,9 @@ type TreeFile struct {
 	Size int
 }
 
-// Files lists all that a tree holds.
-func (o *Objects) Files(tree string) (files []TreeFile, err error) {
-	out, err := o.git.run("ls-tree", "-r", "-l", "-z", "--full-tree", tree)
+// Files lists all that a tree holds, or that it holds below dirs.
+func (o *Objects) Files(tree string, dirs ...string) (files []TreeFile, err error) {
+	out, err := o.git.run(append([]string{"ls-tree", "-r", "-l", "-z", "--full-tree", tree, "--"}, dirs...)...)
 	for _, record := range records(out) {
 		meta, path, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(meta)

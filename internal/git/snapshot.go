@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"reflect"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type Snapshot struct {
 	refs       *refKeeper
 	control    *controlKeeper
 	submodules []*Snapshot
+	settings   settings
 	// uncommitted are paths that the user took out of a commit meanwhile.
 	uncommitted map[string]bool
 }
@@ -76,8 +78,12 @@ func (s *Snapshot) take() (err error) {
 		return err
 	}
 	s.files.tree, s.staging.tree = s.Base().Tree, s.Base().Tree
-	if raw := (rawStore{checkout: s.checkout}); raw.converts(s.files.dirs) {
-		s.files.raw, err = &raw, raw.noteAll(s.Base().Tree)
+	if s.settings, err = s.checkout.readSettings(); err != nil {
+		return err
+	}
+	raw := rawStore{checkout: s.checkout}
+	if ruled := raw.ruledDirs(s.files.dirs, s.settings); ruled != nil {
+		s.files.raw, err = &raw, raw.noteAll(s.Base().Tree, ruled)
 	}
 	return cmp.Or(err, s.refs.note(), s.control.note(), s.takeSubmodules())
 }
@@ -111,7 +117,13 @@ func (s *Snapshot) Settled() bool {
 
 // AcceptControlFiles takes hooks and settings as they now are for the user's
 // own. A project's first test run may install its hooks.
-func (s *Snapshot) AcceptControlFiles() error { return s.control.note() }
+func (s *Snapshot) AcceptControlFiles() (err error) {
+	before := s.control.files
+	if err = s.control.note(); err == nil && !reflect.DeepEqual(before, s.control.files) {
+		s.settings, err = s.checkout.readSettings()
+	}
+	return err
+}
 
 // Capture reads the working tree as one change, and undoes what the attempt did
 // to refs, the stash, hooks and settings. It leaves the files as they are.

@@ -28,29 +28,11 @@ type throwaway struct {
 	index fs.FileInfo
 }
 
-// settings are those of the user's that the driver must know.
-type settings struct {
-	name, email, objectFormat string
-	signs, hooksInConfig      bool
-}
-
 const globalSettingsFile = "global-config"
 
-func newThrowaway(users *Checkout, root string) (*throwaway, error) {
-	t := &throwaway{users: users, root: root, settings: settings{signs: users.History.signs()}}
-	all, err := users.git.run("config", "--list", "-z")
-	for _, entry := range records(all) {
-		switch key, value, _ := strings.Cut(entry, "\n"); {
-		case key == "user.name":
-			t.settings.name = value
-		case key == "user.email":
-			t.settings.email = value
-		case key == "extensions.objectformat":
-			t.settings.objectFormat = value
-		case strings.HasPrefix(key, "hook."):
-			t.settings.hooksInConfig = true
-		}
-	}
+func newThrowaway(users *Checkout, root string) (t *throwaway, err error) {
+	t = &throwaway{users: users, root: root}
+	t.settings, err = users.readSettings()
 	if err == nil {
 		t.packedRefs, err = users.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", "refs/remotes")
 	}

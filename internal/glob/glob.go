@@ -3,11 +3,17 @@ package glob
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Set matches a path if any of its globs does. The zero value matches nothing.
-type Set struct{ pattern *regexp.Regexp }
+type Set struct {
+	pattern *regexp.Regexp
+	// A path must hold one of pieces, and matches if it has one of endings. Both spare
+	// a large tree most runs of the pattern.
+	pieces, endings []string
+}
 
 // Compile reads globs that match a whole slash-separated path. "*" and "?" stay
 // within a segment, "**/" at the start of a segment is any number of
@@ -16,11 +22,23 @@ func Compile(globs ...string) Set {
 	if len(globs) == 0 {
 		return Set{}
 	}
+	var s Set
 	alternatives := make([]string, len(globs))
 	for i, glob := range globs {
-		alternatives[i] = translate(strings.ToValidUTF8(strings.TrimPrefix(glob, "./"), "?"))
+		glob = strings.ToValidUTF8(strings.TrimPrefix(glob, "./"), "?")
+		alternatives[i] = translate(glob)
+		literals := strings.FieldsFunc(glob, func(r rune) bool { return strings.ContainsRune("*?/\ufffd", r) })
+		s.pieces = append(s.pieces, slices.MaxFunc(append(literals, ""), func(a, b string) int { return len(a) - len(b) }))
+		if ending, is := strings.CutPrefix(glob, "**/*"); is && ending == s.pieces[i] {
+			s.endings = append(s.endings, ending)
+		}
 	}
-	return Set{regexp.MustCompile(`(?s)^(?:` + strings.Join(alternatives, "|") + `)$`)}
+	s.pattern = regexp.MustCompile(`(?s)^(?:` + strings.Join(alternatives, "|") + `)$`)
+	return s
+}
+
+func (s Set) mayMatch(path string) bool {
+	return slices.ContainsFunc(s.pieces, func(piece string) bool { return strings.Contains(path, piece) })
 }
 
 func translate(glob string) string {
@@ -45,12 +63,14 @@ func translate(glob string) string {
 }
 
 // Match reports whether a glob matches path.
-func (s Set) Match(path string) bool { return s.pattern != nil && s.pattern.MatchString(path) }
+func (s Set) Match(path string) bool {
+	return slices.ContainsFunc(s.endings, func(ending string) bool { return strings.HasSuffix(path, ending) }) || s.mayMatch(path) && s.pattern.MatchString(path)
+}
 
 // Covers reports whether a glob matches path or one of its directories, with
 // or without a final slash.
 func (s Set) Covers(path string) bool {
-	if s.pattern == nil {
+	if !s.mayMatch(path) {
 		return false
 	}
 	for i := range len(path) {

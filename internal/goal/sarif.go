@@ -2,8 +2,10 @@ package goal
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"path"
 	"slices"
@@ -17,20 +19,15 @@ import (
 // OutputLimit bounds a SARIF file, and what a finder prints.
 const OutputLimit = 128 << 20
 
-type sarifLog struct {
-	Version string
-	Runs    []sarifRun
-}
-
+// sarifRun is what a run's results refer to.
 type sarifRun struct {
 	Tool struct {
 		Driver     sarifComponent
 		Extensions []sarifComponent
 	}
 	Invocations []struct{ WorkingDirectory sarifLocation }
-	Bases       map[string]sarifLocation `json:"originalUriBaseIds"`
-	Artifacts   []struct{ Location sarifLocation }
-	Results     []sarifResult
+	Bases       map[string]sarifLocation
+	Artifacts   []sarifLocation
 }
 
 type sarifComponent struct {
@@ -75,37 +72,96 @@ type sarifResult struct {
 	Suppressions        []struct{ Status string }
 }
 
-// ParseSARIF reads the results of all runs. tracked tells the project's files,
-// and root is its directory.
-func ParseSARIF(source, root string, tracked func(string) bool) (Sites, error) {
-	var log sarifLog
+// ParseSARIF reads the results of all runs. tracked tells the project's files, and root is
+// its directory. It goes through the log twice, since results may come before what they
+// refer to, and are too many to hold.
+func ParseSARIF(log io.ReadSeeker, root string, tracked func(string) bool) (Sites, error) {
 	found := Sites{ByFile: map[string][]string{}}
-	if err := disk.Decode(source, &log); err != nil {
+	runs := map[int]*sarifRun{}
+	version, err := walkSARIF(log, func(s disk.JSONStream, run int, key string) error {
+		runs[run] = cmp.Or(runs[run], &sarifRun{})
+		return runs[run].read(s, key)
+	})
+	if err != nil {
 		return found, err
-	}
-	if !strings.HasPrefix(log.Version, "2.1") {
+	} else if !strings.HasPrefix(version, "2.1") {
 		return found, errors.New("it is not SARIF 2.1.0; ask the linter for that format")
 	}
-	seen := map[string]bool{}
-	for _, run := range log.Runs {
-		for _, result := range run.Results {
-			if !result.open() {
-				continue
-			}
-			file, line := "", 0
-			if len(result.Locations) > 0 {
-				at := result.Locations[0].PhysicalLocation
-				file, line = run.place(run.path(at.ArtifactLocation, 0), root, tracked), at.Region.StartLine
-			}
-			finding := run.describe(result, line)
-			if file == "" {
-				found.Unplaced++
-			} else if !seen[file+finding] {
-				seen[file+finding], found.ByFile[file] = true, append(found.ByFile[file], finding)
-			}
+	places, seen := map[string]string{}, map[[sha256.Size / 2]byte]bool{}
+	_, err = walkSARIF(log, func(s disk.JSONStream, number int, key string) error {
+		run := runs[number]
+		if clear(places); key == "artifacts" {
+			return s.Elements(s.Skip)
+		} else if key != "results" || run == nil {
+			return s.Skip()
 		}
+		return s.Elements(func() error {
+			var result sarifResult
+			if err := s.Decode(&result); err != nil || !result.open() {
+				return err
+			} else if len(result.Locations) == 0 {
+				found.Unplaced++
+				return nil
+			}
+			at := result.Locations[0].PhysicalLocation
+			named := run.path(at.ArtifactLocation, 0)
+			file, known := places[named]
+			if !known {
+				file = run.place(named, root, tracked)
+				places[named] = file
+			}
+			finding := run.describe(result, at.Region.StartLine)
+			if sum := sha256.Sum256([]byte(file + finding)); file == "" {
+				found.Unplaced++
+			} else if id := [sha256.Size / 2]byte(sum[:]); !seen[id] {
+				seen[id], found.ByFile[file] = true, append(found.ByFile[file], finding)
+			}
+			return nil
+		})
+	})
+	return found, err
+}
+
+// walkSARIF has visit read each member of each run.
+func walkSARIF(log io.ReadSeeker, visit func(s disk.JSONStream, run int, key string) error) (version string, err error) {
+	if _, err := log.Seek(0, io.SeekStart); err != nil {
+		return "", err
 	}
-	return found, nil
+	s, run := disk.NewJSONStream(log), 0
+	err = s.Members(func(key string) error {
+		switch key {
+		case "version":
+			return s.Decode(&version)
+		case "runs":
+			return s.Elements(func() error {
+				run++
+				return s.Members(func(key string) error { return visit(s, run, key) })
+			})
+		}
+		return s.Skip()
+	})
+	return version, cmp.Or(err, s.End())
+}
+
+func (run *sarifRun) read(s disk.JSONStream, key string) error {
+	switch key {
+	case "tool":
+		return s.Decode(&run.Tool)
+	case "invocations":
+		return s.Decode(&run.Invocations)
+	case "originaluribaseids":
+		return s.Decode(&run.Bases)
+	case "results":
+		return s.Elements(s.Skip)
+	case "artifacts":
+		return s.Elements(func() error {
+			var artifact struct{ Location sarifLocation }
+			err := s.Decode(&artifact)
+			run.Artifacts = append(run.Artifacts, artifact.Location)
+			return err
+		})
+	}
+	return s.Skip()
 }
 
 // open reports whether a result is a problem that nobody has waved through.
@@ -120,7 +176,7 @@ func (r sarifResult) open() bool {
 func (run sarifRun) path(at sarifLocation, hops int) string {
 	const mostHops = 16
 	if at.URI == "" && at.Index != nil && *at.Index >= 0 && *at.Index < len(run.Artifacts) && hops < mostHops {
-		return run.path(run.Artifacts[*at.Index].Location, hops+1)
+		return run.path(run.Artifacts[*at.Index], hops+1)
 	}
 	file := at.URI
 	if rest, isURL := strings.CutPrefix(file, "file:"); isURL {

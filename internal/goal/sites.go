@@ -63,7 +63,7 @@ func Read(out Output, root string, tracked func(string) bool) (Sites, error) {
 		return Sites{}, errors.New("it crashed, or could not load the code")
 	}
 	if body := strings.TrimSpace(stdout); strings.HasPrefix(body, "{") && strings.Contains(body, `"runs"`) {
-		found, err := ParseSARIF(body, root, tracked)
+		found, err := ParseSARIF(strings.NewReader(body), root, tracked)
 		if err != nil {
 			return Sites{}, fmt.Errorf("its SARIF cannot be read: %w", err)
 		}

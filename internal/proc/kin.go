@@ -22,6 +22,8 @@ type process struct {
 type kin struct {
 	marker  string
 	session int
+	// young says that none is older than this process, so that those need no look.
+	young bool
 }
 
 // find lists the live kin. Those in known count even if they were orphaned
@@ -29,7 +31,7 @@ type kin struct {
 func (k kin) find(known map[int]bool) map[int]bool {
 	found, children := map[int]bool{}, map[int][]int{}
 	var queue []int
-	for _, p := range processes(k.marker) {
+	for _, p := range processes(k.marker, k.young) {
 		children[p.parent] = append(children[p.parent], p.pid)
 		if p.marked || known[p.pid] || k.session > 1 && p.session == k.session {
 			queue = append(queue, p.pid)

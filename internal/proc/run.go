@@ -32,6 +32,8 @@ type Command struct {
 	Pipes *[2]*os.File
 	// KeepStrays spares what the child leaves running when it exits by itself.
 	KeepStrays bool
+	// Childless promises that it starts no other program.
+	Childless bool
 }
 
 // ExitError reports a child that ended with a status other than 0.
@@ -47,7 +49,7 @@ func Run(ctx context.Context, c Command) error {
 	}
 	family := familyOf(ctx)
 	marker := family.variable() + "=" + rand.Text()
-	if family.lifeline != nil && c.KeepStrays {
+	if family.lifeline != nil && c.KeepStrays && !c.Childless {
 		// A shell holds the lifeline while the child runs, since a stray would hold it for good.
 		c.Args = append([]string{"/bin/sh", "-c", `"$@" 3>&-; exit`, "sh"}, c.Args...)
 	}
@@ -73,7 +75,7 @@ func Run(ctx context.Context, c Command) error {
 		return err
 	}
 
-	tree := kin{marker: marker, session: cmd.Process.Pid}
+	tree := kin{marker: marker, session: cmd.Process.Pid, young: true}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	select {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-func processes(marker string) []process {
+func processes(marker string, _ bool) []process {
 	// -E appends each process's environment to its command.
 	listing, _ := exec.Command("/bin/ps", "-axEww", "-o", "pid=,ppid=,state=,command=").Output()
 	var table []process

@@ -80,6 +80,7 @@ func (x *aliasIndex) add(aliases []string) []aliasID {
 // either side.
 func (x *aliasIndex) find(content []byte) []aliasID {
 	var ids []aliasID
+	var seen [1024]uint64 // Most words come again, and need no second look-up.
 	for start := 0; start < len(content); start++ {
 		if !x.starts[content[start]] || start > 0 && isWord[content[start-1]] {
 			continue
@@ -95,8 +96,11 @@ func (x *aliasIndex) find(content []byte) []aliasID {
 			if word, mask := x.bit(hash); x.prefixes[word]&mask == 0 {
 				break
 			}
-			if id, ok := x.ids[hash]; ok {
-				ids = append(ids, id)
+			if slot := &seen[hash>>32%uint64(len(seen))]; *slot != hash {
+				*slot = hash
+				if id, ok := x.ids[hash]; ok {
+					ids = append(ids, id)
+				}
 			}
 		}
 		if isWord[content[start]] {

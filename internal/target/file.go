@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/text"
 )
 
@@ -19,7 +20,7 @@ const largestSource = 1 << 20
 type file struct {
 	git.File
 	// leftOut marks a file that nobody should refactor, such as a generated one.
-	leftOut bool
+	leftOut, isTest bool
 	// aliases are its own names, and mentions those in its text; both sorted.
 	aliases, mentions []aliasID
 	shape
@@ -36,7 +37,7 @@ func (f *file) read(path string, buffer []byte, windows []window, aliases *alias
 	if f.leftOut = n > largestSource || machineWritten(content); f.leftOut {
 		return
 	}
-	if !isSource(f.Path) {
+	if f.isTest = guard.IsTestByName(f.Path); !isSource(f.Path) {
 		windows = nil
 	}
 	f.shape = measure(content, windows)

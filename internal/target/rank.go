@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/text"
 )
 
@@ -44,7 +43,7 @@ func (h *history) score(f *file) float64 {
 	}
 	if f.lines < tinyFile {
 		return 0.1 * (score + 1) / (score + 100)
-	} else if guard.IsTestByName(f.Path) {
+	} else if f.isTest {
 		return 0.1 + score*ofTests
 	}
 	return score
@@ -60,7 +59,7 @@ func (h *history) reasons(f *file) []string {
 	}
 	if f.lines < tinyFile {
 		reasons = append(reasons, "tiny")
-	} else if guard.IsTestByName(f.Path) {
+	} else if f.isTest {
 		reasons = append(reasons, "tests")
 	}
 	return reasons

@@ -224,10 +224,11 @@ func (r *Repository) WhyNot(selection Selection, file string, sites []string) st
 }
 
 func (s *selector) linted() ([]Target, error) {
-	source, err := disk.ReadText(s.SARIFFile, goal.OutputLimit)
+	source, err := disk.OpenLarge(s.SARIFFile, goal.OutputLimit)
 	if err != nil {
 		return nil, fmt.Errorf("--sarif: %w", err)
 	}
+	defer source.Close()
 	if _, err := s.current(); err != nil {
 		return nil, err
 	}
