@@ -8,6 +8,9 @@ const answerLimit = 1 << 20
 // The shell's statuses for a program that it cannot run or cannot find.
 const notExecutable, notFound = 126, 127
 
+// tryLater is EX_TEMPFAIL of sysexits.h.
+const tryLater = 75
+
 type command struct{ shell []string }
 
 func (c command) batchArgs(Call, []string) []string { return c.shell }
@@ -23,6 +26,8 @@ func (t *commandTranscript) result(exit *Failure) (Reply, error) {
 	switch {
 	case exit == nil:
 		return reply, nil
+	case exit.ExitCode == tryLater:
+		return reply, explain(exit, Transient, exit.Reason)
 	case exit.ExitCode == notExecutable, exit.ExitCode == notFound:
 		return reply, explain(exit, Unavailable, exit.Reason+" — check --agent-command")
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"continuous-refactoring/internal/proc"
 	"errors"
 	"fmt"
 	"io"
@@ -23,16 +24,15 @@ type watchdog struct {
 
 	mu           sync.Mutex
 	last         progress
-	idle, linger *time.Timer
+	idle, linger *proc.Timer
 }
 
 func watch(ctx context.Context, idleLimit time.Duration, heard transcript, report func(string)) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	silent := &Failure{Kind: Silent, Reason: fmt.Sprintf("the agent printed nothing for %s and was stopped; --idle-timeout sets that limit", idleLimit)}
 	w := &watchdog{idleLimit: idleLimit, heard: heard, report: report, cancel: cancel}
-	w.idle = time.AfterFunc(time.Hour, func() { cancel(silent) })
-	w.linger = time.AfterFunc(time.Hour, func() { cancel(errLingering) })
-	w.linger.Stop()
+	w.idle = proc.NewTimer(func() { cancel(silent) })
+	w.linger = proc.NewTimer(func() { cancel(errLingering) })
 	w.rearm()
 	return ctx, w
 }

@@ -6,6 +6,7 @@ import (
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/ledger"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/step"
 	"continuous-refactoring/prompt"
@@ -49,7 +50,7 @@ func (a action) finish() {
 func (a action) land(ctx context.Context, try step.Try, work attempt.Work) (attempt.Outcome, error) {
 	landed, err := a.worker.Land(ctx, try, work)
 	if landed.Commit != "" {
-		a.repository.Landed(landed.Commit, landed.Rationale, landed.Edits)
+		a.repository.Landed(&ledger.Entry{ID: landed.Commit, Reason: landed.Rationale, Edits: landed.Edits})
 	}
 	return landed, err
 }

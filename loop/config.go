@@ -57,6 +57,9 @@ type Config struct {
 	// a checkout of its own, and the checkout may have uncommitted work.
 	Jobs    int
 	Isolate bool
+	// ConcurrentValidation says that validation can run several times at once, so that
+	// waiting changes are judged side by side, each on top of those ahead.
+	ConcurrentValidation bool
 	// ExportDir, if not empty, takes each commit as a patch that Land reads.
 	ExportDir string
 	// WorktreeSetup is a shell command that prepares each worker's checkout. Without
@@ -129,7 +132,8 @@ type Targeting struct {
 	Scope string
 	// Exclude are globs for files that a search must not lead to.
 	Exclude []string
-	// Revisit also takes files whose last try found nothing to do.
+	// Revisit also takes files whose last try found nothing to do, and work that
+	// waits on another branch.
 	Revisit bool
 	// Order is "hotspot", "random" or "listed"; if empty, it is random for a
 	// targets file and hotspot otherwise.
@@ -151,6 +155,6 @@ type Limits struct {
 	Tokens              int64
 	Duration            time.Duration
 	// LimitWait caps the waiting for usage limits since the last successful
-	// call; 0 is no waiting.
+	// call, and for validation to pass again without any change; 0 is no waiting.
 	LimitWait time.Duration
 }

@@ -1,18 +1,21 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/queue"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/scratch"
 	"continuous-refactoring/internal/text"
@@ -38,22 +41,29 @@ func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
 		if err != nil {
 			return err
 		}
-		s.Events.Emit(event.Infof(event.WorkPlanned, event.Plan{Actions: len(patches), Workers: 1}, "%d to land", len(patches)))
+		count := 1
+		if s.ConcurrentValidation {
+			count = min(cmp.Or(s.Jobs, landingJobs), len(patches))
+		}
+		s.Events.Emit(event.Infof(event.WorkPlanned, event.Plan{Actions: len(patches), Workers: max(count, 1)}, "%d to land", len(patches)))
 		if len(patches) == 0 {
 			return nil
 		}
 		// Downloaded patches often lie in the checkout, which is then not clean.
 		dirty, err := s.checkout.Index.Uncommitted()
-		if s.Isolate = s.Isolate || len(dirty) > 0; err != nil {
+		if s.Isolate = s.Isolate || len(dirty) > 0 || count > 1; err != nil {
 			return err
 		}
-		workers, err := startWorkers(ctx, s, pipeline, 1)
+		workers, err := startWorkers(ctx, s, pipeline, count)
 		if err != nil {
 			return err
 		}
-		return landAll(ctx, s, workers[0], patches)
+		return s.unlessBudget(landAll(ctx, s, pipeline, workers, patches))
 	})
 }
+
+// landingJobs is how many patches are judged at once, if validation allows it and Jobs is 0.
+const landingJobs = 4
 
 type patch struct {
 	git.Mail
@@ -112,39 +122,69 @@ func patchFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-func landAll(ctx context.Context, s *session, w *attempt.Worker, patches []patch) error {
-	sites, err := countSites(ctx, s, w)
+// delivery is a patch in a worker's hands, and what came of it.
+type delivery struct {
+	patch
+	marks     []string
+	worker    *attempt.Worker
+	done      chan struct{}
+	rejection *attempt.Rejection
+	err       error
+}
+
+func landAll(ctx context.Context, s *session, pipeline *attempt.Pipeline, idle []*attempt.Worker, patches []patch) error {
+	sites, err := countSites(ctx, s, idle[0])
 	if err != nil {
 		return err
 	} else if sites != nil {
 		defer sites.report(func(string, []string) string { return "no patch that landed mends them" })
 	}
+	var underWay []*delivery
 	var failed []string
-	for i, p := range patches {
-		rejection, err := p.land(ctx, action{s, w, i + 1})
-		if err != nil {
-			return err
-		} else if rejection != nil {
-			failed = append(failed, p.file+": "+rejection.Summary)
-		} else if sites != nil {
+	finishOldest := func() {
+		d := underWay[0]
+		<-d.done
+		underWay, idle, err = underWay[1:], append(idle, d.worker), cmp.Or(err, d.err)
+		if d.rejection != nil {
+			failed = append(failed, d.file+": "+d.rejection.Summary)
+		} else if sites != nil && d.err == nil {
 			sites.advanced()
 		}
 	}
-	if len(failed) > 0 {
-		return &workFailed{status: "validation_failed", message: fmt.Sprintf("%d of %d did not land:\n%s", len(failed), len(patches), text.Indent(strings.Join(failed, "\n"), "  "))}
+	for i, p := range patches {
+		d := &delivery{patch: p, marks: p.Marks(), done: make(chan struct{})}
+		// A patch is applied to the branch itself, which must have those that it builds on.
+		for len(idle) == 0 || slices.ContainsFunc(underWay, d.sharesFiles) {
+			finishOldest()
+		}
+		if err = cmp.Or(err, s.meter.Check()); err != nil {
+			break
+		}
+		d.worker, idle, underWay = idle[0], idle[1:], append(underWay, d)
+		go d.land(ctx, action{s, d.worker, i + 1}, pipeline.Reserve())
 	}
-	return nil
+	for len(underWay) > 0 {
+		finishOldest()
+	}
+	if err == nil && len(failed) > 0 {
+		err = &workFailed{status: "validation_failed", message: fmt.Sprintf("%d of %d did not land:\n%s", len(failed), len(patches), text.Indent(strings.Join(failed, "\n"), "  "))}
+	}
+	return err
 }
 
-func (p patch) land(ctx context.Context, a action) (*attempt.Rejection, error) {
-	try := a.beginPlain(filepath.Base(p.file)).As("land", "land")
+func (d *delivery) sharesFiles(other *delivery) bool {
+	return slices.ContainsFunc(d.marks, func(mark string) bool { return slices.Contains(other.marks, mark) })
+}
+
+func (d *delivery) land(ctx context.Context, a action, place *queue.Place) {
+	defer close(d.done)
+	defer place.Leave(false)
+	try := a.beginPlain(filepath.Base(d.file)).As("land", "land")
 	defer a.finish()
-	if err := a.meter.Check(); err != nil {
-		return nil, err
+	if d.Empty() {
+		d.rejection, d.err = a.worker.Refuse(try, reject.Reason{Kind: reject.InvalidPatch, Summary: "it is not a patch"})
+		return
 	}
-	if p.Empty() {
-		return a.worker.Refuse(try, reject.Reason{Kind: reject.InvalidPatch, Summary: "it is not a patch"})
-	}
-	landed, err := a.land(ctx, try, attempt.Patch{Mail: p.Mail, Subject: a.CommitPrefix + ": " + try.Target})
-	return landed.Rejection, err
+	landed, err := a.land(ctx, try, attempt.Patch{Mail: d.Mail, Subject: a.CommitPrefix + ": " + try.Target, Place: place})
+	d.rejection, d.err = landed.Rejection, err
 }

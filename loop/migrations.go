@@ -29,6 +29,8 @@ type migrations struct {
 	slugs sync.Map
 	// faults says, by slug, why a migration's last planning step failed.
 	faults sync.Map
+	// elsewhere has the slugs that were said to wait on another branch.
+	elsewhere sync.Map
 }
 
 func (all *migrations) workspaces() string { return filepath.Join(all.ScratchDir, "planning") }
@@ -40,9 +42,22 @@ func (all *migrations) listDue() ([]migration.Migration, error) {
 		return nil, nil
 	}
 	due, err := all.live(all.Dir).List()
-	due = slices.DeleteFunc(due, func(m migration.Migration) bool { return !all.due(m) })
+	due = slices.DeleteFunc(due, func(m migration.Migration) bool { return !all.due(m) || all.waitsElsewhere(m) })
 	slices.SortStableFunc(due, byTurn)
 	return due, err
+}
+
+// waitsElsewhere reports whether a migration's next step is on another branch already.
+func (all *migrations) waitsElsewhere(m migration.Migration) bool {
+	branch, _ := all.repository.BranchFor(path.Join(all.MigrationsDir, m.Slug)) // The gate reads the same history, and reports a failure.
+	if branch == "" || all.Targeting.Revisit {
+		return false
+	}
+	if _, told := all.elsewhere.LoadOrStore(m.Slug, true); !told {
+		all.Events.Emit(event.Infof(event.PassedOver, event.Nothing{Call: event.Call{Target: m.Slug}, Kind: event.NotTaken, Summary: "its next step waits on the branch " + branch},
+			"passed over the migration %s, whose next step waits on the branch %s (--revisit takes it again)", m.Slug, branch))
+	}
+	return true
 }
 
 // live gives the live migrations of the project at dir.

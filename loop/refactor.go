@@ -37,7 +37,7 @@ func (task targetTask) route(ctx context.Context, a action, try step.Try) (outco
 		return outcome{}, err
 	}
 	asking := try.As("classify", "classify")
-	answer, rejection, err := a.worker.Inquire(ctx, asking, question.String())
+	answer, rejection, err := a.worker.Inquire(ctx, asking, question.String(), attempt.FilesVariable(task.target.Files))
 	if rejection != nil || err != nil {
 		return outcome{rejection: rejection}, err
 	}
@@ -78,7 +78,7 @@ func (task targetTask) refactor(ctx context.Context, a action, first step.Try) (
 	for try := (tries{Try: first, limit: a.Limits.Tries}); ; {
 		question.Try, question.Retry = try.Retry, try.previous
 		edit := attempt.Edit{Subject: subject, Prompt: question.String(), About: question.Target, Retries: try.retries()}
-		landed, err := a.land(ctx, try.As("refactor", "refactor"), attempt.Refactoring{Edit: edit, Once: a.Once})
+		landed, err := a.land(ctx, try.As("refactor", "refactor"), attempt.Refactoring{Edit: edit, Prefix: a.CommitPrefix, Once: a.Once})
 		if err == nil {
 			err = task.targets.remember(t, landed)
 		}

@@ -8,7 +8,6 @@ import (
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/event"
-	"continuous-refactoring/internal/proc"
 )
 
 // Run works until the targets or a budget end, or ctx does. However it ends,
@@ -21,14 +20,18 @@ func Run(ctx context.Context, c Config) (Result, error) {
 		return Result{Outcome: Failed, Status: "failed"}, errors.New("loop: Config needs an Agent, and a Validator or a ValidationCommand")
 	}
 	return within(ctx, c, func(s *session, pipeline *attempt.Pipeline) error {
-		err := run(ctx, s, pipeline)
-		var reached *call.BudgetReached
-		if errors.As(err, &reached) {
-			s.Events.Emit(event.Infof(event.BudgetReached, nil, "%v; no new attempt starts", reached))
-			return nil
-		}
-		return err
+		return s.unlessBudget(run(ctx, s, pipeline))
 	})
+}
+
+// unlessBudget gives err, unless that is a budget's end or a person's request, which is no failure.
+func (s *session) unlessBudget(err error) error {
+	var reached *call.BudgetReached
+	if errors.As(err, &reached) {
+		s.Events.Emit(event.Infof(event.BudgetReached, nil, "%v; no new attempt starts", reached))
+		return nil
+	}
+	return err
 }
 
 func run(ctx context.Context, s *session, pipeline *attempt.Pipeline) error {
@@ -97,7 +100,7 @@ func perform(ctx context.Context, a action, assigned *assignment) (outcome, erro
 			name = event.SleepBetweenTicks
 		}
 		a.worker.Emit(event.Infof(name, event.Sleep{Attempt: a.number - 1, Seconds: a.Sleep.Seconds()}, "sleeping %s", a.Sleep))
-		if err := proc.Sleep(ctx, a.Sleep); err != nil {
+		if err := a.meter.Rest(ctx, a.Sleep); err != nil {
 			return outcome{}, err
 		}
 	}

@@ -63,12 +63,13 @@ func newSession(c Config, events *tally) (*session, error) {
 		return nil, err
 	}
 	subdir := s.checkout.Subdir(c.Dir)
-	s.repository = target.NewRepository(s.checkout, subdir, c.MigrationsDir)
-	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Detected: c.ValidationDetected, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository}
+	s.repository = target.NewRepository(s.checkout, subdir, c.MigrationsDir, c.Now)
+	s.terms = gate.Terms{Policy: c.Gate, Command: c.ValidationCommand, Detected: c.ValidationDetected, Subdir: subdir, MigrationsDir: c.MigrationsDir, Taste: c.Taste, Past: s.repository, DoubtsRed: !c.Once}
 	if c.Targeting.Find != "" && !c.OnlyMigrations {
 		s.terms.Finder = &lab.Finder{Command: c.Targeting.Find}
 	}
-	s.meter = call.NewMeter(call.Budget{CostUSD: c.Limits.CostUSD, Tokens: c.Limits.Tokens, Duration: c.Limits.Duration, LimitWait: c.Limits.LimitWait}, c.Now, events)
+	s.meter = call.NewMeter(call.Budget{CostUSD: c.Limits.CostUSD, Tokens: c.Limits.Tokens, Duration: c.Limits.Duration, LimitWait: c.Limits.LimitWait}, c.Now, events,
+		func() bool { return attempt.StopAsked(s.checkout, c.RunID) })
 	for _, output := range []*string{&s.ArtifactsDir, &s.ExportDir} {
 		if *output != "" {
 			if *output, err = disk.Resolve(*output); err != nil {
@@ -154,7 +155,8 @@ func (s *session) openPipeline(probes *suite.Kit) (_ *attempt.Pipeline, err erro
 	s.terms.Secrets = secret.Find(s.checkout.Env(), s.checkout.Root, ignored)
 	return attempt.Open(attempt.Options{
 		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir, Sandbox: s.Sandbox, SandboxWrite: s.SandboxWrite,
-		Agent: s.Agent, Timeout: s.Timeout, Meter: s.meter, Terms: s.terms, Validation: v,
+		Concurrent: s.ConcurrentValidation,
+		Agent:      s.Agent, Timeout: s.Timeout, Meter: s.meter, Terms: s.terms, Validation: v,
 		Store: s.Store, Events: s.Events, ShowAgentLogs: s.ShowAgentLogs, Now: s.Now,
 	})
 }

@@ -3,7 +3,9 @@ package loop
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 
 	"continuous-refactoring/internal/attempt"
 	"continuous-refactoring/internal/event"
@@ -43,7 +45,6 @@ func openTargets(s *session, found *sites) (_ *targets, err error) {
 		Exclude: t.Exclude, Protected: s.terms.Protector(s.checkout.Objects, head), Memory: all.memory, Revisit: t.Revisit, Endless: s.Limits.Actions == 0,
 		Order: target.Order(t.Order), Seed: t.Seed, Shard: t.Shard, Shards: t.Shards,
 		Warn: func(problem string) { s.Events.Emit(event.Warnf(event.InputWarning, nil, "%s", problem)) },
-		Note: func(note string) { s.Events.Emit(event.Infof(event.Notice, nil, "%s", note)) },
 	}
 	if found != nil {
 		all.selection.Open = found.open
@@ -52,19 +53,38 @@ func openTargets(s *session, found *sites) (_ *targets, err error) {
 		s.Events.Emit(event.Warnf(event.Notice, nil, "nothing to do: %s", all.queue.Unmatched))
 	} else if err == nil {
 		all.notePassedOver()
+		all.listPassedOver()
+	}
+	if err == nil && s.checkout.History.Shallow() {
+		s.Events.Emit(event.Concernf("this clone is shallow, so the run forgets what was refactored, what was reverted and why, and what waits on " +
+			"branches that were not fetched, and it ranks files by complexity alone. Run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, or check out with fetch-depth: 0"))
 	}
 	return all, err
 }
 
 func (all *targets) notePassedOver() {
-	if all.queue.PassedOver == 0 || all.sites != nil {
-		return
+	if all.sites != nil {
+		return // Its own account says why.
 	}
-	note := fmt.Sprintf("passed over %s whose last try found nothing to do (--revisit takes them again)", text.Count(all.queue.PassedOver, "file"))
-	if len(all.queue.Pending()) == 0 {
-		note = "nothing is left to do: " + note
+	for _, why := range slices.Sorted(maps.Keys(all.queue.PassedOver)) {
+		names := all.queue.PassedOver[why]
+		note := fmt.Sprintf("passed over %s %s (--revisit takes them again)", text.Count(len(names), "file"), why)
+		if len(all.queue.Pending()) == 0 {
+			note = "nothing is left to do: " + note
+		}
+		all.Events.Emit(event.Infof(event.Notice, nil, "%s", note))
 	}
-	all.Events.Emit(event.Infof(event.Notice, nil, "%s", note))
+}
+
+// listPassedOver tells scripts, file by file, what the first round left out.
+func (all *targets) listPassedOver() {
+	const mostListed = 1000
+	for _, why := range slices.Sorted(maps.Keys(all.queue.PassedOver)) {
+		names := all.queue.PassedOver[why]
+		for _, name := range names[:min(len(names), mostListed)] {
+			all.Events.Emit(event.Infof(event.PassedOver, event.Nothing{Call: event.Call{Target: name}, Kind: event.NotTaken, Summary: "a file " + why}, ""))
+		}
+	}
 }
 
 func (all *targets) reportSites() {
@@ -85,14 +105,14 @@ func (all *targets) effortFor(t target.Target) event.Effort {
 func (all *targets) refactorPrompt(t target.Target, dir string) (prompt.Refactor, error) {
 	const mostFindings = 100
 	var leads []string
-	var err error
-	if all.sites == nil {
+	past, err := all.repository.PastOf(t)
+	if all.sites == nil && err == nil {
 		leads, err = all.repository.Leads(t, dir)
 	}
 	return prompt.Refactor{
 		Finder: all.Targeting.Find,
 		Target: all.about(t), Taste: all.Taste, Gate: all.gatePrompt(nil), Try: 1, Instructions: all.Instructions, RetryInstructions: all.RetryInstructions,
-		Findings: t.Findings[:min(len(t.Findings), mostFindings)], Leads: leads, Outcomes: all.memory.Outcomes(t),
+		Findings: t.Findings[:min(len(t.Findings), mostFindings)], Leads: leads, Outcomes: append(past.Commits, all.memory.Outcomes(t)...), Lessons: past.Lessons,
 	}, err
 }
 
@@ -110,6 +130,9 @@ func (all *targets) remember(t target.Target, landed attempt.Outcome) error {
 		result, summary = target.Rejected, fmt.Sprintf("%q: %s", summary, r.Summary)
 	case r != nil:
 		result, summary = target.Rejected, r.Summary
+	case landed.Nothing == event.ClaimedEdit:
+		all.memory.PassOver(t, all.Now())
+		return nil
 	case landed.Commit == "":
 		result = target.Unchanged
 	}

@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"strings"
 	"testing"
 
 	"continuous-refactoring/internal/text"
@@ -13,17 +12,33 @@ func block(lines string) string {
 
 func TestParseStatus(t *testing.T) {
 	for answer, want := range map[string]Status{
-		block("decision: commit") + block(" decision : ABANDON\r\nsummary: a: b"): {Decision: Abandon, Summary: "a: b"},
-		block("decision: blocked\ndecision: maybe\nSummary: no"):                  {},
-		block("decision: `retry`\nretry_recommendation: New-Target"):              {Decision: TryAgain, Recommendation: "new-target"},
-		Refactor{}.String(): {Phase: "refactor", FailureKind: "none"},
+		block("decision: commit") + block(" decision : ABANDON\r\nsummary: a: b"):                     {Decision: Abandon, Summary: "a: b"},
+		block("decision: blocked\ndecision: maybe"):                                                   {},
+		block("decision: `retry`\nretry_recommendation: New-Target"):                                  {Decision: TryAgain, Recommendation: "new-target"},
+		block("- **Decision:** commit\n- **Summary**: Use `x`\n2. commit\\_rationale: *args is gone"): {Decision: Commit, Summary: "Use `x`", Rationale: "*args is gone"},
+		block("decision: abandon") + " That was the BEGIN_CONTINUOUS_REFACTORING_STATUS block.":       {Decision: Abandon},
+		block("decision: commit") + block("I give up."):                                               {},
+		"**BEGIN\\_CONTINUOUS\\_REFACTORING\\_STATUS**\ndecision: abandon":                            {Decision: Abandon},
+		"decision: blocked\nEND_CONTINUOUS_REFACTORING_STATUS":                                        {Decision: Blocked},
 	} {
 		if got, ok := ParseStatus(answer); !ok || got != want {
 			t.Errorf("%q: got %+v, want %+v", answer, got, want)
 		}
 	}
-	if _, ok := ParseStatus(block("decision: commit") + "BEGIN_CONTINUOUS_REFACTORING_STATUS"); ok {
-		t.Error("an unfinished last block counted")
+	if _, ok := ParseStatus("decision: abandon"); ok {
+		t.Error("an answer with no marker counted as a block")
+	}
+}
+
+func TestOnlyAPlainCommitCommits(t *testing.T) {
+	for line, want := range map[string]Decision{
+		"decision: commit (all tests pass)": Commit, "Decision = COMMIT.": Commit, `"decision": "commit",`: Commit, "| decision | commit |": Commit, "decision: commit, no risk": Commit,
+		"decision: blocked (not sure this is safe)": Blocked, "* decision: Abandoned": Abandon, "> **decision**: _retry_": TryAgain,
+		"decision: commit | retry | abandon | blocked": "", "decision: do not commit": "", "decision: commit? no": "", "decision: commit if it is safe": "", "decision:": "", "summary: done": "",
+	} {
+		if got, _ := ParseStatus(block(line)); got.Decision != want {
+			t.Errorf("%q: got %q, want %q", line, got.Decision, want)
+		}
 	}
 }
 
@@ -32,10 +47,10 @@ func FuzzStatus(f *testing.F) {
 	f.Add(block("decision: commit"), "decision: commit")
 	f.Add("\xff\x1b]0;", "\x1b[31m\x00")
 	f.Fuzz(func(t *testing.T, before, summary string) {
-		if strings.Contains(summary, "_CONTINUOUS_REFACTORING_STATUS") {
+		if summary = text.Line(summary); statusMarker().MatchString(summary) {
 			t.Skip()
 		}
-		got, _ := ParseStatus(before + block("summary: "+summary+"\ndecision: blocked"))
+		got, _ := ParseStatus(before + "\n" + block("summary: "+summary+"\ndecision: blocked"))
 		if got.Decision != Blocked || got.Summary != text.Printable(got.Summary) {
 			t.Errorf("got %+v", got)
 		}

@@ -9,6 +9,8 @@ type Taste struct {
 	// Text is the taste so far, and Version that of its header, or 0.
 	Text    string
 	Version int
+	// Lessons are the project's changes that people reverted, with their reasons.
+	Lessons []string
 }
 
 func (p Taste) String() string { return render("write-taste", p) }

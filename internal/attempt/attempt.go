@@ -105,7 +105,8 @@ func (a *attempt) ask(ctx context.Context, ask call.Ask, q call.Question) (strin
 		return "", err
 	}
 	q.Agent, q.Dir, q.Env = p.Agent, cmp.Or(q.Dir, filepath.Join(place.Root, p.Terms.Subdir)), slices.Concat(place.AgentEnv, q.Env)
-	answer, err := ask(ctx, q)
+	var answer string
+	p.neighbours.duringCall(func() { answer, err = ask(ctx, q) })
 	if a.worker.isolated() {
 		_, strayed := p.branch.tip()
 		err = cmp.Or(strayed, err)

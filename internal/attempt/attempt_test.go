@@ -28,7 +28,7 @@ func inPlace(t *testing.T, script string) (*testenv.Repo, *Worker, *[]event.Even
 	sink := event.SinkFunc(func(e event.Event) { *events = append(*events, e) })
 	p, err := Open(Options{
 		Checkout: checkout, RunID: "run", Artifacts: r.Path("../logs"), Scratch: r.Scratch, Store: r.Store(), Events: sink, Now: time.Now,
-		Agent: testenv.Scripted{Repo: r, Script: script}, Meter: call.NewMeter(call.Budget{}, time.Now, sink),
+		Agent: testenv.Scripted{Repo: r, Script: script}, Meter: call.NewMeter(call.Budget{}, time.Now, sink, func() bool { return false }),
 		Terms: gate.Terms{Command: "sh check.sh"}, Validation: lab.Validation{Command: "sh check.sh", Run: run},
 	})
 	if err != nil {

@@ -19,13 +19,16 @@ func (w *Worker) Baseline(ctx context.Context) error {
 	w.Emit(event.Infof(event.Checking, nil, "baseline: %s", p.Terms.Command))
 	try := step.Try{Retry: 1, Role: "baseline", Logs: "baseline/initial"}
 	_, err := w.attempt(try, leftByBaseline, func(a *attempt) (err error) {
-		if p.Terms.Baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree); err == nil && p.Terms.Baseline.Warning != "" {
-			w.Emit(event.Warnf(event.Notice, nil, "%s", p.Terms.Baseline.Warning))
+		if p.Terms.Baseline, err = gate.TakeBaseline(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree); err == nil {
+			w.tellFlakes(p.Terms.Baseline.Flakes)
+			for _, warning := range p.Terms.Baseline.Warnings {
+				w.Emit(event.Concernf("%s", warning))
+			}
 		}
 		return err
 	})
 	if red := (*gate.RedBaseline)(nil); errors.As(err, &red) && w.isolated() {
-		red.Advice = "It ran in a fresh checkout, which lacks ignored files such as .env. If it passes in yours, prepare each checkout with --worktree-setup 'CMD'." + p.sandboxAdvice()
+		red.Advice += " It ran in a fresh checkout, which lacks ignored files such as .env. If it passes in yours, prepare each checkout with --worktree-setup 'CMD'." + p.sandboxAdvice()
 	}
 	return err
 }

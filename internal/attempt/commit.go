@@ -51,7 +51,13 @@ func (l *landing) commit(ctx context.Context, mayRewrite bool) (string, error) {
 	case !errors.As(result.Err, &exit) || exit.Code == gitFatal:
 		return "", fmt.Errorf("git cannot commit (%w):\n%s", result.Err, result.Output)
 	case mayRewrite:
-		return "", cmp.Or[error](l.takeRewrites(), refused)
+		if err := l.takeRewrites(); err != nil {
+			return "", err
+		}
+	}
+	if plain := l.proposal.plainSubject; plain != "" && l.worker.pipeline.Checkout.ChecksMessages() {
+		l.proposal.message.Subject, l.proposal.plainSubject = plain, ""
+		return "", l.startOver()
 	}
 	return "", refused
 }

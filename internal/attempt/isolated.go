@@ -1,7 +1,6 @@
 package attempt
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,22 +84,6 @@ func (w *Worker) Sync() error {
 		return err
 	}
 	return w.room.Begin(tip)
-}
-
-// followTip puts an isolated worker's change on the current tip. Only the
-// holder of the queue may call it.
-func (l *landing) followTip() error {
-	tip, err := l.worker.pipeline.branch.tip()
-	if err != nil || tip == l.held.Base {
-		return err
-	}
-	if l.held, err = onto(l.held, tip); err != nil {
-		return err
-	}
-	if err := l.worker.room.MoveTo(tip); err != nil {
-		return err
-	}
-	return cmp.Or(l.writeJournal(l.try.Role, l.held), l.snapshot.Show(l.held.Tree))
 }
 
 // deliver advances the user's branch to an isolated worker's commit.

@@ -16,7 +16,9 @@ const (
 	// runFile describes the run, and its modification time is the heartbeat.
 	runFile = "run.json"
 	// endedFile appears when the last process of a crashed run has ended.
-	endedFile      = "ended"
+	endedFile = "ended"
+	// stopFile holds the id of a run that is asked to end.
+	stopFile       = "stop"
 	journalPattern = "journal-*.json"
 
 	runVersion     = 1

@@ -1,10 +1,10 @@
 package attempt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/event"
@@ -20,6 +20,8 @@ type Outcome struct {
 	Edits     []git.Edit
 	Rationale string
 	Rejection *Rejection
+	// Nothing is why there is neither.
+	Nothing event.NothingKind
 }
 
 // Land takes work from a clean tree to a commit. On every other way out the
@@ -28,6 +30,7 @@ func (w *Worker) Land(ctx context.Context, try step.Try, work Work) (outcome Out
 	var proposed proposal
 	var patch string
 	once := func(ask call.Ask) (err error) {
+		began := time.Now()
 		patch, err = w.attempt(try, leftovers, func(a *attempt) (err error) {
 			var makeErr error
 			proposed, makeErr = work.make(ctx, a, ask)
@@ -41,7 +44,8 @@ func (w *Worker) Land(ctx context.Context, try step.Try, work Work) (outcome Out
 			if err := misuse(change); err != nil || change.Empty() {
 				return err
 			}
-			outcome, err = (&landing{attempt: a, proposal: proposed}).land(ctx)
+			proposed.ifEmpty = event.Nothing{Kind: event.NothingLeft, Summary: "the branch has the change already, or it was only litter"}
+			outcome, err = (&landing{attempt: a, proposal: proposed, began: began}).land(ctx)
 			return err
 		})
 		return err
@@ -53,11 +57,23 @@ func (w *Worker) Land(ctx context.Context, try step.Try, work Work) (outcome Out
 		err = once(nil)
 	}
 	if err == nil && outcome.Commit == "" {
-		w.Emit(event.Infof(event.Unchanged, try.Call(), "%s: %s", cmp.Or(proposed.unchanged, "nothing changed"), try.Target))
+		outcome.Nothing = proposed.ifEmpty.Kind
+		w.tellNothing(try, proposed.ifEmpty)
 	}
 	outcome.Rationale = proposed.Rationale
 	outcome.Rejection, err = w.conclude(try, err, patch, retries)
 	return outcome, err
+}
+
+func (w *Worker) tellNothing(try step.Try, why event.Nothing) {
+	switch why.Call = try.Call(); why.Kind {
+	case event.ClaimedEdit:
+		w.Emit(event.Warnf(event.Unchanged, why, "nothing changed: %s: %s", try.Target, why.Summary))
+	case event.AlreadyApplied:
+		w.Emit(event.Infof(event.Unchanged, why, "skipped, as %s: %s", why.Summary, try.Target))
+	default:
+		w.Emit(event.Infof(event.Unchanged, why, "nothing changed: %s", try.Target))
+	}
 }
 
 const leftovers = "files that were changed after the agent (by validation, a hook or a person)"

@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/evidence"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/queue"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/text"
 )
@@ -17,9 +20,15 @@ import (
 type landing struct {
 	*attempt
 	proposal proposal
-	// verdict is the gate's latest approval, and judged the base and tree that it is for.
+	// began is when the work on it did, and outageSince when validation was first red without it.
+	began, outageSince time.Time
+	// place is its place in the merge queue, or nil in the user's checkout.
+	place *queue.Place
+	// verdict is the gate's latest approval. judged are the base's tree and the tree of its
+	// latest answer, and refusal is that answer if it was no.
 	verdict *gate.Verdict
 	judged  [2]string
+	refusal *reject.Reason
 	// repaired says that validation's own edits have been taken in.
 	repaired bool
 	// commitFailures counts git's own, as when a smart card is busy.
@@ -50,29 +59,40 @@ func (l *landing) land(ctx context.Context) (Outcome, error) {
 		aside = aside.PutBack()
 	}
 	if len(aside.Paths) > 0 {
-		l.worker.Emit(event.Warnf(event.Notice, nil, "moved the new ignored %s to %s", text.Some(aside.Paths, 5, ", "), aside.Dir))
+		l.worker.Emit(event.Concernf("moved the new ignored %s to %s", text.Some(aside.Paths, 5, ", "), aside.Dir))
 	}
 	return outcome, err
 }
 
-func (l *landing) queue(ctx context.Context) (Outcome, error) {
-	w := l.worker
-	if w.isolated() {
+func (l *landing) queue(ctx context.Context) (outcome Outcome, err error) {
+	var down *outage
+	if w := l.worker; w.isolated() {
 		// A review takes too long to hold the queue for.
 		if w.pipeline.Terms.Policy.Reviewer != nil && !l.held.Empty() {
-			if err := l.judge(ctx); err != nil && !errors.Is(err, errJudgeAgain) {
+			if err := l.judge(ctx); err != nil && !errors.Is(err, errJudgeAgain) && !errors.As(err, &down) {
 				return Outcome{}, err
 			}
 		}
-		w.Emit(event.Infof(event.Activity, nil, "waiting in the merge queue"))
-		w.pipeline.queue.Lock()
-		defer w.pipeline.queue.Unlock()
-	}
-	for round := range landingRounds {
-		if commit, err := l.round(ctx, round == 0); commit != "" && err == nil {
-			return l.announce(commit)
-		} else if !errors.Is(err, errJudgeAgain) {
+		if l.place = l.proposal.place; l.place == nil {
+			l.place = w.pipeline.queue.Join()
+		}
+		defer func() { l.place.Leave(outcome.Commit != "") }()
+		if err := l.awaitTurn(ctx); err != nil {
 			return Outcome{}, err
+		}
+	}
+	for round := 0; round < landingRounds; {
+		switch commit, err := l.round(ctx, round == 0); {
+		case commit != "" && err == nil:
+			return l.announce(commit)
+		case errors.Is(err, errJudgeAgain):
+			round++
+		case !errors.As(err, &down):
+			return Outcome{}, err
+		default:
+			if err := l.waitOut(ctx, down); err != nil {
+				return Outcome{}, err
+			}
 		}
 	}
 	return Outcome{}, &reject.Reason{Kind: reject.Conflict, Summary: "the branch kept moving while the change was judged"}
@@ -105,7 +125,7 @@ func (l *landing) round(ctx context.Context, first bool) (string, error) {
 // part of the work.
 func (l *landing) dropLitter() error {
 	edits, err := l.held.Edits()
-	if err != nil {
+	if err != nil || l.proposal.Kind == gate.Revert {
 		return err
 	}
 	p := l.worker.pipeline
@@ -129,27 +149,44 @@ func (l *landing) dropLitter() error {
 	return nil
 }
 
-// judge takes the held change through the gate, unless that very one has passed.
-func (l *landing) judge(ctx context.Context) (err error) {
-	c := l.proposal.Candidate
-	c.Terms, c.Base, c.Tree, c.Earlier = l.worker.pipeline.Terms, l.held.Base, l.held.Tree, l.verdict
-	if l.judged == [2]string{c.Base, c.Tree} {
-		return nil
+// judge takes the held change through the gate, unless it has answered for those very trees.
+func (l *landing) judge(ctx context.Context) error {
+	if trees := [2]string{l.held.BaseTree(), l.held.Tree}; l.judged != trees {
+		verdict, err := l.askGate(ctx)
+		switch {
+		case err != nil:
+			return err
+		case verdict.Outage != nil:
+			return newOutage(verdict.Outage)
+		case verdict.Refusal == nil && verdict.Repairs != nil:
+			return l.repair(verdict.Repairs)
+		case verdict.Refusal == nil:
+			l.verdict = &verdict
+		}
+		l.judged, l.refusal = trees, verdict.Refusal
 	}
+	if l.refusal != nil {
+		return l.refusal
+	}
+	return nil
+}
+
+func (l *landing) askGate(ctx context.Context) (verdict gate.Verdict, err error) {
+	c := l.proposal.Candidate
+	c.Terms, c.Base, c.Tree, c.Earlier, c.AfterOutage = l.worker.pipeline.Terms, l.held.Base, l.held.Tree, l.verdict, !l.outageSince.IsZero()
 	if c.Edits, err = l.held.Edits(); err != nil {
-		return err
+		return verdict, err
 	}
 	l.worker.hold("change", c.Tree)
-	verdict, err := gate.Judge(ctx, c, l.worker.lab(l, l.try))
-	if err != nil {
-		return err
-	} else if verdict.Refusal != nil {
-		return verdict.Refusal
-	} else if verdict.Repairs != nil {
-		return l.repair(verdict.Repairs)
+	verdict, err = gate.Judge(ctx, c, l.worker.lab(l, l.try))
+	l.worker.tellFlakes(verdict.Evidence.Flakes)
+	return verdict, err
+}
+
+func (w *Worker) tellFlakes(flakes *evidence.Flakes) {
+	if flakes != nil {
+		w.Emit(event.Warnf(event.Flaked, event.Flakes{Tests: append([]string{}, flakes.Tests...)}, "%s", flakes.Line()))
 	}
-	l.verdict, l.judged = &verdict, [2]string{c.Base, c.Tree}
-	return nil
 }
 
 // repair takes into the change what validation mended.
@@ -178,10 +215,13 @@ func (l *landing) Visit(tree string, work func(git.Place) error) ([]git.Edit, er
 	if err := l.snapshot.Show(tree); err != nil {
 		return nil, err
 	}
-	if err := l.lendTo(work); err != nil {
-		return nil, err
+	// After work that is void, the change is still to be judged.
+	workErr := l.lendTo(work)
+	if workErr != nil && !errors.Is(workErr, queue.ErrVoid) {
+		return nil, workErr
 	}
-	return l.putBack(tree)
+	left, err := l.putBack(tree)
+	return left, cmp.Or(err, workErr)
 }
 
 // putBack makes the files those of the held change again, after something ran on
@@ -230,7 +270,7 @@ func (l *landing) announce(commit string) (Outcome, error) {
 	p, shown := l.proposal, l.verdict.Evidence
 	landed := event.Commit{
 		Call: l.try.Call(), SHA: commit, Subject: text.Line(p.message.Subject), Work: p.label, Rationale: p.Rationale,
-		Evidence: shown.Lines(), Level: string(shown.Level), Witness: shown.Witness(), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Bookkeeping: p.bookkeeping,
+		Evidence: shown.Lines(), Level: string(shown.Level), Witness: shown.Witness(), Attention: shown.Attention(), Refactoring: p.Kind == gate.Refactoring, Record: p.Kind == gate.Record, Bookkeeping: p.bookkeeping,
 	}
 	for _, edit := range edits {
 		landed.Files = append(landed.Files, edit.Path)

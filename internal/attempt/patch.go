@@ -13,9 +13,11 @@ import (
 
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/message"
+	"continuous-refactoring/internal/queue"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/migration"
 )
@@ -26,6 +28,8 @@ type Patch struct {
 	Mail git.Mail
 	// Subject is for a patch that has none.
 	Subject string
+	// Place is what Reserve gave.
+	Place *queue.Place
 }
 
 func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error) {
@@ -37,23 +41,30 @@ func (pa Patch) make(_ context.Context, a *attempt, _ call.Ask) (proposal, error
 	} else if err != nil {
 		return proposal{}, err
 	}
-	edits, err := checkout.Objects.Diff(base, tree)
+	edits, err := a.editsTo(tree)
 	if err != nil {
 		return proposal{}, err
 	}
-	for _, edit := range edits {
-		if path := filepath.Join(a.worker.root, edit.Path); edit.Old == (git.Entry{}) && disk.Exists(path) && !disk.IsDir(path) {
-			return proposal{}, &reject.Reason{Stage: reject.Merge, Kind: reject.Overwrite, Summary: "it would overwrite the ignored " + edit.Path}
-		}
-	}
 	written := message.Parse(cmp.Or(pa.Mail.Subject, pa.Subject) + "\n\n" + pa.Mail.Body)
 	p := propose(gate.Refactoring, "patch", written.Subject, a.worker.Remarks.Clean(cmp.Or(written.Reason(), "Landed from a patch.")))
-	if p.About.Description, p.author, p.unchanged = pa.Mail.Subject, pa.Mail.Author, "skipped, as it is already applied"; p.author != nil {
+	p.place, p.ifEmpty = pa.Place, event.Nothing{Kind: event.AlreadyApplied, Summary: "it is already applied"}
+	if p.About.Description, p.author = pa.Mail.Subject, pa.Mail.Author; p.author != nil {
 		p.message = written
 	}
 	terms := a.worker.pipeline.Terms
 	recognizeMigration(&p.Candidate, edits, migration.Live{Root: a.worker.Dir(), Dir: terms.MigrationsDir}, terms.Subdir)
 	return p, a.snapshot.Restore(tree)
+}
+
+// editsTo gives those from the base to tree, unless they would cost the user a file.
+func (a *attempt) editsTo(tree string) ([]git.Edit, error) {
+	edits, err := a.worker.pipeline.Checkout.Objects.Diff(a.snapshot.Base().ID, tree)
+	for _, edit := range edits {
+		if path := filepath.Join(a.worker.root, edit.Path); edit.Old == (git.Entry{}) && disk.Exists(path) && !disk.IsDir(path) {
+			return nil, &reject.Reason{Stage: reject.Merge, Kind: reject.Overwrite, Summary: "it would overwrite the ignored " + edit.Path}
+		}
+	}
+	return edits, err
 }
 
 // recognizeMigration tells whether a patch is a record or a phase, since the first

@@ -6,7 +6,6 @@ package attempt
 import (
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
@@ -16,6 +15,7 @@ import (
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/queue"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/state"
 )
@@ -40,6 +40,8 @@ type Options struct {
 	Terms gate.Terms
 	// Validation's time limit bounds hooks, signing and set-up too.
 	Validation lab.Validation
+	// Concurrent says that it can run several times at once.
+	Concurrent bool
 
 	Store         state.Store
 	Events        event.Sink
@@ -53,16 +55,21 @@ type Pipeline struct {
 	tenure   *tenure
 	masker   text.Masker
 	exported int
-	// queue is the merge queue: its holder alone may move the user's branch.
-	queue   sync.Mutex
-	branch  *branch
-	sandbox *isolate.Sandbox
-	release func()
+	// queue is the merge queue: its first alone may move the user's branch.
+	queue      queue.Queue
+	waits      waits
+	neighbours neighbours
+	branch     *branch
+	sandbox    *isolate.Sandbox
+	release    func()
 }
 
 // Open locks the checkout and recovers from a run that died in it.
 func Open(options Options) (p *Pipeline, err error) {
 	p = &Pipeline{Options: options, masker: text.NewMasker(options.Checkout.Env())}
+	if !p.Concurrent {
+		p.Validation.Neighbours = &p.neighbours
+	}
 	p.release = p.Checkout.Objects.KeepWarm()
 	if p.tenure, err = beginTenure(options); err != nil {
 		p.release()

@@ -18,7 +18,7 @@ type saver struct {
 func (s saver) capture(snapshot snapshot) (git.Change, error) {
 	change, err := snapshot.Capture()
 	for _, note := range change.Notes {
-		s.events.Emit(event.Warnf(event.Notice, nil, "%s", note))
+		s.events.Emit(event.Concernf("%s", note))
 	}
 	return change, err
 }

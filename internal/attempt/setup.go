@@ -29,7 +29,7 @@ func (w *Worker) CheckTestsRunHere(ctx context.Context) error {
 	_, err = w.attempt(try, leftByBaseline, func(a *attempt) error {
 		warning, err := gate.CheckTestsRunHere(ctx, p.Terms, w.lab(baselineSite{a}, try), a.snapshot.Base().Tree, users)
 		if warning != "" {
-			w.Emit(event.Warnf(event.Notice, nil, "%s", warning))
+			w.Emit(event.Concernf("%s", warning))
 		}
 		return err
 	})

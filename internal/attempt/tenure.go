@@ -94,7 +94,7 @@ func removeTraces(c *git.Checkout, run runRecord) error {
 	if disk.Exists(c.Private(runFile)) {
 		c.Release() // What stays does no harm, and the next run tries again.
 	}
-	return errors.Join(os.RemoveAll(c.Private(runFile)), os.RemoveAll(c.Private(endedFile)))
+	return errors.Join(os.RemoveAll(c.Private(runFile)), os.RemoveAll(c.Private(endedFile)), os.RemoveAll(c.Private(stopFile)))
 }
 
 func lock(c *git.Checkout) (*os.File, error) {
@@ -111,7 +111,7 @@ func inUse(c *git.Checkout) error {
 	if readVersioned(c.Private(runFile), runVersion, &run) == nil {
 		holder = fmt.Sprintf("run %s (pid %d, started %s)", run.RunID, run.PID, run.Started)
 	}
-	return fmt.Errorf("%s is using %s; wait for it to end, or stop it", holder, c.Root)
+	return fmt.Errorf("%s is using %s; wait for it to end, or end it with `continuous-refactoring stop`", holder, c.Root)
 }
 
 // Inspect tells, without changing anything, whether a run holds the checkout

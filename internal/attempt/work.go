@@ -6,12 +6,15 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/message"
+	"continuous-refactoring/internal/queue"
 	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/migration"
 	"continuous-refactoring/prompt"
@@ -32,15 +35,29 @@ type proposal struct {
 	message message.Message
 	// author holds git's variables for a commit that was made elsewhere.
 	author []string
-	// label is summary.json's commit_phase, and unchanged what is said if the change
-	// is empty.
-	label, unchanged string
+	// plainSubject, if not empty, is for a hook that refuses the agent's wording.
+	plainSubject string
+	// label is summary.json's commit_phase.
+	label string
+	// ifEmpty is what is to be said if it has changed nothing.
+	ifEmpty event.Nothing
+	// place is nil unless it has one in the merge queue already.
+	place *queue.Place
 	// bookkeeping marks a record that is no progress, such as a deferral.
 	bookkeeping bool
 }
 
 func propose(kind gate.Kind, label, subject, rationale string) proposal {
-	return proposal{Candidate: gate.Candidate{Kind: kind, Rationale: rationale}, label: label, message: message.New(subject, rationale)}
+	return proposal{Candidate: gate.Candidate{Kind: kind, Rationale: rationale}, label: label, message: message.New(subject, rationale), ifEmpty: event.Nothing{Kind: event.NothingToDo, Summary: rationale}}
+}
+
+// proposeEdit is propose for an agent's work.
+func proposeEdit(kind gate.Kind, label, subject string, said call.Account) proposal {
+	p := propose(kind, label, subject, said.Rationale)
+	if said.Claim != "" {
+		p.ifEmpty = event.Nothing{Kind: event.ClaimedEdit, Summary: "the agent claimed an edit and made none: " + said.Claim}
+	}
+	return p
 }
 
 // Edit is what an agent is asked to change.
@@ -56,28 +73,52 @@ type Retries struct{ Left, AfterConflict bool }
 func (e Edit) retries() *Retries { return &e.Retries }
 
 // run has the agent make the edit, and honours its own verdict on it.
-func (e Edit) run(ctx context.Context, a *attempt, ask call.Ask, env ...string) (rationale string, err error) {
-	answer, err := a.ask(ctx, ask, call.Question{Try: a.try, Call: agent.Call{Prompt: e.Prompt, Env: env}})
+func (e Edit) run(ctx context.Context, a *attempt, ask call.Ask, env ...string) (call.Account, error) {
+	answer, err := a.ask(ctx, ask, call.Question{Try: a.try, Call: agent.Call{Prompt: e.Prompt, Env: append(env, FilesVariable(e.About.Files))}})
 	if err != nil {
-		return "", err
+		return call.Account{}, err
 	}
-	return a.worker.Remarks.ReadEdit(answer)
+	// A wrapper may echo the prompt, which has a status block of its own.
+	return a.worker.Remarks.ReadEdit(strings.ReplaceAll(answer, strings.TrimSpace(e.Prompt), ""))
 }
 
-// Refactoring is an agent's cleanup of a target.
+// FilesVariable tells an agent its target's files, as far as the kernel has room for them.
+func FilesVariable(files []string) string {
+	const room = 100 << 10
+	listed := strings.Join(slices.DeleteFunc(slices.Clone(files), func(file string) bool { return strings.ContainsAny(file, "\n\x00") }), "\n")
+	if len(listed) > room {
+		listed = listed[:max(strings.LastIndexByte(listed[:room], '\n'), 0)]
+	}
+	return "CONTINUOUS_REFACTORING_FILES=" + listed
+}
+
+// Refactoring is an agent's cleanup of a target. Its Subject is for when the agent gives no summary.
 type Refactoring struct {
 	Edit
+	Prefix string
 	// Once says that it is the one action of `run-once`.
 	Once bool
 }
 
 func (r Refactoring) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, error) {
-	rationale, err := r.run(ctx, a, ask)
-	p := propose(gate.Refactoring, "refactor", r.Subject, rationale)
+	said, err := r.run(ctx, a, ask)
+	p := proposeEdit(gate.Refactoring, "refactor", r.Subject, said)
 	if p.About = r.About; r.Once {
 		p.label = "run_once"
 	}
+	if subject := message.Subject(r.Prefix, said.Summary); subject != "" {
+		p.message.Subject, p.plainSubject = subject, p.message.Subject
+	}
+	p.message = p.message.WithTargets(a.fromTop(r.About.Files))
 	return p, err
+}
+
+// fromTop gives the project's paths from the top of the tree.
+func (a *attempt) fromTop(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, path.Join(a.worker.pipeline.Terms.Subdir, name))
+	}
+	return paths
 }
 
 // Phase is an agent's work on the current phase of a migration, as that was when
@@ -96,7 +137,7 @@ func (ph Phase) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, e
 		return proposal{}, &reject.Reason{Decision: prompt.Abandon, Kind: reject.Inconsistent, Summary: "the migration was changed in the meantime"}
 	}
 	home, _ := disk.Resolve(m.Dir)
-	rationale, err := ph.run(ctx, a, ask, MigrationVariable+m.Dir)
+	said, err := ph.run(ctx, a, ask, MigrationVariable+m.Dir)
 	if err != nil {
 		return proposal{}, reject.Final(err)
 	}
@@ -112,7 +153,8 @@ func (ph Phase) make(ctx context.Context, a *attempt, ask call.Ask) (proposal, e
 	if found := m.Reload().Check(migration.ExecutionGate); len(found) > 0 {
 		return proposal{}, &reject.Reason{Kind: reject.Refused, Summary: "the change breaks its own migration: " + found[0].Message}
 	}
-	p := propose(gate.Phase, "migration", ph.Subject, rationale)
+	p := propose(gate.Phase, "migration", ph.Subject, said.Rationale)
+	p.message = p.message.WithTargets(a.fromTop(ph.About.Files))
 	p.About, p.Migration, p.PhaseFile, p.Approved = ph.About, path.Join(pipeline.Terms.MigrationsDir, m.Slug), phaseFile, ph.Approved
 	return p, nil
 }

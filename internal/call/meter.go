@@ -21,10 +21,15 @@ type Budget struct {
 	LimitWait time.Duration
 }
 
-// BudgetReached ends a run, and is no failure.
+// BudgetReached ends a run, and is no failure. Without a Budget, a person asked for the end.
 type BudgetReached struct{ Budget string }
 
-func (b *BudgetReached) Error() string { return "reached the budget " + b.Budget }
+func (b *BudgetReached) Error() string {
+	if b.Budget == "" {
+		return "stopped on request"
+	}
+	return "reached the budget " + b.Budget
+}
 
 // errPaused means that a call met a limit, and is to be made again after a wait.
 var errPaused = errors.New("the agent is over a limit")
@@ -42,6 +47,8 @@ type Meter struct {
 	now     func() time.Time
 	started time.Time
 	events  event.Sink
+	// stopAsked reports whether a person wants the run to end.
+	stopAsked func() bool
 
 	mu       sync.Mutex
 	spent    event.Usage
@@ -53,8 +60,8 @@ type Meter struct {
 }
 
 // NewMeter begins a run's accounts.
-func NewMeter(budget Budget, now func() time.Time, events event.Sink) *Meter {
-	return &Meter{budget: budget, now: now, started: now(), events: events}
+func NewMeter(budget Budget, now func() time.Time, events event.Sink, stopAsked func() bool) *Meter {
+	return &Meter{budget: budget, now: now, started: now(), events: events, stopAsked: stopAsked}
 }
 
 // Halt lets no further attempt start, and ends the waits for a limit.
@@ -75,6 +82,8 @@ func (m *Meter) Check() error {
 	switch {
 	case m.halted != nil:
 		return m.halted
+	case m.stopAsked():
+		return &BudgetReached{}
 	case b.CostUSD > 0 && m.spent.CostUSD == nil && m.spent.Tokens() > 0:
 		return errors.New("the agent reports no real price for this model, so --max-cost cannot be kept; use --max-tokens")
 	case b.CostUSD > 0 && m.spent.CostUSD != nil && *m.spent.CostUSD >= b.CostUSD:
@@ -138,17 +147,40 @@ func describeLimit(failure *agent.Failure) string {
 }
 
 func (m *Meter) wait(ctx context.Context) error {
+	return m.rest(ctx, func() time.Duration { return m.resumeAt.Sub(m.now()) })
+}
+
+// Rest pauses for d, unless the run is to end before that.
+func (m *Meter) Rest(ctx context.Context, d time.Duration) error {
+	until := time.Now().Add(d)
+	return m.rest(ctx, func() time.Duration { return time.Until(until) })
+}
+
+// rest calls left with the lock held.
+func (m *Meter) rest(ctx context.Context, left func() time.Duration) error {
 	for {
 		m.mu.Lock()
-		left, halted := m.resumeAt.Sub(m.now()), m.halted
+		pause, halted := left(), m.halted
 		m.mu.Unlock()
-		if left <= 0 {
+		switch {
+		case pause <= 0:
 			return context.Cause(ctx)
-		} else if halted != nil {
+		case halted != nil:
 			return halted
+		case m.stopAsked():
+			return &BudgetReached{}
 		}
-		if err := proc.Sleep(ctx, min(left, time.Second)); err != nil {
+		if err := proc.Sleep(ctx, min(pause, 250*time.Millisecond)); err != nil {
 			return err
 		}
 	}
+}
+
+// MayWait is how much longer an outage may be waited for, after so long.
+func (m *Meter) MayWait(waited time.Duration) time.Duration {
+	left := m.budget.LimitWait - waited
+	if m.budget.Duration > 0 {
+		left = min(left, m.budget.Duration-m.now().Sub(m.started))
+	}
+	return left
 }

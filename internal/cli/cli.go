@@ -107,7 +107,10 @@ func (in *invocation) dispatch() error {
 	if in.command, args, err = findCommand(args); err != nil {
 		return err
 	}
-	if err := in.parse(args); errors.Is(err, errHelp) {
+	if err := in.parse(args); errors.Is(err, errHelp) && slices.Contains(args, "-h") {
+		io.WriteString(in.Stdout, in.command.briefHelp())
+		return nil
+	} else if errors.Is(err, errHelp) {
 		io.WriteString(in.Stdout, in.command.help())
 		return nil
 	} else if err != nil {

@@ -13,6 +13,8 @@ type command struct {
 	operands       string
 	summary, about string
 	flags          []string
+	// common, if there are many flags, are those that -h shows.
+	common []string
 	// presets override the defaults of flags for this command.
 	presets map[string]string
 	// lands marks a command that takes changes through the gate.
@@ -35,15 +37,17 @@ var (
 	targetFlags  = []string{"find", "targets", "sarif", "globs", "extensions", "paths", "scope-instruction", "exclude", "order", "seed", "revisit", "shard"}
 	ruleFlags    = []string{"validation-command", "validation-timeout", "protect", "unprotect", "tests", "test-edits", "max-diff-lines", "worktree-setup"}
 	sandboxFlags = []string{"sandbox", "sandbox-write"}
-	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, []string{"compare", "test-report", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
+	suiteFlags   = []string{"test-report", "known-failures", "flaky-retries"}
+	gateFlags    = slices.Concat(ruleFlags, sandboxFlags, suiteFlags, []string{"concurrent-validation", "compare", "min-evidence", "coverage", "min-coverage", "review-with", "review-model"})
 	outputFlags  = []string{"json", "quiet", "detailed-exit-codes", "artifacts-dir", "show-agent-logs", "show-command-logs"}
 	onceFlags    = slices.Concat(agentFlags, targetFlags, gateFlags, outputFlags, []string{
 		"default-effort", "max-allowed-effort", "refactoring-prompt", "fix-prompt", "timeout", "idle-timeout", "max-limit-wait",
 		"max-cost", "max-tokens", "max-duration", "commit-message-prefix", "repo-root",
 		"live-migrations-dir", "no-migrations", "isolate", "export",
 	})
-	runFlags   = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "jobs", "focus-on-live-migrations"})
-	runPresets = map[string]string{"max-limit-wait": "6h"}
+	runFlags    = slices.Concat(onceFlags, []string{"max-refactors", "max-attempts", "max-consecutive-failures", "sleep", "jobs", "focus-on-live-migrations"})
+	commonFlags = []string{"with", "model", "find", "extensions", "scope-instruction", "validation-command", "compare", "sandbox"}
+	runPresets  = map[string]string{"max-limit-wait": "6h"}
 )
 
 func commands() []*command {
@@ -55,6 +59,7 @@ func workCommands() []*command {
 		name: "run-once", summary: "Make one refactoring, and commit it if it passes the gate",
 		about: "Takes one target, has the agent make one cleanup, and commits it if it passes the gate. A change that does not is saved as a patch and rolled back, and the exit code is then 1.",
 		flags: slices.Concat(onceFlags, []string{"dry-run"}), presets: map[string]string{"timeout": runOnceTimeout.String()}, run: runOnce, lands: true,
+		common: slices.Concat(commonFlags, []string{"agent-command", "paths", "json", "dry-run"}),
 		examples: []string{
 			"run-once --with claude --model opus",
 			"run-once --with codex --model gpt-5 --paths src/app.py",
@@ -64,6 +69,7 @@ func workCommands() []*command {
 		name: "run", summary: "Keep refactoring until the targets or a budget run out",
 		about: "Repeats what run-once does, unattended. It needs a targeting flag or --scope-instruction, and a budget: --max-refactors, --max-cost, --max-tokens or --max-duration. --find, --targets and --sarif are both.",
 		flags: slices.Concat(runFlags, []string{"dry-run"}), presets: runPresets, run: runMany, lands: true,
+		common: slices.Concat(commonFlags, []string{"max-duration", "max-refactors", "max-cost", "jobs"}),
 		examples: []string{
 			"run --with claude --model opus --extensions go --max-duration 8h",
 			"run --with claude --model opus --find 'go vet ./...'",
@@ -76,9 +82,18 @@ func workCommands() []*command {
 		examples: []string{"targets", "targets --extensions py --exclude 'legacy/**' --json"},
 	}, {
 		name: "land", operands: "PATH...", summary: "Take exported patches through the gate, and commit them",
-		about: "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
-		flags: slices.Concat(gateFlags, outputFlags, []string{"find", "agent-command", "timeout", "idle-timeout", "max-limit-wait", "isolate", "export", "live-migrations-dir", "repo-root"}),
-		run:   land, lands: true, examples: []string{"land exports/"},
+		about:   "Each PATH is a file that --export or git format-patch wrote, or a directory of them. Those that are already applied are skipped. Those that conflict or fail are listed, the rest land, and the exit code is then 1.",
+		flags:   slices.Concat(gateFlags, outputFlags, []string{"find", "agent-command", "timeout", "idle-timeout", "max-limit-wait", "jobs", "isolate", "export", "live-migrations-dir", "repo-root"}),
+		presets: map[string]string{"jobs": ""}, run: land, lands: true, examples: []string{"land exports/"},
+	}, {
+		name: "drop", operands: "COMMIT...", summary: "Revert commits, and tell later runs why",
+		about: "Reverts them in one new commit, if validation passes on that. The reason goes into its message, and from there into later prompts on any clone. If later commits are in the way it changes nothing, and names them.",
+		flags: slices.Concat(sandboxFlags, suiteFlags, []string{"reason", "validation-command", "validation-timeout", "worktree-setup", "isolate", "repo-root", "json", "quiet", "show-command-logs"}),
+		run:   drop, lands: true, examples: []string{"drop 1a2b3c4 --reason 'We keep one function for each endpoint'"},
+	}, {
+		name: "stop", summary: "Have the run in this checkout finish what is under way, and end",
+		about: "The run starts nothing new, takes the changes in hand through the gate, and ends as it does at a budget. stop does not wait for that. It exits 1 if there is no run.",
+		flags: []string{"repo-root"}, standalone: true, run: stop, examples: []string{"stop"},
 	}, {
 		name: "check", operands: "[RANGE]", summary: "Hold anyone's commits to the gate's rules, with no agent",
 		about: "Judges each commit of RANGE, or the uncommitted changes, with the settings as they were before it. Prints each finding as path:line: rule: message, and exits 1 if there is one. It never touches your checkout.",

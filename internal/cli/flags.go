@@ -105,7 +105,7 @@ func (s *settings) commandOptions() []option {
 		option{name: "message", arg: "TEXT", value: textValue(&s.message), help: "Your feedback."},
 		option{name: "file", arg: "FILE", value: textValue(&s.file), help: "Read your feedback from FILE."},
 		option{name: "plan", arg: "FILE", value: textValue(&s.plan), help: "Take your own plan from FILE, and go straight to its phases."},
-		option{name: "reason", arg: "TEXT", value: textValue(&s.reason), help: "Why the migration ends here."},
+		option{name: "reason", arg: "TEXT", value: textValue(&s.reason), help: "Why, in words that will be kept."},
 		option{name: "json", value: switchValue(&s.json), help: "Print the result as JSON."},
 		option{name: "repo-root", arg: "DIR", value: textValue(&s.repoRoot), help: "Work on the project in DIR, not the one around the current directory."},
 	)
@@ -136,7 +136,7 @@ func (s *settings) targetOptions() []option {
 		option{name: "exclude", arg: "GLOB", value: globs(&t.Exclude), help: "Never pick these files. Repeatable."},
 		option{name: "order", arg: "ORDER", value: choice(&t.Order, "hotspot", "random", "listed"), help: "hotspot (a draw weighted by rank), random or listed. The default is hotspot, or random for --targets."},
 		option{name: "seed", arg: "N", value: integer(&t.Seed, 0, math.MaxInt64), help: "Repeat the draw of an earlier run."},
-		option{name: "revisit", value: switchValue(&t.Revisit), help: "Also take files whose last try found nothing to do."},
+		option{name: "revisit", value: switchValue(&t.Revisit), help: "Also take files whose last try found nothing to do, and work that waits on another branch."},
 		option{name: "shard", arg: "I/N", value: shard(&t.Shard, &t.Shards), help: "Take part I of N of the targets, counting from 1."},
 		option{name: "focus-on-live-migrations", value: switchValue(&s.run.OnlyMigrations), help: "Take no targets, and work on migrations until none can go on."},
 		option{name: "no-migrations", value: switchValue(&s.run.NoMigrations), help: "Only do the targets: no routing, and no work on migrations."},
@@ -154,6 +154,8 @@ func (s *settings) gateOptions() []option {
 		option{name: "tests", arg: "GLOB", value: globs(&g.Tests), help: "Count these paths as test material too. Repeatable."},
 		option{name: "test-edits", arg: "MODE", value: choice(&g.TestEdits, "checked", "forbid", "allow"), preset: "checked", help: "How edits to tests are judged: checked, forbid or allow."},
 		option{name: "test-report", arg: "GLOB", value: textValue(&g.TestReport), help: "Learn which tests passed from the JUnit XML files that validation writes."},
+		option{name: "known-failures", value: switchValue(&g.KnownFailures), help: "Let the tests that fail before the run go on failing. All else must pass."},
+		option{name: "flaky-retries", arg: "N", value: integer(&g.FlakyRetries, 0, 100), preset: "0", help: "Run a red validation again, up to N times."},
 		option{name: "compare", arg: "MODE", value: choice(&g.Compare, "report", "refuse", "off"), preset: map[bool]string{true: "off", false: "report"}[runtime.GOOS == "darwin"],
 			help: "Call the old code and the new side by side, and report a difference, refuse it, or leave that off."},
 		option{name: "min-evidence", arg: "LEVEL", value: choice(&g.MinEvidence, "tested", "compared"), help: "Refuse a change that is not at least tested, or compared."},
@@ -190,7 +192,8 @@ const mostJobs = 256
 
 func (s *settings) parallelOptions() []option {
 	return inGroup(groupParallel,
-		option{name: "jobs", arg: "N", value: integer(&s.run.Jobs, 1, mostJobs), preset: "1", help: "Run N agents at once, each in a checkout of its own."},
+		option{name: "jobs", arg: "N", value: integer(&s.run.Jobs, 1, mostJobs), preset: "1", help: "Work on N changes at once, each in a checkout of its own."},
+		option{name: "concurrent-validation", value: switchValue(&s.run.ConcurrentValidation), help: "Your tests can run several times at once, so judge waiting changes side by side."},
 		option{name: "isolate", value: switchValue(&s.run.Isolate), help: "Work in a private checkout, so that you can keep editing."},
 		option{name: "sandbox", value: switchValue(&s.run.Sandbox), help: "Have the kernel keep the agent, tests and hooks inside that checkout. Implies --isolate."},
 		option{name: "sandbox-write", arg: "DIR", value: repeated(&s.run.SandboxWrite), help: "Let them write to DIR too. Repeatable."},

@@ -3,10 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"continuous-refactoring/internal/manual"
+	"continuous-refactoring/internal/text"
 )
 
 const helpWidth = 80
@@ -68,10 +70,22 @@ func (c *command) usage() string {
 	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
 
-func (c *command) help() string {
+func (c *command) help() string { return c.describe(c.about, c.optionsOf(&settings{})) }
+
+// briefHelp has only the flags that most people need.
+func (c *command) briefHelp() string {
+	if c.common == nil {
+		return c.help()
+	}
+	options := slices.DeleteFunc(c.optionsOf(&settings{}), func(o option) bool { return !slices.Contains(c.common, o.name) })
+	brief := *c
+	brief.examples = c.examples[:1]
+	return brief.describe(c.summary+".", options) + fmt.Sprintf("\n`%s %s --help` shows all %d flags.\n", program, c.name, len(c.flags))
+}
+
+func (c *command) describe(about string, options []option) string {
 	var out strings.Builder
-	out.WriteString(c.usage() + "\n\n" + wrap(c.about, 0))
-	options := c.optionsOf(&settings{})
+	out.WriteString(c.usage() + "\n\n" + wrap(about, 0))
 	for _, g := range groups {
 		heading := "\n" + string(g) + ":\n"
 		for _, o := range options {
@@ -125,15 +139,5 @@ func row(term, explanation string, column int) string {
 }
 
 func wrap(paragraph string, indent int) string {
-	margin := strings.Repeat(" ", indent)
-	var out strings.Builder
-	line := ""
-	for word := range strings.FieldsSeq(paragraph) {
-		if line != "" && indent+len(line)+1+len(word) > helpWidth {
-			out.WriteString(margin + line + "\n")
-			line = ""
-		}
-		line = strings.TrimPrefix(line+" "+word, " ")
-	}
-	return out.String() + margin + line + "\n"
+	return text.Indent(strings.Join(text.Wrap(paragraph, helpWidth-indent, helpWidth-indent), "\n"), strings.Repeat(" ", indent)) + "\n"
 }

@@ -14,10 +14,12 @@ import (
 // lookOnly readies in.run for a command that must change nothing, and that
 // keeps stdout for its result.
 func (in *invocation) lookOnly(w *workplace) {
-	if w.project != nil {
-		in.run.Store = w.project
-	}
-	in.run.Events = event.SinkFunc(func(e event.Event) { in.warn("%s", e.Message) })
+	in.run.Store = w.sharedStore()
+	in.run.Events = event.SinkFunc(func(e event.Event) {
+		if e.Message != "" {
+			in.warn("%s", e.Message)
+		}
+	})
 }
 
 func listTargets(in *invocation) error {

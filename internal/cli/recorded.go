@@ -21,11 +21,11 @@ func (in *invocation) attachStore(w *workplace) error {
 	if err != nil {
 		return err
 	}
-	in.run.Store, in.run.ScratchDir = project, project.Dir()
 	// Better to learn now than with a change in hand that cannot be saved.
-	if err := disk.CheckWritable(project.Dir()); err != nil {
+	if err := cmp.Or(disk.CheckWritable(project.Dir()), w.markClone()); err != nil {
 		return fmt.Errorf("cannot write to the state directory: %w", err)
 	}
+	in.run.Store, in.run.ScratchDir = w.sharedStore(), project.Dir()
 	return nil
 }
 
@@ -46,11 +46,15 @@ func (in *invocation) recorded(w *workplace, work func(loop.Config) (loop.Result
 	if err != nil {
 		return err
 	}
-	console := in.console()
+	console, keptIn := in.console(), w.project.Dir()
+	// The next `report` is to show the night's work, and no drop from it.
+	if in.command.name == "drop" {
+		keptIn = c.ArtifactsDir
+	}
 	recorder, err := report.Record(event.Run{
 		ID: c.RunID, Command: in.command.name, Artifacts: c.ArtifactsDir, Repo: w.dir, Agent: in.agent.Name, Model: c.Model,
 		DefaultEffort: string(c.DefaultEffort), MaxAllowedEffort: string(c.MaxEffort), Validation: cmp.Or(c.ValidationCommand, in.command.name),
-	}, w.project.Dir(), console, in.masker)
+	}, keptIn, console, in.masker)
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,8 @@ type reportSettings struct {
 
 func reportCommands() []*command {
 	return []*command{{
-		name: "report", operands: "[RUN]", summary: "Show what a run did, and what needs a person",
-		about: "Shows the latest run, or the one whose id begins with RUN, whether it has finished, is running or has crashed. It calls no agent and changes nothing in the repository.",
+		name: "report", operands: "[RUN|DIR]", summary: "Show what a run did, and what needs a person",
+		about: "Shows the latest run, or the one whose id begins with RUN, whether it has finished, is running or has crashed. DIR is one that --artifacts-dir wrote, on any machine. It calls no agent and changes nothing in the repository.",
 		flags: []string{"list", "format", "output", "repo-root"}, standalone: true, run: showReport,
 		examples: []string{"report", "report --list", "report --output report.html", "report 20260314 --format markdown"},
 	}}
@@ -49,21 +49,13 @@ func showReport(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	var ids []string
-	if w.project != nil {
-		if ids, err = in.runs(w).IDs(); err != nil {
-			return err
-		}
-	}
 	if asked.list {
-		in.listRuns(w, ids)
-		return nil
+		return in.listRuns(w)
 	}
-	id, err := in.chooseRun(w, ids)
-	if err != nil {
-		return err
+	d, err := in.findRun(w)
+	if err == nil {
+		err = d.Locate(w.checkout)
 	}
-	d, err := in.openRun(w, id)
 	if err != nil {
 		return err
 	}
@@ -86,15 +78,42 @@ func (in *invocation) runs(w *workplace) digest.Runs {
 	return digest.Runs{Dir: report.RunsDir(w.project.Dir()), Masker: in.masker}
 }
 
-func (in *invocation) listRuns(w *workplace, ids []string) {
-	in.say(in.Stdout, "%s", digest.ListHeader())
-	for _, id := range ids {
-		if d, err := in.runs(w).Open(id, time.Now()); err != nil {
-			in.warn("%v", err)
+func (in *invocation) listRuns(w *workplace) (err error) {
+	var rows []digest.Row
+	if w.project != nil {
+		rows, err = in.runs(w).List(time.Now())
+	}
+	lines := []string{digest.ListHeader()}
+	for _, row := range rows {
+		if row.Err != nil {
+			in.warn("%v", row.Err)
 		} else {
-			in.say(in.Stdout, "%s", d.Row())
+			lines = append(lines, row.Line)
 		}
 	}
+	in.say(in.Stdout, "%s", strings.Join(lines, "\n"))
+	return err
+}
+
+// findRun takes the operand for an id first, and else for a directory.
+func (in *invocation) findRun(w *workplace) (_ *digest.Digest, err error) {
+	var ids []string
+	if w.project != nil {
+		if ids, err = in.runs(w).IDs(); err != nil {
+			return nil, err
+		}
+	}
+	id, err := in.chooseRun(w, ids)
+	if err == nil {
+		return in.runs(w).Open(id, time.Now())
+	} else if len(in.operands) == 0 || !disk.IsDir(in.operands[0]) {
+		return nil, err
+	}
+	d, err := digest.OpenArtifacts(in.operands[0], in.masker, time.Now())
+	if d == nil {
+		err = &exitError{2, err}
+	}
+	return d, err
 }
 
 // chooseRun only ever gives one of ids, so the operand cannot name a path.
@@ -119,14 +138,6 @@ func (in *invocation) chooseRun(w *workplace, ids []string) (string, error) {
 	return "", badUsage("%d runs begin with %q; name one of them:\n  %s", len(matches), prefix, text.Some(matches, 10, "\n  "))
 }
 
-func (in *invocation) openRun(w *workplace, id string) (*digest.Digest, error) {
-	d, err := in.runs(w).Open(id, time.Now())
-	if err != nil {
-		return nil, err
-	}
-	return d, d.Locate(w.checkout)
-}
-
 func render(d *digest.Digest, w *workplace, format string) (string, error) {
 	switch format {
 	case "html":
@@ -139,7 +150,10 @@ func render(d *digest.Digest, w *workplace, format string) (string, error) {
 
 // writeReports writes report.html and report.md for a run into dir.
 func (in *invocation) writeReports(w *workplace, runID, dir string) error {
-	d, err := in.openRun(w, runID)
+	d, err := in.runs(w).Open(runID, time.Now())
+	if err == nil {
+		err = d.Locate(w.checkout)
+	}
 	if err != nil {
 		return err
 	}

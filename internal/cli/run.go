@@ -33,7 +33,7 @@ func runMany(in *invocation) error {
 	case in.run.OnlyMigrations && in.run.NoMigrations:
 		return badUsage("--focus-on-live-migrations and --no-migrations leave nothing to do; drop one of them")
 	case in.run.OnlyMigrations:
-		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{Shard: t.Shard, Shards: t.Shards}, "", "", 0
+		in.run.Targeting, in.refactoringPrompt, in.fixPrompt, in.maxRefactors = loop.Targeting{Shard: t.Shard, Shards: t.Shards, Revisit: t.Revisit}, "", "", 0
 	case !listed && len(t.Globs)+len(t.Extensions)+len(t.Paths) == 0 && t.Scope == "":
 		return badUsage("run needs to know what to work on; give --find, --extensions, --globs, --paths, --targets, --sarif or --scope-instruction")
 	case !listed && !in.given("max-refactors") && limits.CostUSD == 0 && limits.Tokens == 0 && limits.Duration == 0:

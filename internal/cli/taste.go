@@ -9,6 +9,7 @@ import (
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/ledger"
 	"continuous-refactoring/internal/settle"
 	"continuous-refactoring/prompt"
 	"continuous-refactoring/state"
@@ -101,6 +102,11 @@ func (in *invocation) writeTaste(mode, path string) error {
 		return err
 	}
 	question := prompt.Taste{Mode: mode, File: path, DoneFile: settle.DoneFile(path), Text: before.Text, Version: before.Version()}
+	if w, _ := in.workplace(); mode == "refine" && w.checkout != nil {
+		const mostLessons = 30
+		past, _ := ledger.Read(w.checkout.History, "HEAD") // A repository with no commit has none.
+		_, question.Lessons = past.Lessons(mostLessons)
+	}
 	call := agent.Call{Role: "taste." + mode, Prompt: question.String(), Dir: cwd, ExtraDir: filepath.Dir(path), Model: in.run.Model, Effort: agent.Medium}
 	if err := settle.Run(in.ctx, cli.Interactive(in.Stdin, in.Stdout, in.Stderr), call, path); err != nil || mode == "refine" {
 		return withAgentsCode(err)

@@ -89,8 +89,9 @@ func decodeAs[D Detail](line []byte) (Detail, error) {
 var decoders = map[Name]func([]byte) (Detail, error){
 	RunStarted: decodeAs[Run], RunFinished: decodeAs[End],
 	EffortConfigured: decodeAs[EffortBudget], EffortResolved: decodeAs[Action], EffortDeferred: decodeAs[Deferral],
-	WorkPlanned: decodeAs[Plan], AttemptsExhausted: decodeAs[Call], Unchanged: decodeAs[Call], ActionFinished: decodeAs[Call],
+	WorkPlanned: decodeAs[Plan], AttemptsExhausted: decodeAs[Call], ActionFinished: decodeAs[Call],
 	CallStarted: decodeAs[CallStart], CallFinished: decodeAs[CallEnd], ProbeStarted: decodeAs[CallStart], ProbeFinished: decodeAs[CallEnd],
+	Unchanged: decodeAs[Nothing], PassedOver: decodeAs[Nothing], Notice: decodeAs[Concern], Flaked: decodeAs[Flakes],
 	Committed: decodeAs[Commit], Rejected: decodeAs[Rejection], SetAside: decodeAs[Saved],
 	SnapshotWritten: decodeAs[Snapshot], StepSnapshotWritten: decodeAs[Snapshot],
 	Waiting: decodeAs[Wait], SleepBetweenActions: decodeAs[Sleep], SleepBetweenTicks: decodeAs[Sleep],

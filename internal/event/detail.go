@@ -148,8 +148,41 @@ type Commit struct {
 	Attention []string `json:"attention,omitempty"`
 	// Refactoring says that it is an agent's cleanup of a target, or a patch of one.
 	Refactoring bool `json:"-"`
+	// Record marks a commit of a migration's documents, with no code.
+	Record bool `json:"record,omitempty"`
 	// Bookkeeping marks a commit that only records a deferral or a review flag.
 	Bookkeeping bool `json:"bookkeeping,omitempty"`
+}
+
+// Nothing is a target that came to no change, and why.
+type Nothing struct {
+	Call
+	Kind    NothingKind `json:"kind"`
+	Summary string      `json:"summary"`
+}
+
+// NothingKind is that reason in a word.
+type NothingKind string
+
+const (
+	NothingToDo    NothingKind = "nothing-to-do"
+	ClaimedEdit    NothingKind = "claimed-edit"
+	AlreadyApplied NothingKind = "already-applied"
+	NothingLeft    NothingKind = "nothing-left"
+	NotTaken       NothingKind = "passed-over"
+)
+
+// Concern marks a notice that holds until a person acts.
+type Concern struct {
+	detail
+	NeedsPerson bool `json:"needs_person"`
+}
+
+// Flakes are tests that failed, and then passed on the same tree. If there are none, the
+// list of tests is not known.
+type Flakes struct {
+	detail
+	Tests []string `json:"tests"`
 }
 
 // Snapshot names a failure snapshot.

@@ -35,7 +35,7 @@ type Event struct {
 type Name string
 
 const (
-	Notice              Name = "notice"
+	Notice              Name = "notice" // Concern, if it is one
 	InputWarning        Name = "input_warning"
 	Checking            Name = "checking"
 	RunStarted          Name = "artifacts_ready"          // Run
@@ -53,7 +53,9 @@ const (
 	ProbeFinished       Name = "migration_call_finished" // CallEnd
 	Classified          Name = "classified"
 	Committed           Name = "committed"                         // Commit
-	Unchanged           Name = "unchanged"                         // Call
+	Unchanged           Name = "unchanged"                         // Nothing
+	PassedOver          Name = "passed_over"                       // Nothing
+	Flaked              Name = "flaked"                            // Flakes
 	SnapshotWritten     Name = "failure_doc_written"               // Snapshot
 	StepSnapshotWritten Name = "planning_step_failure_doc_written" // Snapshot
 	Rejected            Name = "target_transition"                 // Rejection
@@ -82,6 +84,11 @@ func Infof(name Name, detail Detail, format string, args ...any) Event {
 // Warnf makes an event that a person should notice.
 func Warnf(name Name, detail Detail, format string, args ...any) Event {
 	return Event{Name: name, Level: Warn, Detail: detail, Message: fmt.Sprintf(format, args...)}
+}
+
+// Concernf makes a warning that holds until a person acts, so that reports repeat it.
+func Concernf(format string, args ...any) Event {
+	return Warnf(Notice, Concern{NeedsPerson: true}, format, args...)
 }
 
 // SinkFunc makes a function a Sink.

@@ -13,8 +13,11 @@ import (
 type Evidence struct {
 	// Command is the validation that passed.
 	Command string
-	Level   Level
-	Diff    *Diff
+	// KnownFailures and Flakes are nil if it passed outright.
+	KnownFailures *KnownFailures
+	Flakes        *Flakes
+	Level         Level
+	Diff          *Diff
 	// Tests is nil if their list is not known, and Reach for a cosmetic change.
 	Tests *Tests
 	Reach *Reach
@@ -72,7 +75,7 @@ const (
 
 // Lines is the Validation section of a commit.
 func (e Evidence) Lines() []string {
-	lines := append(append([]string{e.Command}, e.Diff.lines(e.Tests)...), e.Reach.line())
+	lines := append(append([]string{e.Command, e.KnownFailures.line(), e.Flakes.Line()}, e.Diff.lines(e.Tests)...), e.Reach.line())
 	lines = append(lines, e.Comparison.Lines()...)
 	if e.Level == Cosmetic && e.Command != "" {
 		lines = append(lines, "Only comments, layout or documents changed.")
@@ -124,6 +127,9 @@ func (e Evidence) Attention() (reasons []string) {
 		} else if d.EditsTests {
 			reasons = append(reasons, "edits tests")
 		}
+	}
+	if e.Flakes != nil {
+		reasons = append(reasons, "flaky tests")
 	}
 	if len(e.Undocumented) > 0 {
 		reasons = append(reasons, "strips documentation")

@@ -1,10 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
+	"continuous-refactoring/internal/evidence"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/glob"
 	"continuous-refactoring/internal/lab"
@@ -25,8 +27,11 @@ func (r *RedBaseline) Error() string {
 
 // Baseline is what validation does on the untouched project. A nil one knows nothing.
 type Baseline struct {
-	// Warning, if not empty, is for the user.
-	Warning string
+	// Warnings and Flakes are for the user.
+	Warnings []string
+	Flakes   *evidence.Flakes
+	// known is nil if it is green as it is.
+	known *knownFailures
 
 	// litter is what it leaves behind in a project that does not ignore that. An
 	// agent that runs the tests leaves the same. rewrites are what it makes of tracked files.
@@ -40,6 +45,8 @@ type Baseline struct {
 	mutex sync.Mutex
 	// lists are those of the latest green trees.
 	lists []treeList
+	// expected has the trees that are being validated, each until its channel is closed.
+	expected map[string]chan struct{}
 }
 
 type treeList struct {
@@ -49,19 +56,8 @@ type treeList struct {
 
 // TakeBaseline validates tree, which must be green.
 func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (*Baseline, error) {
-	b := &Baseline{probed: true, rewrites: map[string]git.Entry{}}
-	t.Baseline = b
-	e := t.experiment(lab.OfBaseline, tree, suite.Request{})
-	e.CoverageFile = t.Policy.CoverageFile
-	result, err := l.Validate(ctx, e)
-	if err == nil && result.Failure != nil && result.Probed {
-		b.probed, e.Probes = false, nil
-		b.Warning = "validation passed only without the probes that list its tests, so this run goes without them; see `help evidence`"
-		result, err = l.Validate(ctx, e)
-	}
-	if red := result.Failure; err == nil && red != nil {
-		err = &RedBaseline{red.Summary, red.Output, "Mend the tests, or name another command with --validation-command."}
-	}
+	b := &Baseline{probed: true, rewrites: map[string]git.Entry{}, expected: map[string]chan struct{}{}}
+	result, err := b.validate(ctx, t, l, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +72,35 @@ func TakeBaseline(ctx context.Context, t Terms, l Lab, tree string) (*Baseline, 
 		}
 	}
 	return b, nil
+}
+
+// validate finds a way to a green run.
+func (b *Baseline) validate(ctx context.Context, t Terms, l Lab, tree string) (lab.Result, error) {
+	t.Baseline = b
+	e := t.experiment(lab.OfBaseline, tree, suite.Request{})
+	e.CoverageFile = t.Policy.CoverageFile
+	tr, err := t.validate(ctx, l, e)
+	if b.Flakes = tr.flakes(); err != nil || !tr.isRed() {
+		return tr.result, err
+	}
+	red, advice := tr.result, "Mend the tests, or name another command with --validation-command."
+	if red.Probed {
+		bare := e
+		bare.Probes = nil
+		if result, err := l.Validate(ctx, bare); err != nil || result.Failure == nil {
+			b.probed, b.Warnings = false, []string{"validation passed only without the probes that list its tests, so this run goes without them; see `help evidence`"}
+			return result, err
+		}
+	}
+	if t.Policy.KnownFailures {
+		if b.known, red, advice, err = findKnownFailures(ctx, t, l, e, red); err != nil || b.known != nil {
+			b.Warnings = []string{cmp.Or(b.known, &knownFailures{}).warning()}
+			return red, err
+		}
+	} else if len(red.Failed) > 0 {
+		advice = "Mend the tests, or let these go on failing with --known-failures."
+	}
+	return red, &RedBaseline{red.Failure.Summary, red.Failure.Output, advice}
 }
 
 // experiment gives a run from which to learn all that the project lets us.
@@ -97,13 +122,41 @@ func (b *Baseline) rewritten(path string) (to git.Entry, is bool) {
 func (b *Baseline) listsTests() bool { return b != nil && b.listed }
 
 func (b *Baseline) remember(tree string, list suite.List) {
-	const kept = 8
+	const kept = 32
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	b.lists = append([]treeList{{tree, list}}, b.lists[:min(len(b.lists), kept)]...)
 }
 
-func (b *Baseline) recall(tree string) (suite.List, bool) {
+// expect lets a change on top of tree wait for its list, and not run the tests for that.
+func (b *Baseline) expect(tree string) (tell func(list suite.List, green bool)) {
+	if !b.listsTests() {
+		return func(suite.List, bool) {}
+	}
+	told := make(chan struct{})
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.expected[tree] = told
+	return func(list suite.List, green bool) {
+		if green {
+			b.remember(tree, list)
+		}
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		delete(b.expected, tree)
+		close(told)
+	}
+}
+
+func (b *Baseline) recall(ctx context.Context, tree string) (suite.List, bool) {
+	b.mutex.Lock()
+	told := b.expected[tree]
+	if b.mutex.Unlock(); told != nil {
+		select {
+		case <-told:
+		case <-ctx.Done():
+		}
+	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	for i, known := range b.lists {

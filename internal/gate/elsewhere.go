@@ -44,7 +44,7 @@ func CheckTestsRunHere(ctx context.Context, t Terms, l Lab, tree string, users C
 	if t.Baseline.listed || len(code) == 0 || !users.Named && !isPython {
 		return "", nil
 	}
-	if green, err := passesBroken(ctx, l, tree, code); err != nil || !green {
+	if green, err := passesBroken(ctx, t.Baseline.lab(l), tree, code); err != nil || !green {
 		return "", err
 	} else if users.Named {
 		return "", proved("the command names it, and passes with all the worker's code broken")

@@ -10,11 +10,13 @@ import (
 
 	"continuous-refactoring/internal/call"
 	"continuous-refactoring/internal/compare"
+	"continuous-refactoring/internal/evidence"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/goal"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/policy"
+	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/secret"
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/prompt"
@@ -67,11 +69,14 @@ const (
 	// Audit is anyone's change under `check`. It is not validated, and no finding
 	// cuts its judging short.
 	Audit
+	// Revert is a person's decision, which only validation can stand against.
+	Revert
 )
 
 var (
-	landing = []Kind{Refactoring, Phase}
-	anyCode = []Kind{Refactoring, Phase, Audit}
+	landing   = []Kind{Refactoring, Phase}
+	validated = []Kind{Refactoring, Phase, Revert}
+	anyCode   = []Kind{Refactoring, Phase, Audit}
 )
 
 // Terms are what all candidates of a run are held to.
@@ -81,8 +86,10 @@ type Terms struct {
 	Command string
 	// Detected says that the driver chose it.
 	Detected bool
-	Baseline *Baseline
-	Secrets  secret.Set
+	// DoubtsRed has the base validated again before a change is blamed for red tests.
+	DoubtsRed bool
+	Baseline  *Baseline
+	Secrets   secret.Set
 	// Subdir is where in the tree the project is: "", or a path with a final slash.
 	Subdir string
 	// MigrationsDir, in the project, is off limits except to a migration's own work.
@@ -111,6 +118,8 @@ type Candidate struct {
 	Rationale string
 	// Earlier is the verdict on an earlier form of the same change, or nil.
 	Earlier *Verdict
+	// AfterOutage says that its base has been red, and may have recovered at any moment.
+	AfterOutage bool
 }
 
 // Trees reads and makes trees without touching any checkout.
@@ -141,6 +150,8 @@ type Facts struct {
 	harm       *harmFacts
 	code       *source.Change
 	validation *lab.Result
+	flakes     *evidence.Flakes
+	outage     *reject.Reason
 	repairs    []git.Edit
 	silenced   []guard.Finding
 	sites      *sitesFacts
@@ -160,6 +171,7 @@ type Facts struct {
 // refuses it. An error is the lab's.
 func Judge(ctx context.Context, c Candidate, l Lab) (Verdict, error) {
 	var facts Facts
+	l = c.Baseline.lab(l)
 	for _, check := range checks {
 		if v := decide(c, &facts); c.Kind != Audit && (v.Refusal != nil || v.Repairs != nil) {
 			break

@@ -30,7 +30,7 @@ func examineLostTests(ctx context.Context, c Candidate, l Lab, f *Facts) error {
 	if err != nil {
 		return err
 	}
-	before, known := c.Baseline.recall(baseTree)
+	before, known := c.Baseline.recall(ctx, baseTree)
 	if !known {
 		result, err := l.Validate(ctx, c.experiment(lab.OfBase, baseTree, suite.Request{}))
 		if err != nil {
@@ -39,7 +39,6 @@ func examineLostTests(ctx context.Context, c Candidate, l Lab, f *Facts) error {
 		before = result.List
 		c.Baseline.remember(baseTree, before)
 	}
-	c.Baseline.remember(c.Tree, f.validation.List)
 	f.list = &listFacts{before, f.diff.Lost(before, f.validation.List)}
 	return confirmLoss(ctx, c, l, f, baseTree)
 }

@@ -34,7 +34,11 @@ func examineOldTests(ctx context.Context, c Candidate, l Lab, f *Facts) error {
 	if err != nil {
 		return err
 	}
-	old, err := l.Validate(ctx, lab.Experiment{Purpose: lab.OfOldTests, Tree: tree})
+	tr, err := c.validate(ctx, l, lab.Experiment{Purpose: lab.OfOldTests, Tree: tree})
+	if err == nil && tr.isRed() && tr.result.Crowded && len(f.diff.IfRed) > 0 {
+		err = tr.again(ctx, true)
+	}
+	old := tr.result
 	if f.oldTests = (&oldTestsFacts{failure: old.Failure}); err != nil || old.Failure == nil || f.validation != nil {
 		return err
 	}

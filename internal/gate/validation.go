@@ -15,31 +15,41 @@ import (
 )
 
 // validationCheck runs the project's own tests on the change.
-var validationCheck = check{
-	of: landing,
-	examine: func(ctx context.Context, c Candidate, l Lab, f *Facts) error {
+var validationCheck = check{of: validated, examine: examineValidation, conclude: concludeValidation}
+
+func examineValidation(ctx context.Context, c Candidate, l Lab, f *Facts) error {
+	var request suite.Request
+	if f.code != nil {
 		// A report spares Go the run that would tell what its tests reach.
-		watch := slices.DeleteFunc(slices.Clone(f.code.Parts), func(p source.Part) bool { return c.Policy.CoverageFile != "" && source.LanguageOf(p.Path) == source.Go })
-		e := c.experiment(lab.OfChange, c.Tree, suite.Request{Watch: watch, Record: f.scope.Recorded()})
-		e.CoverageFile = c.Policy.CoverageFile
-		result, err := l.Validate(ctx, e)
-		f.validation = &result
-		return err
-	},
-	conclude: func(c Candidate, f *Facts, v *Verdict) {
-		if f.isGreen() {
-			v.Evidence.Command = c.Command
-		} else if f.validation != nil {
-			v.refuse(f.validation.Failure)
-		}
-	},
+		request.Watch = slices.DeleteFunc(slices.Clone(f.code.Parts), func(p source.Part) bool { return c.Policy.CoverageFile != "" && source.LanguageOf(p.Path) == source.Go })
+		request.Record = f.scope.Recorded()
+	}
+	e := c.experiment(lab.OfChange, c.Tree, request)
+	e.CoverageFile = c.Policy.CoverageFile
+	tell := c.Baseline.expect(c.Tree)
+	tr, err := c.validate(ctx, l, e)
+	if err == nil && tr.isRed() && c.DoubtsRed && c.Kind != Revert {
+		err = tr.clear(ctx, c)
+	}
+	tell(tr.result.List, err == nil && !tr.isRed())
+	f.validation, f.flakes, f.outage = &tr.result, tr.flakes(), tr.outage
+	return err
+}
+
+func concludeValidation(c Candidate, f *Facts, v *Verdict) {
+	if f.isGreen() {
+		v.Evidence.Command, v.Evidence.Flakes, v.Evidence.KnownFailures = c.Command, f.flakes, c.Baseline.shown(*f.validation)
+	} else if f.validation != nil {
+		v.refuse(f.validation.Failure)
+		v.Outage = f.outage
+	}
 }
 
 func (f *Facts) isGreen() bool { return f.validation != nil && f.validation.Failure == nil }
 
 // repairCheck finds the tracked files that validation mended before it passed, as a
 // generator or a formatter does. Without those, the commit would not be what passed.
-var repairCheck = check{of: landing, examine: examineRepairs, conclude: func(_ Candidate, f *Facts, v *Verdict) { v.Repairs = f.repairs }}
+var repairCheck = check{of: validated, examine: examineRepairs, conclude: func(_ Candidate, f *Facts, v *Verdict) { v.Repairs = f.repairs }}
 
 func examineRepairs(ctx context.Context, c Candidate, l Lab, f *Facts) error {
 	project := &projectView{trees: l}

@@ -15,6 +15,9 @@ import (
 type Verdict struct {
 	// Refusal is the first reason against the change, or nil if it may land.
 	Refusal *reject.Reason
+	// Outage, if not nil, is how validation fails without the change too, so that
+	// the refusal says nothing of the change.
+	Outage *reject.Reason
 	// Findings are all the rules that it breaks, with their places.
 	Findings []guard.Finding
 	Evidence evidence.Evidence

@@ -33,6 +33,9 @@ type Change struct {
 // Empty reports whether there is nothing to commit or to save.
 func (ch Change) Empty() bool { return ch.Tree == ch.baseTree && len(ch.submodules) == 0 }
 
+// BaseTree is the tree that it starts from.
+func (ch Change) BaseTree() string { return ch.baseTree }
+
 // Since gives the part of the change that came after earlier.
 func (ch Change) Since(earlier Change) Change {
 	ch.baseTree = earlier.Tree

@@ -153,6 +153,11 @@ func (h History) Write(ctx context.Context, draft Draft, parents ...string) (Com
 	return h.write(ctx, draft, h.signs(), parents...)
 }
 
+// Provisional makes a commit that is only there to be built on, and never lands.
+func (h History) Provisional(tree, parent string) (string, error) {
+	return h.git.do(command{env: driverIdentity, args: []string{"commit-tree", "--no-gpg-sign", "-p", parent, "-m", "waiting in the merge queue", tree}})
+}
+
 func (h History) signs() bool {
 	signs, _ := h.git.run("config", "--bool", "commit.gpgSign")
 	return signs == "true"

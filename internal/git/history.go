@@ -16,23 +16,27 @@ type History struct {
 	objects *Objects
 }
 
-// Past is a commit in the history of HEAD.
+// Past is a commit in a history.
 type Past struct {
-	ID      string
+	ID string
+	// Time is the author's.
 	Time    time.Time
 	Message string
+	// Branch is the revision that led to it. Root says that no parent of it is known.
+	Branch string
+	Root   bool
 	// Edits is nil for a commit that touches more files than were asked for.
 	Edits []Edit
 	// Renames maps new paths to old ones.
 	Renames map[string]string
 }
 
-// Walk visits at most count commits that are no merges, from rev back.
-func (h History) Walk(rev string, count, mostEdits int, visit func(Past)) error {
-	args := []string{
+// Walk visits at most count commits that are no merges, from revs back.
+func (h History) Walk(revs []string, count, mostEdits int, visit func(Past)) error {
+	args := slices.Concat([]string{
 		"log", "--max-count=" + strconv.Itoa(count), "--no-merges", "--root", "--raw", "--no-abbrev", "-z", "--find-renames", "-l200",
-		"--no-relative", "--format=%x01%H %ct %B", rev, "--",
-	}
+		"--no-relative", "--format=%x01%H %at %P %S %B",
+	}, revs, []string{"--"})
 	return h.git.stream(command{args: args}, func(out *bufio.Reader) error {
 		var past Past
 		next := func() (string, error) {
@@ -54,9 +58,9 @@ func (h History) Walk(rev string, count, mostEdits int, visit func(Past)) error 
 				} else if err != nil {
 					return err
 				}
-				fields := append(strings.SplitN(header, " ", 3), "")
+				fields := append(strings.SplitN(header, " ", 5), "")
 				seconds, _ := strconv.ParseInt(fields[1], 10, 64)
-				past, edits = Past{ID: fields[0], Time: time.Unix(seconds, 0), Message: fields[2], Renames: map[string]string{}}, 0
+				past, edits = Past{ID: fields[0], Time: time.Unix(seconds, 0), Root: fields[2] == "", Branch: fields[3], Message: fields[4], Renames: map[string]string{}}, 0
 			} else if strings.HasPrefix(record, ":") {
 				path, _ := next()
 				if strings.Contains(record, " R") {
@@ -70,6 +74,40 @@ func (h History) Walk(rev string, count, mostEdits int, visit func(Past)) error 
 			}
 		}
 	})
+}
+
+// OtherBranches gives the latest local and remote-tracking branches that have a commit since
+// then, apart from those at HEAD.
+func (h History) OtherBranches(since time.Time) (refs []string, err error) {
+	head, err := h.objects.Resolve("HEAD")
+	if err != nil {
+		return nil, err
+	}
+	out, err := h.git.run("for-each-ref", "--sort=-committerdate", "--count=1000", "--format=%(committerdate:unix) %(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes")
+	for _, line := range lines(out) {
+		fields := strings.Fields(line)
+		if seconds, _ := strconv.ParseInt(fields[0], 10, 64); len(fields) == 3 && seconds >= since.Unix() && fields[1] != head {
+			refs = append(refs, fields[2])
+		}
+	}
+	return refs, err
+}
+
+// BranchWith gives the latest branch that has a commit, or "".
+func (h History) BranchWith(commit string) string {
+	ref, _ := h.git.run("for-each-ref", "--sort=-committerdate", "--count=1", "--format=%(refname)", "--contains="+commit, "refs/heads", "refs/remotes")
+	return ref
+}
+
+// BranchName gives a branch's ref as people call it.
+func BranchName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
+}
+
+// First gives the first commit of HEAD's line.
+func (h History) First() string {
+	first, _ := h.git.run("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+	return first
 }
 
 // Shallow reports whether the history has been cut off.

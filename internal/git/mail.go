@@ -3,6 +3,7 @@ package git
 import (
 	"bytes"
 	"cmp"
+	"continuous-refactoring/internal/text"
 	"errors"
 	"fmt"
 	"io"
@@ -158,3 +159,15 @@ func (m Mail) text() []byte {
 
 // Empty reports whether the mail holds no change at all.
 func (m Mail) Empty() bool { return len(m.text()) == 0 }
+
+var fileHeader = text.Regexp(`(?m)^(?:diff --git |--- |\+\+\+ |(?:rename|copy) (?:from|to) )"?(?:[ab]/)?([^\s"]+)`)
+
+// Marks gives words such that two patches of one file have one in common.
+func (m Mail) Marks() (marks []string) {
+	for _, header := range fileHeader().FindAllSubmatch(m.text(), -1) {
+		if mark := string(header[1]); mark != "/dev/null" {
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}

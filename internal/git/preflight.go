@@ -1,6 +1,7 @@
 package git
 
 import (
+	"continuous-refactoring/internal/text"
 	"errors"
 	"fmt"
 	"strings"
@@ -40,8 +41,11 @@ func (c *Checkout) Branch() (string, error) {
 // Remote gives the URL of origin, or "".
 func (c *Checkout) Remote() string {
 	url, _ := c.git.run("config", "--get", "remote.origin.url")
-	return url
+	// CI runners put a token there, and the state directory may go into a cache.
+	return credentials().ReplaceAllString(url, "$1")
 }
+
+var credentials = text.Regexp(`^(https?://)[^/]*@`)
 
 // CheckVersion gives git's version, such as "2.39.5", and refuses one that is
 // too old.

@@ -245,5 +245,8 @@ func (c *Checkout) hasCommitHooks() bool {
 	})
 }
 
+// ChecksMessages reports whether a hook may refuse a commit for its message.
+func (c *Checkout) ChecksMessages() bool { return disk.Exists(filepath.Join(c.HooksDir, "commit-msg")) }
+
 // Adopt has nothing to do, since no branch is here.
 func (p *Private) Adopt(Commit) error { return nil }

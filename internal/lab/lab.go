@@ -47,6 +47,15 @@ type Validation struct {
 	// installed there. Env is the user's.
 	Users             string
 	Dependencies, Env []string
+	// Neighbours is nil if validation can run beside anything.
+	Neighbours Neighbours
+}
+
+// Neighbours are other workers, who may want the port or the database that the tests use.
+type Neighbours interface {
+	// DuringSuite runs suite while no other runs and, if alone, no agent does either. It
+	// reports whether an agent did.
+	DuringSuite(alone bool, suite func()) (crowded bool)
 }
 
 // Lab runs the experiments of one try.
@@ -83,6 +92,10 @@ type Experiment struct {
 	// JUnit files to learn from.
 	Probes  *suite.Request
 	Reports string
+	// Command, if not empty, stands in for the user's own.
+	Command string
+	// Alone waits until no agent is at work.
+	Alone bool
 }
 
 // Result is what a run of validation did.
@@ -93,14 +106,29 @@ type Result struct {
 	Left     []git.Edit
 	Coverage *coverage.Report
 	suite.Run
+	// Output is the end of what it printed.
+	Output string
+	// Crowded says that another worker's agent may have been running the tests too.
+	Crowded bool
 }
 
 // Validate runs an experiment.
 func (l *Lab) Validate(ctx context.Context, e Experiment) (result Result, err error) {
-	result.Left, err = l.Site.Visit(e.Tree, func(place git.Place) (err error) {
+	if l.Validation.Neighbours == nil {
+		return l.validate(ctx, e)
+	} else if e.Alone {
+		l.Caller.Steps.Events.Emit(event.Infof(event.Checking, nil, "waiting for the other agents, whose own tests may be in the way — %s", l.Try.Target))
+	}
+	crowded := l.Validation.Neighbours.DuringSuite(e.Alone, func() { result, err = l.validate(ctx, e) })
+	result.Crowded = crowded
+	return result, err
+}
+
+func (l *Lab) validate(ctx context.Context, e Experiment) (result Result, err error) {
+	left, err := l.Site.Visit(e.Tree, func(place git.Place) (err error) {
 		dir := filepath.Join(place.Root, l.Subdir)
 		report, reports := expectReport(dir, e.CoverageFile), expectReports(dir, e.Reports)
-		if result.Failure, result.Run, err = l.observe(ctx, e, place.Root); err != nil {
+		if result, err = l.observe(ctx, e, place.Root); err != nil {
 			return err
 		}
 		// A red run may have left half a report.
@@ -112,20 +140,20 @@ func (l *Lab) Validate(ctx context.Context, e Experiment) (result Result, err er
 		result.Coverage, err = report.read()
 		return err
 	})
+	result.Left = left
 	return result, err
 }
 
 // observe runs validation with the probes that the experiment asks for.
-func (l *Lab) observe(ctx context.Context, e Experiment, root string) (*reject.Reason, suite.Run, error) {
+func (l *Lab) observe(ctx context.Context, e Experiment, root string) (Result, error) {
 	v, dir := l.Validation, filepath.Join(root, l.Subdir)
 	s := step.Step{Dir: l.Try.Logs, Name: string(e.Purpose), Timeout: v.Timeout, Shown: v.Shown}
 	if e.Probes == nil || v.Probes == nil {
-		failure, err := l.runValidation(ctx, e.Purpose, s, dir)
-		return failure, suite.Run{}, err
+		return l.runValidation(ctx, e, s, dir)
 	}
 	observation, err := v.Probes.Observe(*e.Probes, root, v.Users)
 	if err != nil {
-		return nil, suite.Run{}, err
+		return Result{}, err
 	}
 	if s.AlsoWrites = []string{observation.Writes()}; e.Purpose == OfBaseline {
 		s.AlsoWrites = append(s.AlsoWrites, v.Probes.Builds())
@@ -133,13 +161,19 @@ func (l *Lab) observe(ctx context.Context, e Experiment, root string) (*reject.R
 	if observation.RunsTwice() {
 		s.Timeout *= 2
 	}
-	failure, err := l.runValidation(proc.Adjusting(ctx, observation.Adjust), e.Purpose, s, dir)
-	return failure, observation.End(), err
+	result, err := l.runValidation(proc.Adjusting(ctx, observation.Adjust), e, s, dir)
+	result.Run = observation.End()
+	return result, err
 }
 
-func (l *Lab) runValidation(ctx context.Context, purpose Purpose, s step.Step, dir string) (*reject.Reason, error) {
+func (l *Lab) runValidation(ctx context.Context, e Experiment, s step.Step, dir string) (_ Result, err error) {
 	v, steps, finish := l.Validation, l.Caller.Steps, func(*event.Usage, error) {}
-	switch purpose {
+	if e.Command != "" {
+		if v.Run, err = validation.Shell(e.Command, v.Env); err != nil {
+			return Result{}, err
+		}
+	}
+	switch e.Purpose {
 	case OfChange:
 		finish = steps.Announce(l.Try, cmp.Or(l.Try.ValidationRole, string(reject.Validation)), nil)
 	case OfBaseline:
@@ -154,7 +188,7 @@ func (l *Lab) runValidation(ctx context.Context, purpose Purpose, s step.Step, d
 	result, err := steps.Run(ctx, s, func(ctx context.Context, stdout, stderr io.Writer) error { return v.Run(ctx, dir, stdout, stderr) })
 	if err != nil || result.Err == nil {
 		finish(nil, err)
-		return nil, err
+		return Result{Output: result.Output}, err
 	}
 	failure := &reject.Reason{Stage: reject.Validation, Kind: reject.Red, Summary: fmt.Sprintf("`%s` failed with %v", v.Command, result.Err), Output: result.Output, Cause: result.Err}
 	if result.TimedOut {
@@ -162,7 +196,7 @@ func (l *Lab) runValidation(ctx context.Context, purpose Purpose, s step.Step, d
 		failure.Summary = fmt.Sprintf("`%s` timed out after %s; --validation-timeout sets that limit", v.Command, v.Timeout)
 	}
 	finish(nil, failure)
-	return failure, nil
+	return Result{Failure: failure, Output: result.Output}, nil
 }
 
 // Question is for an agent that reads a tree.

@@ -132,7 +132,7 @@ func (f *Finder) Known(tree string) (goal.Sites, bool) {
 }
 
 func (f *Finder) remember(tree string, sites goal.Sites) {
-	const remembered = 4
+	const remembered = 32
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.recent = append(f.recent[max(0, len(f.recent)-remembered+1):], foundIn{tree, sites})

@@ -14,6 +14,10 @@ type Policy struct {
 	MaxDiffLines int
 	// TestReport is a glob for the JUnit XML files that validation writes.
 	TestReport string
+	// KnownFailures lets the tests that fail on the untouched project go on failing.
+	KnownFailures bool
+	// FlakyRetries is how often a red validation is run again.
+	FlakyRetries int
 	// Compare is "report" or "refuse" to call the old code and the new side by side. It is
 	// off if empty.
 	Compare string

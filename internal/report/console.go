@@ -57,31 +57,20 @@ func (c *Console) format(e event.Event) (io.Writer, string) {
 			return c.Err, e.Message
 		}
 		return c.Out, e.Message
-	case event.Rejection:
-		lines := logLine(e)
-		if detail.Output != "" {
-			lines += "\n" + text.Indent(text.LastLines(detail.Output, 20), "  | ")
-		}
-		if detail.Patch != "" {
-			lines += "\n  to get it back, in the repository's root: git apply " + text.ShellQuote(detail.Patch)
-		}
-		return c.Out, lines
-	case event.CallStart, event.CallEnd:
-		if c.Size != nil { // The board shows these.
-			return nil, ""
-		}
 	}
-	switch {
-	case e.Message == "" || e.Name == event.Activity:
+	switch e.Message = c.inPlainWords(e); {
+	case e.Message == "":
 		return nil, ""
 	case e.Name == event.InputWarning:
 		return c.Err, "warning: " + e.Message
+	case e.Name == event.Committed && !c.Quiet:
+		return c.Out, text.Line(e.Message) + particulars(e)
 	case e.Name == event.Committed || e.Name == event.Classified: // Scripts read these lines.
 		return c.Out, text.Line(e.Message)
 	case c.Quiet && e.Level == event.Info && e.Name != event.RunStarted && e.Name != event.RunFinished:
 		return nil, ""
 	}
-	return c.Out, logLine(e)
+	return c.Out, logLine(e) + particulars(e)
 }
 
 // tick is called a few times a second.

@@ -14,7 +14,7 @@ func busy(c *Console) *Totals {
 	totals := &Totals{}
 	for _, e := range []event.Event{
 		event.Infof(event.WorkPlanned, event.Plan{Actions: 9, MaxTokens: 500}, ""),
-		event.Infof(event.EffortResolved, event.Action{Target: "store.go"}, ""),
+		event.Infof(event.EffortResolved, event.Action{Attempt: 1, Target: "store.go", Effort: event.Effort{Source: "default"}}, ""),
 		event.Infof(event.CallStarted, event.CallStart{Call: event.Call{Role: "refactor"}}, ""),
 		event.Infof(event.Activity, nil, "go test\n\x1b[2J./..."),
 		event.Warnf(event.Waiting, event.Wait{Until: start.Add(2 * time.Hour)}, ""),
@@ -32,7 +32,7 @@ func TestAPlainConsoleHasAHeartbeatEachMinute(t *testing.T) {
 	for _, seconds := range []time.Duration{59, 61, 62} {
 		c.tick(start.Add(seconds*time.Second), totals)
 	}
-	want := "[INFO] still running: [worker 2] 1:01 · store.go · refactor · go test ./... | resumes in 1:58:59 · 0 of 9 done · 0 landed · 0 rejected · 0 of 500 tokens\n"
+	want := "[INFO] [worker 2] action 1 of 9: working on store.go\n[INFO] still running: [worker 2] 1:01 · store.go · refactor · go test ./... | resumes in 1:58:59 · 0 of 9 done · 0 landed · 0 rejected · 0 of 500 tokens\n"
 	if out.String() != want {
 		t.Errorf("got %q", out.String())
 	}
@@ -46,7 +46,9 @@ func TestTheBoardFitsAnyWindow(t *testing.T) {
 	} {
 		var out strings.Builder
 		c := &Console{Out: &out, Size: func() (int, int) { return size[0], size[1] }}
-		c.tick(start, busy(c))
+		totals := busy(c)
+		out.Reset()
+		c.tick(start, totals)
 		if got := strings.TrimPrefix(out.String(), "\r\x1b[J\x1b[?7l"); got != want {
 			t.Errorf("%v: got %q", size, got)
 		}

@@ -132,9 +132,9 @@ func (s *summaryFile) add(e event.Event, masker text.Masker) {
 		action := s.reach(event.Call{Attempt: d.Attempt})
 		action.decide("commit", "none", "none", d.Rationale, "")
 		action.SHA, action.Work = &d.SHA, &d.Work
-	case event.Call:
+	case event.Nothing:
 		if e.Name == event.Unchanged {
-			s.reach(d).decide("commit", "none", "none", "nothing changed", "")
+			s.reach(d.Call).decide("commit", "none", "none", "nothing changed", "")
 		}
 	}
 	select {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"continuous-refactoring/internal/event"
@@ -14,6 +15,8 @@ type Totals struct {
 	Started    time.Time
 	Commits    []event.Commit
 	Rejections []event.Rejection
+	Unchanged  []event.Nothing
+	Flaky      []string
 	Usage      event.Usage
 	// Sites is nil without a finder.
 	Sites *event.Sites
@@ -28,6 +31,10 @@ func (t *Totals) add(e event.Event) {
 	case event.Rejection:
 		detail.Output = "" // It is in the stream, and would only grow here.
 		t.Rejections = append(t.Rejections, detail)
+	case event.Nothing:
+		t.Unchanged = append(t.Unchanged, detail)
+	case event.Flakes:
+		t.Flaky = slices.Compact(slices.Sorted(slices.Values(append(t.Flaky, detail.Tests...))))
 	case event.Sites:
 		t.Sites = &detail
 	case event.CallEnd:

@@ -67,7 +67,7 @@ func (r Runner) Run(ctx context.Context, s Step, program func(ctx context.Contex
 	}
 	if s.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(limited, s.Timeout)
+		limited, cancel = proc.WithTimeout(limited, s.Timeout)
 		defer cancel()
 	}
 	result := Result{Err: program(limited, logs.stdout, logs.stderr)}

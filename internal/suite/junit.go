@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/text"
 )
 
 const reportLimit = 256 << 20
@@ -32,12 +34,25 @@ func (l *List) AddReports(paths []string) error {
 }
 
 type junitCase struct {
-	Name    string    `xml:"name,attr"`
-	Class   string    `xml:"classname,attr"`
-	Status  string    `xml:"status,attr"`
-	Failure *struct{} `xml:"failure"`
-	Error   *struct{} `xml:"error"`
-	Skipped *struct{} `xml:"skipped"`
+	Name    string      `xml:"name,attr"`
+	Class   string      `xml:"classname,attr"`
+	Status  string      `xml:"status,attr"`
+	Failure *junitFault `xml:"failure"`
+	Error   *junitFault `xml:"error"`
+	Skipped *struct{}   `xml:"skipped"`
+}
+
+type junitFault struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+}
+
+// Reporters enter a build error or a crash as a test, in such words.
+var notATest = text.Regexp(`(?i)\[(build|setup) failed\]|^(collection failure|build error|runtime error|test abort|initializationError)$|suite failed to run|crashed while running`)
+
+func (c junitCase) crashed() bool {
+	fault := cmp.Or(c.Error, c.Failure)
+	return fault != nil && slices.ContainsFunc([]string{c.Name, fault.Message, fault.Type}, notATest().MatchString)
 }
 
 func (l *List) addJUnit(content string, probed map[string]bool) error {
@@ -61,6 +76,7 @@ func (l *List) addJUnit(content string, probed map[string]bool) error {
 			}
 			if t := c.test(suite); !probed[t.Name] {
 				l.add(t, c.status())
+				l.Crashed = l.Crashed || c.crashed()
 			}
 		} else if strings.HasPrefix(start.Name.Local, "testsuite") {
 			isJUnit = true

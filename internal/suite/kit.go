@@ -23,6 +23,8 @@ var (
 	goProbeMain []byte
 	//go:embed probes/gotest/render.go
 	goProbeRender []byte
+	//go:embed probes/gotest/fate.go
+	goProbeFate []byte
 )
 
 // The variable that leads a probe to its plan, and the one by which tests that a
@@ -49,7 +51,8 @@ func NewKit(env proc.Env) (k *Kit, err error) {
 	}
 	err = errors.Join(pystart.Install(k.dir.Join("python"), pythonProbe), os.Mkdir(k.dir.Join("bin"), 0o700), os.Mkdir(k.Builds(), 0o700), os.Mkdir(k.dir.Join("node_modules"), 0o700))
 	for name, content := range map[string][]byte{
-		nodeProbePath: nodeProbe, "shim.sh": shim, "gotest/main.go": goProbeMain, "gotest/render.go": goProbeRender, "gotest/go.mod": []byte("module gotest\n\ngo 1.18\n"),
+		nodeProbePath: nodeProbe, "shim.sh": shim, "gotest/main.go": goProbeMain, "gotest/render.go": goProbeRender, "gotest/fate.go": goProbeFate,
+		"gotest/go.mod": []byte("module gotest\n\ngo 1.18\n"),
 	} {
 		err = errors.Join(err, os.WriteFile(k.dir.Join(name), content, 0o700))
 	}

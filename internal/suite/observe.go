@@ -25,6 +25,9 @@ type Request struct {
 	Record []*source.Function
 	// Fresh keeps the runner from repeating results out of its cache.
 	Fresh bool
+	// Forgive has a runner exit with 0 if all that is wrong is that tests failed, so that the
+	// command's later steps run. The list still tells which.
+	Forgive bool
 }
 
 // plan is a request as the probes read it.
@@ -34,6 +37,7 @@ type plan struct {
 	Users   string        `json:"users"`
 	Records string        `json:"records"`
 	Fresh   bool          `json:"fresh"`
+	Forgive bool          `json:"forgive"`
 	Files   []watchedFile `json:"files"`
 	// Overlay has Go's files with a probe in each function, and Probes counts those.
 	Overlay string `json:"overlay"`
@@ -66,6 +70,7 @@ type record struct {
 	Status  string `json:"status,omitempty"`
 	Ran     *Place `json:"ran,omitempty"`
 	Foreign string `json:"foreign,omitempty"`
+	Crashed bool   `json:"crashed,omitempty"`
 	// Arguments are those of a call at Ran.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Python    string          `json:"python,omitempty"`
@@ -78,11 +83,15 @@ type Observation struct {
 	kit  *Kit
 	dir  *scratch.Dir
 	plan plan
+	// running are the Python functions that ran since the last test ended, and shown
+	// those that ran in a test that passed.
+	running []Place
+	shown   map[Place]bool
 }
 
 // Observe readies the probes for a run in the checkout at root. users is the user's own.
 func (k *Kit) Observe(r Request, root, users string) (o *Observation, err error) {
-	o = &Observation{kit: k, plan: plan{Root: root, Fresh: r.Fresh, Files: watchedFiles(r)}}
+	o = &Observation{kit: k, shown: map[Place]bool{}, plan: plan{Root: root, Fresh: r.Fresh, Forgive: r.Forgive, Files: watchedFiles(r)}}
 	if users != root {
 		o.plan.Users = users
 	}
@@ -179,7 +188,24 @@ func (o *Observation) End() Run {
 	return run
 }
 
+// discountFailing takes back what only a test that failed is seen to have run. Go's probe
+// leaves such tests out by itself, and Node's cannot tell.
+func (o *Observation) discountFailing(r record, run *Run) {
+	if r.Ran != nil && r.Ran.Function != WholeFile && source.LanguageOf(r.Ran.Path) == source.Python {
+		o.running = append(o.running, *r.Ran)
+	} else if r.Test != nil && r.Test.Language == source.Python {
+		for _, place := range o.running {
+			o.shown[place] = o.shown[place] || r.Status == "passed"
+			run.Reached[place] = o.shown[place]
+		}
+		o.running = nil
+	}
+}
+
 func (o *Observation) note(r record, run *Run) {
+	if run.Crashed = run.Crashed || r.Crashed; o.plan.Forgive {
+		o.discountFailing(r, run)
+	}
 	if r.Ran != nil {
 		const mostCalls = 400
 		if run.Reached[*r.Ran] = true; r.Arguments != nil && len(run.Calls[*r.Ran]) < mostCalls {

@@ -59,6 +59,14 @@ func (ts Tests) Without(others Tests) Tests {
 	return left
 }
 
+// Names gives each once, as people call it.
+func (ts Tests) Names() (names []string) {
+	for _, t := range ts.Sorted() {
+		names = append(names, t.String())
+	}
+	return slices.Compact(names)
+}
+
 // Sorted lists each once.
 func (ts Tests) Sorted() []Test {
 	return slices.SortedFunc(maps.Keys(ts), func(a, b Test) int {
@@ -67,7 +75,11 @@ func (ts Tests) Sorted() []Test {
 }
 
 // List is how each test fared. A test that may fail without harm counts as skipped.
-type List struct{ Passed, Failed, Skipped Tests }
+type List struct {
+	Passed, Failed, Skipped Tests
+	// Crashed says that some of the failures stand for a build error or a crash.
+	Crashed bool
+}
 
 // Known reports whether any runner told of a test.
 func (l List) Known() bool { return len(l.Passed)+len(l.Failed)+len(l.Skipped) > 0 }

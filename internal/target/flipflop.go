@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/ledger"
 )
 
 // Objection says why a change must not land in the light of our own recent
@@ -18,44 +19,32 @@ func (r *Repository) Objection(edits []git.Edit) (string, error) {
 	if err != nil || len(edits) == 0 {
 		return "", err
 	}
-	for _, own := range h.own {
+	for _, own := range h.own.Entries[:min(len(h.own.Entries), recentOwn)] {
 		switch {
 		case r.undoes(edits, own):
-			return fmt.Sprintf("the change only puts files back as they were before commit %s (%s)", git.Short(own.id), own.rationale), nil
+			return fmt.Sprintf("the change only puts files back as they were before commit %s (%s)", git.Short(own.ID), own.Reason), nil
 		case r.repeats(edits, own):
-			return fmt.Sprintf("the change repeats commit %s, which a person reverted (%s)", git.Short(own.id), own.rationale), nil
+			return fmt.Sprintf("the change repeats commit %s, which a person reverted (%s)", git.Short(own.ID), own.Reason), nil
 		}
 	}
 	return "", nil
 }
 
-// Landed adds a commit of this run to the history.
-func (r *Repository) Landed(commit, rationale string, edits []git.Edit) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if h := r.past; h != nil {
-		h.own = slices.Insert(h.own[:min(len(h.own), recentOwn-1)], 0, &pastCommit{id: commit, edits: edits, rationale: rationale})
-		for _, edit := range edits {
-			h.refactored[strings.TrimPrefix(edit.Path, r.subdir)] = 0
-		}
-	}
-}
-
-func (r *Repository) undoes(edits []git.Edit, own *pastCommit) bool {
+func (r *Repository) undoes(edits []git.Edit, own *ledger.Entry) bool {
 	takesBack := func(theirs git.Edit) bool {
 		return slices.ContainsFunc(edits, func(e git.Edit) bool { return e.Path == theirs.Path && (e.New == theirs.Old || e.New.ID == "") })
 	}
-	return !own.reverted && slices.ContainsFunc(own.edits, takesBack) && !slices.ContainsFunc(edits, func(e git.Edit) bool {
-		before, _ := r.checkout.Objects.Resolve(own.id + "^:" + e.Path)
+	return own.Revert == nil && slices.ContainsFunc(own.Edits, takesBack) && !slices.ContainsFunc(edits, func(e git.Edit) bool {
+		before, _ := r.checkout.Objects.Resolve(own.ID + "^:" + e.Path)
 		return before != e.New.ID || e.Old.ID == e.New.ID
 	})
 }
 
 // repeats reports whether edits make own's change again. From the very same
 // files that can only follow a revert, however it was made.
-func (r *Repository) repeats(edits []git.Edit, own *pastCommit) bool {
-	return slices.EqualFunc(edits, own.edits, func(e, theirs git.Edit) bool {
-		return e.Path == theirs.Path && (e.Old == theirs.Old && e.New == theirs.New || own.reverted && maps.Equal(r.delta(e), r.delta(theirs)))
+func (r *Repository) repeats(edits []git.Edit, own *ledger.Entry) bool {
+	return slices.EqualFunc(edits, own.Edits, func(e, theirs git.Edit) bool {
+		return e.Path == theirs.Path && (e.Old == theirs.Old && e.New == theirs.New || own.Revert != nil && maps.Equal(r.delta(e), r.delta(theirs)))
 	})
 }
 

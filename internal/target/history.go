@@ -3,18 +3,14 @@ package target
 import (
 	"cmp"
 	"math"
+	"path"
 	"strings"
 
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/message"
+	"continuous-refactoring/internal/ledger"
 )
 
 const (
-	// historyDepth bounds the one pass over history.
-	historyDepth = 2000
-	// bulkCommit is the most files that a commit can touch and still say
-	// something about each.
-	bulkCommit = 50
 	// halfLife is the age, in commits, at which a commit counts half. Commits and
 	// not days, so that a ranking does not change while a repository rests.
 	halfLife = 200
@@ -27,36 +23,35 @@ type history struct {
 	shallow bool
 	// touching lists the commits of people for each file, newest first.
 	touching map[string][]*pastCommit
-	// own are the driver's commits, newest first, and refactored the age of each
-	// file's latest.
-	own        []*pastCommit
+	own      ledger.Ledger
+	// refactored has the age of our latest commit for each file. takenBack says that this
+	// was reverted, and that nobody has touched the file since.
 	refactored map[string]int
+	takenBack  map[string]bool
+	// waiting are our commits on other branches, and waitsOn the branch for each of their targets.
+	waiting []*ledger.Entry
+	waitsOn map[string]string
 }
 
 type pastCommit struct {
-	id string
 	// age counts people's commits back from the newest.
 	age   int
 	files []string
-	// The rest is set for our own commits.
-	edits     []git.Edit
-	rationale string
-	reverted  bool
 }
 
 func (r *Repository) history() (*history, error) {
 	if r.past != nil {
 		return r.past, nil
 	}
-	h := &history{shallow: r.checkout.History.Shallow(), touching: map[string][]*pastCommit{}, refactored: map[string]int{}}
-	nowCalled, reverted, age := map[string]string{}, map[string]bool{}, 0
+	h := &history{touching: map[string][]*pastCommit{}, refactored: map[string]int{}, takenBack: map[string]bool{}, waitsOn: map[string]string{}}
+	h.shallow = r.checkout.History.Shallow()
+	nowCalled, age := map[string]string{}, 0
 	current := func(path string) string { return cmp.Or(nowCalled[path], path) }
-	err := r.checkout.History.Walk("HEAD", historyDepth, bulkCommit, func(past git.Past) {
-		written := message.Parse(past.Message)
-		commit := &pastCommit{id: past.ID, age: age, reverted: reverted[past.ID]}
-		if id := written.Reverts(); id != "" && !commit.reverted {
-			reverted[id] = true
+	err := r.checkout.History.Walk([]string{"HEAD"}, ledger.Depth, ledger.Bulk, func(past git.Past) {
+		if past.Root && h.shallow { // It seems to add every file.
+			past.Edits = nil
 		}
+		commit := &pastCommit{age: age}
 		for _, edit := range past.Edits {
 			// A move alone says nothing of the code.
 			if name, inside := strings.CutPrefix(current(edit.Path), r.subdir); inside && edit.Old.ID != edit.New.ID {
@@ -66,31 +61,60 @@ func (r *Repository) history() (*history, error) {
 		for to, from := range past.Renames {
 			nowCalled[from] = current(to)
 		}
-		if written.Ours() {
-			commit.rationale, commit.edits = written.Reason(), past.Edits
-			h.addOwn(commit)
-			return
-		}
-		age++
-		for _, name := range commit.files {
-			h.touching[name] = append(h.touching[name], commit)
+		switch own, isRevert := h.own.Add(past); {
+		case own != nil:
+			for i, path := range own.Targets {
+				own.Targets[i] = current(path)
+			}
+			h.noteOwn(own, append(commit.files, r.inProject(own.Targets)...), age)
+		case !isRevert:
+			age++
+			for _, name := range commit.files {
+				h.touching[name] = append(h.touching[name], commit)
+			}
 		}
 	})
 	if err == nil {
-		r.past = h
+		h.waiting, err = h.own.Waiting(r.checkout.History, r.now())
 	}
-	return h, err
-}
-
-func (h *history) addOwn(commit *pastCommit) {
-	if len(h.own) < recentOwn {
-		h.own = append(h.own, commit)
+	if err != nil {
+		return nil, err
 	}
-	for _, name := range commit.files {
-		if _, later := h.refactored[name]; !later {
-			h.refactored[name] = commit.age
+	for _, own := range h.waiting {
+		for _, name := range r.inProject(own.Targets) {
+			h.waitsOn[name] = own.Branch
 		}
 	}
+	r.past = h
+	return h, nil
+}
+
+// inProject gives those of paths that are in the project, from its directory.
+func (r *Repository) inProject(paths []string) (names []string) {
+	for _, path := range paths {
+		if name, inside := strings.CutPrefix(path+"/", r.subdir); inside {
+			names = append(names, cmp.Or(strings.TrimSuffix(name, "/"), "."))
+		}
+	}
+	return names
+}
+
+func (h *history) noteOwn(own *ledger.Entry, names []string, age int) {
+	for _, name := range names {
+		if _, later := h.refactored[name]; !later {
+			h.refactored[name], h.takenBack[name] = age, own.Revert != nil && len(h.touching[name]) == 0
+		}
+	}
+}
+
+// branchFor gives the branch on which work on all of t's files waits, or "".
+func (h *history) branchFor(t Target) (branch string) {
+	for _, name := range t.Files[:min(len(t.Files), mostFiles)] {
+		if branch = h.waitsOn[path.Clean(name)]; branch == "" {
+			break
+		}
+	}
+	return branch
 }
 
 func weight(age int) float64 { return math.Exp2(-float64(age) / halfLife) }

@@ -197,10 +197,5 @@ func (r *Repository) historyLeads(h *history, name string) (leads []string) {
 	for _, other := range others[:min(len(others), 3)] {
 		leads = append(leads, fmt.Sprintf("changes together with %s (%d recent commits)", other, counts[other]))
 	}
-	for _, own := range h.own {
-		if own.reverted && slices.Contains(own.files, name) {
-			leads = append(leads, "a person reverted this earlier refactoring, so do not make it again: "+own.rationale)
-		}
-	}
 	return leads
 }

@@ -18,7 +18,11 @@ const (
 	Rejected  = "rejected"
 )
 
-const recalled = 3
+// inVain is a try whose claimed edit never came. It says nothing of the file, so it is not stored.
+const inVain = "in vain"
+
+// A prompt recalls so many tries at each file. Only the first files of a target are remembered.
+const recalled, mostFiles = 3, 20
 
 // Memory is how earlier tries at each file ended.
 type Memory struct {
@@ -56,38 +60,53 @@ func (m *Memory) inputs(t Target) string {
 
 // Remember notes the result of a try at t.
 func (m *Memory) Remember(t Target, result, summary string, now time.Time) error {
-	const mostFiles = 20
-	var outcomes []state.Outcome
+	if outcomes := m.note(t, result, summary, now); len(outcomes) > 0 {
+		return m.store.Remember(outcomes...)
+	}
+	return nil
+}
+
+// PassOver keeps this run, and no later one, from taking t again as it is.
+func (m *Memory) PassOver(t Target, now time.Time) { m.note(t, inVain, "", now) }
+
+func (m *Memory) note(t Target, result, summary string, now time.Time) (outcomes []state.Outcome) {
 	for _, file := range t.Files[:min(len(t.Files), mostFiles)] {
 		outcomes = append(outcomes, state.Outcome{File: file, Time: now, Result: result, Summary: summary, Inputs: m.inputs(t)})
 	}
-	if m.add(outcomes); len(outcomes) == 0 {
-		return nil
-	}
-	return m.store.Remember(outcomes...)
+	m.add(outcomes)
+	return outcomes
 }
 
-// settled reports whether the last try at t's one file found nothing to do, and
-// nothing has changed since.
-func (m *Memory) settled(t Target) bool {
+// last gives the result of the last try at t's first file, or "" if something has changed since.
+func (m *Memory) last(t Target) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	outcomes := m.byFile[t.Files[0]]
-	if len(outcomes) == 0 {
-		return false
+	if outcomes := m.byFile[t.Files[0]]; len(outcomes) > 0 && outcomes[len(outcomes)-1].Inputs == m.inputs(t) {
+		return outcomes[len(outcomes)-1].Result
 	}
-	last := outcomes[len(outcomes)-1]
-	return (last.Result == Unchanged || last.Result == Abandoned) && last.Inputs == m.inputs(t)
+	return ""
 }
 
-// Outcomes tells of the last few tries at t's files, oldest first.
+// whySettled says why t is not worth another try as it is, or gives "".
+func (m *Memory) whySettled(t Target) string {
+	switch m.last(t) {
+	case Unchanged, Abandoned:
+		return "whose last try found nothing to do"
+	case inVain:
+		return "for which the agent claimed an edit and made none"
+	}
+	return ""
+}
+
+// Outcomes tells of the last few tries at t's files, oldest first. Only the repository
+// knows what became of those that were committed.
 func (m *Memory) Outcomes(t Target) (told []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	seen := map[string]bool{}
 	for _, file := range t.Files {
 		for _, o := range m.byFile[file] {
-			if once := o.Time.String() + o.Summary; !seen[once] && len(told) < 3*recalled {
+			if once := o.Time.String() + o.Summary; !seen[once] && o.Result != Landed && o.Result != inVain && len(told) < 3*recalled {
 				seen[once], told = true, append(told, fmt.Sprintf("%s, %s, %s: %s", file, o.Time.Format(time.DateOnly), o.Result, o.Summary))
 			}
 		}

@@ -12,9 +12,8 @@ type Queue struct {
 	Listed bool
 	// Unmatched says why there never was a target, if so.
 	Unmatched string
-	// PassedOver counts the files that the latest round left out because their
-	// last try found nothing to do.
-	PassedOver int
+	// PassedOver has the targets that the latest round left out, by a clause that says why.
+	PassedOver map[string][]string
 
 	// dir is the project's.
 	dir     string

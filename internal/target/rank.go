@@ -117,7 +117,9 @@ func arrange(targets []Target, order Order, random *rand.Rand) []Target {
 		}
 		slices.SortStableFunc(targets, func(a, b Target) int { return cmp.Compare(a.turn, b.turn) })
 	}
-	return targets
+	// Such a file would most likely get the same change again.
+	last := slices.DeleteFunc(slices.Clone(targets), func(t Target) bool { return !t.turnedDown })
+	return append(slices.DeleteFunc(targets, func(t Target) bool { return t.turnedDown }), last...)
 }
 
 func bestFirst(targets []Target) []Target {

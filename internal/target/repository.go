@@ -20,6 +20,7 @@ type Repository struct {
 	// subdir is the project's place in the checkout: "", or a path with a final slash.
 	subdir        string
 	migrationsDir string
+	now           func() time.Time
 
 	mu    sync.Mutex
 	files []*file
@@ -32,8 +33,8 @@ type Repository struct {
 
 // NewRepository reads nothing until it is asked something. With a live
 // migrations directory, targets will be widened, so mentions are collected.
-func NewRepository(checkout *git.Checkout, subdir, migrationsDir string) *Repository {
-	return &Repository{checkout: checkout, subdir: subdir, migrationsDir: migrationsDir}
+func NewRepository(checkout *git.Checkout, subdir, migrationsDir string, now func() time.Time) *Repository {
+	return &Repository{checkout: checkout, subdir: subdir, migrationsDir: migrationsDir, now: now}
 }
 
 // staleAfter spares the runs of an instant agent a listing for every action.

@@ -38,8 +38,8 @@ type Selection struct {
 	Seed  uint64
 	// Shard counts from 1, of Shards; both are 0 for all targets.
 	Shard, Shards int
-	// Warn takes what is wrong with the user's input, and Note what they should know.
-	Warn, Note func(string)
+	// Warn takes what is wrong with the user's input.
+	Warn func(string)
 }
 
 // selector is a Selection at work.
@@ -54,7 +54,7 @@ type selector struct {
 
 // Open finds the selection's targets.
 func (r *Repository) Open(selection Selection) (q *Queue, err error) {
-	q = &Queue{dir: r.checkout.Path(r.subdir)}
+	q = &Queue{dir: r.checkout.Path(r.subdir), PassedOver: map[string][]string{}}
 	s := &selector{Selection: selection, Repository: r, queue: q, random: rand.New(rand.NewPCG(selection.Seed, 0))}
 	var unmatched string
 	switch {
@@ -81,9 +81,6 @@ func (r *Repository) Open(selection Selection) (q *Queue, err error) {
 	if s.matched == 0 {
 		q.Unmatched = unmatched
 	}
-	if r.past != nil && r.past.shallow && s.Order != Random {
-		s.Note("this clone is shallow, so files are ranked by complexity alone")
-	}
 	return q, err
 }
 
@@ -106,12 +103,39 @@ func (s *selector) only(t Target) []Target {
 	return []Target{t}
 }
 
+// whyPassedOver gives a clause that says why t is not to be taken, or "". What the
+// memory says counts only if recalls.
+func (s *selector) whyPassedOver(t Target, recalls bool) string {
+	switch branch := s.past.branchFor(t); {
+	case s.Revisit:
+	case branch != "":
+		return "whose change waits on the branch " + branch
+	case recalls:
+		return s.Memory.whySettled(t)
+	}
+	return ""
+}
+
+// passesOver is whyPassedOver for a round of the queue, which keeps the reason.
+func (s *selector) passesOver(t Target, recalls bool) bool {
+	why := s.whyPassedOver(t, recalls)
+	if why != "" {
+		s.queue.PassedOver[why] = append(s.queue.PassedOver[why], t.Description)
+	}
+	return why != ""
+}
+
 // givenPaths is the same target every time, unless that would go on for ever to
 // no purpose.
 func (s *selector) givenPaths() ([]Target, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := s.history(); err != nil {
+		return nil, err
+	}
+	clear(s.queue.PassedOver)
 	t := Target{Description: "specified paths", Files: s.Paths, Provenance: FromPaths}
-	if s.matched > 0 && s.Endless && !s.Revisit && s.Memory.settled(t) {
-		s.queue.PassedOver = len(s.Paths)
+	if s.passesOver(t, s.matched > 0 && s.Endless) {
 		return nil, nil
 	}
 	return s.only(t), nil
@@ -123,8 +147,11 @@ func (s *selector) listed() ([]Target, error) {
 		s.Warn(problem)
 	}
 	s.matched = len(targets)
-	targets = slices.DeleteFunc(targets, func(t Target) bool { return !s.mine(t.Files[0]) })
-	if s.Order == Hotspot && err == nil {
+	if _, historyErr := s.history(); err != nil || historyErr != nil {
+		return nil, cmp.Or(err, historyErr)
+	}
+	targets = slices.DeleteFunc(targets, func(t Target) bool { return !s.mine(t.Files[0]) || s.passesOver(t, false) })
+	if s.Order == Hotspot {
 		var rows []Ranked
 		for i := range targets {
 			if rows, err = s.Describe(targets[i : i+1]); err != nil {
@@ -149,20 +176,17 @@ func (s *selector) search(provenance Provenance, wanted func(*Target) bool) ([]T
 	}
 	excluded := glob.Compile(s.Exclude...)
 	var targets []Target
-	s.matched, s.queue.PassedOver = 0, 0
+	s.matched = 0
+	clear(s.queue.PassedOver)
 	for _, f := range s.files {
 		t := Target{Description: f.Path, Files: []string{f.Path}, Provenance: provenance, version: f.ID}
 		if f.leftOut || !wanted(&t) || excluded.Covers(f.Path) || s.Protected(f.Path) {
 			continue
 		}
-		if s.matched++; !s.mine(f.Path) {
+		if s.matched++; !s.mine(f.Path) || s.passesOver(t, true) {
 			continue
 		}
-		if !s.Revisit && s.Memory.settled(t) {
-			s.queue.PassedOver++
-			continue
-		}
-		t.score = h.score(f)
+		t.score, t.turnedDown = h.score(f), h.takenBack[f.Path] || s.Memory.last(t) == Landed
 		targets = append(targets, t)
 	}
 	return bestFirst(targets), nil
@@ -207,7 +231,7 @@ func (s *selector) withSites() ([]Target, error) {
 func (r *Repository) WhyNot(selection Selection, file string, sites []string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	f, s := r.named[file], selector{Selection: selection}
+	f, s := r.named[file], selector{Selection: selection, Repository: r}
 	switch {
 	case f == nil || f.leftOut:
 		return "it is generated, vendored or too large"
@@ -217,8 +241,9 @@ func (r *Repository) WhyNot(selection Selection, file string, sites []string) st
 		return "it is excluded"
 	case !s.mine(file):
 		return "it belongs to another shard"
-	case !s.Revisit && s.Memory.settled(Target{Files: []string{file}, Findings: sites, version: f.ID}):
-		return "an earlier try changed nothing; --revisit takes it again"
+	}
+	if why := s.whyPassedOver(Target{Files: []string{file}, Findings: sites, version: f.ID}, true); why != "" {
+		return "it is a file " + why + "; --revisit takes it again"
 	}
 	return ""
 }

@@ -27,6 +27,8 @@ type Target struct {
 	version string
 	// score is its rank, and turn its place in a draw.
 	score, turn float64
+	// turnedDown says that our last change to this very content is not in the tree.
+	turnedDown bool
 }
 
 // Provenance says where a target came from.

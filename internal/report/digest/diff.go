@@ -1,6 +1,8 @@
 package digest
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/git"
@@ -16,34 +18,12 @@ const (
 // Hunk is a run of lines of one Kind: "file", "at", "add", "del" or "same".
 type Hunk struct{ Kind, Text string }
 
-// Locate marks the commits that the repository no longer has.
-func (d *Digest) Locate(checkout *git.Checkout) error {
-	var ids []string
-	for _, c := range d.Commits {
-		if c.SHA != "" {
-			ids = append(ids, c.SHA)
-		}
-	}
-	var found map[string]bool
-	if checkout != nil && len(ids) > 0 {
-		var err error
-		if found, err = checkout.History.Existing(ids); err != nil {
-			return err
-		}
-	}
-	for _, c := range d.Commits {
-		c.Gone = !found[c.SHA]
-	}
-	return nil
-}
-
 // loadDiffs spends the page's room in order, so on the commits that deserve a
 // look first.
 func (d *Digest) loadDiffs(checkout *git.Checkout) {
 	room := allDiffsBytes
-	for _, c := range d.Commits {
-		if c.Gone {
-			c.DiffNote = goneNote
+	for _, c := range slices.SortedStableFunc(slices.Values(d.Commits), func(a, b *Commit) int { return cmp.Compare(a.rank(), b.rank()) }) {
+		if c.Gone || c.Fate == Squashed {
 			continue
 		}
 		show := "git show " + c.SHA[:12]

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/text"
 )
@@ -38,16 +39,21 @@ type Digest struct {
 	Started, Ended        time.Time
 	Usage                 event.Usage
 	Attempts              []*Attempt
-	// Commits has those that deserve a look first.
+	// Commits are in the order in which they landed.
 	Commits    []*Commit
 	Rejections []*Rejection
 	Migrations []event.Standing
 	// Notes say what bounded the run, or this report of it.
 	Notes []string
 
-	setAside []Need
-	numbered map[int]*Attempt
-	masker   text.Masker
+	// repo and artifacts are where those were, and movedTo is where the artifacts are now, or "".
+	repo, artifacts, movedTo string
+	// claimed are the targets with an edit that never came, and claim is what was said of the last.
+	claimed, warnings, flaky []string
+	claim                    string
+	setAside                 []Need
+	numbered                 map[int]*Attempt
+	masker                   text.Masker
 }
 
 // Attempt is the work on one target, with its retries.
@@ -67,10 +73,15 @@ type Commit struct {
 	Level, Witness                  string
 	Files, Evidence, Attention      []string
 	Insertions, Deletions           int
-	Bookkeeping                     bool
-	// Gone says that the repository no longer has it.
-	Gone bool
-	Diff []Hunk
+	// Record says that it holds a migration's documents only.
+	Record bool
+	// Since tells its Fate, unless there is nothing to tell. Gone says that the repository lacks it.
+	Fate      Fate
+	Since     string
+	Gone      bool
+	landedAt  time.Time
+	fromPatch bool
+	Diff      []Hunk
 	// DiffNote says why Diff is not the whole diff.
 	DiffNote string
 }
@@ -81,10 +92,9 @@ type Rejection struct {
 	Target, Kind, Summary, Output, Anchor string
 	// Apply is the command that brings the change back, if one was saved.
 	Apply string
+	// blocked says that the agent asked for a person, and that the target has not landed since.
+	blocked bool
 }
-
-// Need is something that waits for a person.
-type Need struct{ What, Detail, Command, Anchor string }
 
 func (d *Digest) clean(s string) string {
 	// Masked twice: dropping an escape sequence can join the halves of a secret.
@@ -113,6 +123,9 @@ func (d *Digest) applyCommand(patch string) string {
 	if patch == "" {
 		return ""
 	}
+	if relative, inside := disk.Within(d.artifacts, patch); inside && d.movedTo != "" {
+		patch = filepath.Join(d.movedTo, relative)
+	}
 	return "git apply " + text.ShellQuote(d.clean(patch))
 }
 
@@ -123,6 +136,7 @@ func (d *Digest) add(e event.Event) {
 	switch detail := e.Detail.(type) {
 	case event.Run:
 		d.Project, d.Command, d.Agent = d.line(filepath.Base(detail.Repo)), d.line(detail.Command), d.line(detail.Agent+" "+detail.Model)
+		d.ID, d.repo, d.artifacts = cmp.Or(d.ID, d.line(detail.ID)), detail.Repo, detail.Artifacts
 	case event.End:
 		d.State, d.Outcome, d.Error = "finished", d.line(detail.Outcome), text.Ellipsize(d.clean(detail.Error), 2*proseWidth)
 	case event.Action:
@@ -133,11 +147,12 @@ func (d *Digest) add(e event.Event) {
 			d.Usage = d.Usage.Plus(*detail.Usage)
 		}
 	case event.Commit:
-		d.addCommit(detail)
+		d.addCommit(detail, e.Time)
 	case event.Rejection:
 		r := &Rejection{
 			Attempt: detail.Attempt, Retry: detail.Retry, Target: d.line(detail.Target), Kind: d.line(detail.Kind), Summary: d.line(detail.Summary),
 			Output: d.output(detail.Output), Apply: d.applyCommand(detail.Patch), Anchor: fmt.Sprintf("rejection-%d", len(d.Rejections)+1),
+			blocked: detail.Decision == "blocked" && detail.Role == "refactor", // A migration has its standing.
 		}
 		d.Rejections = append(d.Rejections, r)
 		d.decide(detail.Attempt, "rejected", r.Anchor)
@@ -153,32 +168,60 @@ func (d *Digest) add(e event.Event) {
 	case event.Call:
 		if a := d.numbered[detail.Attempt]; a != nil && e.Name == event.ActionFinished {
 			a.Ended = e.Time
-		} else if e.Name == event.Unchanged {
-			d.decide(detail.Attempt, "unchanged", "")
 		}
+	case event.Nothing:
+		if d.decide(detail.Attempt, "unchanged", ""); detail.Kind == event.ClaimedEdit {
+			d.claimed, d.claim = once(d.claimed, d.line(detail.Target)), d.line(detail.Summary)
+		}
+	case event.Flakes:
+		if len(detail.Tests) == 0 {
+			detail.Tests = []string{"(a run in which no test is known to have failed)"}
+		}
+		d.flaky = once(d.flaky, d.lines(detail.Tests)...)
 	}
-	if e.Name == event.BudgetReached {
-		d.Notes = append(d.Notes, "Budget: "+d.line(e.Message)+".")
+	switch concern, _ := e.Detail.(event.Concern); {
+	case e.Name == event.BudgetReached:
+		d.Notes = append(d.Notes, "The run "+d.line(e.Message)+".")
+	case concern.NeedsPerson, e.Name == event.InputWarning, e.Name == event.SitesCounted && e.Level == event.Warn:
+		d.warnings = once(d.warnings, d.line(e.Message))
 	}
 }
 
+// once adds the items that list lacks, up to more than anyone will read.
+func once(list []string, items ...string) []string {
+	const most = 200
+	for _, item := range items {
+		if len(list) < most && !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// recordWork is the commit_phase of a run's own planning records.
+const recordWork = "planning"
+
 var objectID = text.Regexp(`^[0-9a-f]{40,64}$`)
 
-func (d *Digest) addCommit(landed event.Commit) {
+func (d *Digest) addCommit(landed event.Commit, at time.Time) {
 	c := &Commit{
 		Subject: d.line(landed.Subject), Rationale: text.Ellipsize(strings.TrimSpace(d.clean(landed.Rationale)), proseWidth),
 		Level: d.line(landed.Level), Witness: text.Line(d.clean(landed.Witness)), Files: d.lines(landed.Files), Evidence: d.lines(landed.Evidence), Attention: d.lines(landed.Attention),
-		Insertions: landed.Insertions, Deletions: landed.Deletions, Bookkeeping: landed.Bookkeeping, Anchor: fmt.Sprintf("commit-%d", len(d.Commits)+1),
+		Insertions: landed.Insertions, Deletions: landed.Deletions, Anchor: fmt.Sprintf("commit-%d", len(d.Commits)+1),
+		Record: landed.Record || landed.Bookkeeping || landed.Work == recordWork, landedAt: at, fromPatch: landed.Work == "patch",
 	}
 	// The id goes to git, and into commands that a person will paste.
 	if objectID().MatchString(landed.SHA) {
 		c.SHA = landed.SHA
 	}
-	if size := c.Insertions + c.Deletions; size >= manyLines || len(c.Files) >= manyFiles {
+	if size := c.Insertions + c.Deletions; !c.Record && (size >= manyLines || len(c.Files) >= manyFiles) {
 		c.Attention = append(c.Attention, fmt.Sprintf("large: %s in %s", text.Count(size, "line"), text.Count(len(c.Files), "file")))
 	}
 	d.Commits = append(d.Commits, c)
-	if !c.Bookkeeping {
+	for _, r := range d.Rejections {
+		r.blocked = r.blocked && r.Target != d.line(landed.Target)
+	}
+	if !landed.Bookkeeping {
 		d.decide(landed.Attempt, "landed", c.Anchor)
 	}
 }
@@ -211,34 +254,7 @@ func (d *Digest) conclude() {
 		}
 		a.Result = cmp.Or(a.Result, "unchanged")
 	}
-	slices.SortStableFunc(d.Commits, func(a, b *Commit) int { return cmp.Compare(len(b.Attention), len(a.Attention)) })
 }
 
 // stops are the outcomes of a run that did not come to its own end.
 var stops = []string{"baseline-failed", "agent-unavailable", "error", "interrupted"}
-
-// Needs lists what waits for a person, the most pressing first.
-func (d *Digest) Needs() (needs []Need) {
-	for _, c := range d.Commits {
-		if c.Witness != "" {
-			needs = append(needs, Need{What: "Commit " + c.Short() + " changes behaviour.", Detail: c.Witness, Anchor: c.Anchor})
-		}
-	}
-	switch {
-	case d.State == "crashed":
-		needs = append(needs, Need{What: "The run died before it could finish. The next run saves any edits it left, and cleans up.", Command: program + " doctor"})
-	case d.Outcome == "interrupted", d.Outcome == "rejected" && d.Command == "run-once": // The error would only repeat the report.
-	case d.Error != "":
-		needs = append(needs, Need{What: "The run ended with an error.", Detail: d.Error})
-	}
-	for _, m := range d.Migrations {
-		if m.NeedsPerson() {
-			needs = append(needs, Need{What: fmt.Sprintf("The migration %s waits for a %s: %s", m.Slug, m.For, m.Reason), Command: m.Command})
-		}
-	}
-	needs = append(needs, d.setAside...)
-	if n := slices.IndexFunc(append(slices.Clip(d.Commits), &Commit{}), func(c *Commit) bool { return len(c.Attention) == 0 }); n > 0 {
-		needs = append(needs, Need{What: "Look closely at " + text.Count(n, "commit") + ", listed first below.", Anchor: "commits"})
-	}
-	return needs
-}

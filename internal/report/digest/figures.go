@@ -13,10 +13,10 @@ import (
 // Figure is one of the numbers that a report leads with.
 type Figure struct{ Label, Value, Note string }
 
-// yield leaves out the commits that only record a deferral or a review flag.
+// yield leaves out planning records, and what was taken back.
 func (d *Digest) yield() (landed, insertions, deletions int) {
 	for _, c := range d.Commits {
-		if !c.Bookkeeping {
+		if c.rank() <= rest {
 			landed, insertions, deletions = landed+1, insertions+c.Insertions, deletions+c.Deletions
 		}
 	}
@@ -52,6 +52,12 @@ func (d *Digest) Headline() string {
 	if landed == 0 {
 		result = "Nothing landed"
 	}
+	if n := len(d.ranked(takenBack)); n > 0 {
+		result += fmt.Sprintf(", %d taken back", n)
+	}
+	if n := len(d.ranked(records)); n > 0 {
+		result += ", " + text.Count(n, "planning record")
+	}
 	if len(d.Rejections) > 0 {
 		result += fmt.Sprintf(", %d rejected", len(d.Rejections))
 	}
@@ -86,18 +92,31 @@ func (a *Attempt) Took() string { return span(a.Ended.Sub(a.Started)) }
 // Short is the commit's id for people.
 func (c *Commit) Short() string { return cmp.Or(git.Short(c.SHA), "unknown") }
 
-// Revert is the command that undoes the commit, or "" if it is gone.
+// Drop is the command that undoes the commit, or "" if it is not there to undo.
+func (c *Commit) Drop() string {
+	if c.Fate != AsItLanded {
+		return ""
+	}
+	return program + " drop " + c.SHA[:12] + ` --reason "WHY"`
+}
+
+// Revert is Drop for those who have only git.
 func (c *Commit) Revert() string {
-	if c.Gone || c.SHA == "" {
+	if c.Fate != AsItLanded {
 		return ""
 	}
 	return "git revert " + c.SHA[:12]
 }
 
+// Size gives its lines, and its level if it has one.
+func (c *Commit) Size() string {
+	return strings.TrimSuffix(fmt.Sprintf("+%d -%d, %s", c.Insertions, c.Deletions, c.Level), ", ")
+}
+
 // FileList names the first of the commit's files.
 func (c *Commit) FileList() string { return text.Some(c.Files, 10, ", ") }
 
-const goneNote = "This commit is no longer in the repository."
+const goneNote = "This commit is no longer in the repository, or was never fetched."
 
 func span(d time.Duration) string {
 	switch d = max(d, 0); {

@@ -14,6 +14,7 @@ const markdownLimit = 65536
 // section is a list of entries, each in a full and a brief form.
 type section struct {
 	title       string
+	folded      bool
 	full, brief []string
 }
 
@@ -28,8 +29,11 @@ func (s section) within(room int) string {
 	if len(s.full) == 0 {
 		return ""
 	}
-	head := "\n### " + s.title + "\n\n"
-	room -= len(head) + 200 // For the closing line.
+	head, foot := "\n### "+s.title+"\n\n", ""
+	if s.folded {
+		head, foot = fmt.Sprintf("\n<details><summary>%s (%d)</summary>\n\n", s.title, len(s.full)), "\n</details>\n"
+	}
+	room -= len(head) + 200 // For the closing lines.
 	listed, detailed := 0, 0
 	for ; listed < len(s.brief) && len(s.brief[listed]) <= room; listed++ {
 		room -= len(s.brief[listed])
@@ -43,7 +47,7 @@ func (s section) within(room int) string {
 	} else if detailed < listed {
 		out += fmt.Sprintf("\nSome details did not fit. `%s report` has them all.\n", program)
 	}
-	return out
+	return out + foot
 }
 
 // Markdown is the report as the body of a pull request.
@@ -56,41 +60,71 @@ func (d *Digest) Markdown() string {
 	for _, note := range d.Notes[:min(len(d.Notes), 3)] {
 		out += "\n" + inline(note) + "\n"
 	}
-	needs, commits, rejected, migrations := d.sections()
+	if d.Counts() != "" {
+		out += "\n" + d.Counts() + "\n"
+	}
+	needs, rejected, migrations := d.sections()
 	out += needs.within(markdownLimit / 6)
 	end := migrations.within(markdownLimit / 8)
-	room := markdownLimit - len(out) - len(end)
 	// The commits are what is under review, so rejections are sure of only a quarter.
-	landed := commits.within(room - len(rejected.within(room/4)) - 400)
-	return out + landed + rejected.within(room-len(landed)) + end
+	kept := len(end) + len(rejected.within((markdownLimit-len(out)-len(end))/4)) + 400
+	groups := d.Groups()
+	for i, g := range groups {
+		const leastRoom = 400
+		out += d.commitSection(g).within(markdownLimit - len(out) - kept - leastRoom*(len(groups)-i))
+	}
+	return out + rejected.within(markdownLimit-len(out)-len(end)) + end
 }
 
-func (d *Digest) sections() (needs, commits, rejected, migrations section) {
-	needs.title, commits.title, rejected.title, migrations.title = "Needs a person", "Commits", "Rejected", "Migrations"
-	for _, n := range d.Needs() {
-		needs.add("- "+inline(n.What), fenced("text", n.Detail)+fenced("sh", n.Command))
-	}
-	for _, c := range d.Commits {
-		brief := fmt.Sprintf("- %s **%s** (+%d -%d)", c.Short(), inline(c.Subject), c.Insertions, c.Deletions)
+func (d *Digest) commitSection(g Group) section {
+	s := section{title: g.Title, folded: g.Folded}
+	for _, c := range g.Commits {
+		brief := fmt.Sprintf("- %s **%s** (%s)", c.Short(), inline(c.Subject), inline(c.Size()))
 		if len(c.Attention) > 0 {
 			brief += " — **look:** " + inline(strings.Join(c.Attention, "; "))
 		}
-		more := item("Why", c.Rationale) + item("Files", c.FileList()) + item("Gate", text.Some(c.Evidence, 10, " · "))
-		if c.Revert() == "" {
-			more += "  - " + goneNote + "\n"
-		} else {
-			more += "  - Undo: `" + c.Revert() + "`\n"
+		more := item("Since", c.Since) + item("Why", d.portable(c.Rationale)) + item("Files", c.FileList()) + item("Gate", d.portable(text.Some(c.Evidence, 10, " · ")))
+		if c.Drop() != "" {
+			more += "  - Undo: `" + c.Drop() + "` or `" + c.Revert() + "`\n"
 		}
-		commits.add(brief, more)
+		s.add(brief, more)
+	}
+	return s
+}
+
+func (d *Digest) sections() (needs, rejected, migrations section) {
+	needs.title, rejected.title, migrations.title = "Needs a person", "Rejected", "Migrations"
+	for _, n := range d.Needs() {
+		needs.add("- "+inline(d.portable(n.What)), fenced("text", d.portable(n.Detail))+fenced("sh", d.portable(n.Command)))
 	}
 	for _, r := range d.Rejections {
-		rejected.add(fmt.Sprintf("- **%s** (%s): %s", inline(r.Target), inline(r.Kind), inline(r.Summary)),
-			fenced("text", text.LastLines(r.Output, 10))+fenced("sh", r.Apply))
+		rejected.add(fmt.Sprintf("- **%s** (%s): %s", inline(r.Target), inline(r.Kind), inline(d.portable(r.Summary))),
+			fenced("text", d.portable(text.LastLines(r.Output, 10)))+fenced("sh", d.portable(r.Apply)))
 	}
 	for _, m := range d.Migrations {
-		migrations.add(fmt.Sprintf("- **%s**: %s, %d of %d phases done; %s", inline(m.Slug), inline(m.Status), m.PhasesDone, m.Phases, inline(m.Reason)), fenced("sh", m.Command))
+		migrations.add(fmt.Sprintf("- **%s**: %s, %d of %d phases done; %s", inline(m.Slug), inline(m.Status), m.PhasesDone, m.Phases, inline(d.portable(m.Reason))), fenced("sh", m.Command))
 	}
-	return needs, commits, rejected, migrations
+	return needs, rejected, migrations
+}
+
+var (
+	statePath   = text.Regexp(`(?:'/[^'\n]*|/[^\s'"]*)/continuous-refactoring/projects/[^/]+/(?:worktrees-[^/]+/\d+/[^/\s]+/?)?`)
+	machinePath = text.Regexp("(^|[\\s\"'`=(:\\[])/(?:home|Users|root|tmp|var|private|opt|usr|builds|__w|mnt|srv)/(?:[^\\s/'\"`]+/)+")
+)
+
+// portable takes out the paths of the machine that the run was on. Those in the checkout
+// or among the artifacts become relative.
+func (d *Digest) portable(s string) string {
+	for _, dir := range []string{d.movedTo, d.artifacts} {
+		if len(dir) > 1 {
+			s = strings.ReplaceAll(s, dir, d.ID)
+		}
+	}
+	s = statePath().ReplaceAllStringFunc(s, func(path string) string { return path[:strings.IndexByte(path, '/')] })
+	if len(d.repo) > 1 {
+		s = strings.ReplaceAll(s, d.repo+"/", "")
+	}
+	return text.HidePaths(machinePath().ReplaceAllString(s, "$1…/"), d.repo)
 }
 
 func item(label, s string) string {
@@ -116,8 +150,22 @@ var (
 	entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "\u200b", "&#8203;")
 )
 
-// inline makes s one line that Markdown shows as it is.
-func inline(s string) string {
-	s = markup().ReplaceAllString(text.Line(s), `\$0`)
-	return entities.Replace(linked().ReplaceAllString(s, "${0}\u200b"))
+// Every other backtick is escaped, so these pair up for the reader as they do here. A span
+// that looks like a tag is escaped too, since mail and older forges find those first.
+var codeSpan = text.Regexp("(^|[^`])`((?:[^`<]|<[^`a-zA-Z/!?])+)`")
+
+// inline makes s one line that Markdown shows as it is, with its inline code as code.
+func inline(s string) (out string) {
+	s = text.Line(s)
+	for {
+		at := codeSpan().FindStringSubmatchIndex(s)
+		if at == nil || strings.HasPrefix(s[at[1]:], "`") {
+			return out + escape(s)
+		}
+		out, s = out+escape(s[:at[3]])+s[at[3]:at[1]], s[at[1]:]
+	}
+}
+
+func escape(s string) string {
+	return entities.Replace(linked().ReplaceAllString(markup().ReplaceAllString(s, `\$0`), "${0}\u200b"))
 }

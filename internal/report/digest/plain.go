@@ -25,6 +25,9 @@ func (d *Digest) Text() string {
 		fmt.Fprintf(&out, "  %-16s %-8s %s\n", f.Label, f.Value, f.Note)
 	}
 	put("  ", strings.Join(d.Notes, "\n"))
+	if d.Counts() != "" {
+		out.WriteString("\n" + d.Counts() + "\n")
+	}
 	needs := d.Needs()
 	heading("Needs a person", len(needs))
 	for _, n := range needs {
@@ -32,15 +35,18 @@ func (d *Digest) Text() string {
 		put("    | ", n.Detail)
 		put("    $ ", n.Command)
 	}
-	heading("Commits", len(d.Commits))
-	for _, c := range d.Commits {
-		fmt.Fprintf(&out, "\n  %s %s (+%d -%d)\n", c.Short(), c.Subject, c.Insertions, c.Deletions)
-		put("    look:  ", strings.Join(c.Attention, "; "))
-		put("    why:   ", c.Rationale)
-		put("    files: ", c.FileList())
-		put("    gate:  ", strings.Join(c.Evidence, "\n"))
-		if put("    undo:  ", c.Revert()); c.Gone {
-			put("    ", goneNote)
+	for _, g := range d.Groups() {
+		heading(g.Title, len(g.Commits))
+		for _, c := range g.Commits {
+			fmt.Fprintf(&out, "\n  %s %s (%s)\n", c.Short(), c.Subject, c.Size())
+			put("    since: ", c.Since)
+			put("    look:  ", strings.Join(c.Attention, "; "))
+			put("    why:   ", c.Rationale)
+			put("    files: ", c.FileList())
+			put("    gate:  ", strings.Join(c.Evidence, "\n"))
+			if c.Drop() != "" {
+				put("    undo:  ", c.Drop()+"  # or "+c.Revert())
+			}
 		}
 	}
 	heading("Rejected", len(d.Rejections))

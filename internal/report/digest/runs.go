@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,25 +24,29 @@ type Runs struct {
 
 func (r Runs) path(id string) string { return filepath.Join(r.Dir, id+".jsonl") }
 
-// IDs lists the runs, the latest first.
-func (r Runs) IDs() ([]string, error) {
+func (r Runs) names() (ids []string, err error) {
 	entries, err := os.ReadDir(r.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var ids []string
+	for _, entry := range slices.Backward(entries) {
+		if id, is := strings.CutSuffix(entry.Name(), ".jsonl"); is && entry.Type().IsRegular() {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// IDs lists the runs, the latest first.
+func (r Runs) IDs() ([]string, error) {
+	ids, err := r.names()
 	// An id is in local time, which does not always go forward.
 	started := map[string]time.Time{}
-	for _, entry := range slices.Backward(entries) {
-		id, is := strings.CutSuffix(entry.Name(), ".jsonl")
-		if !is || !entry.Type().IsRegular() {
-			continue
-		}
-		ids = append(ids, id)
-		if info, err := entry.Info(); err == nil {
+	for _, id := range ids {
+		if info, err := os.Stat(r.path(id)); err == nil {
 			started[id] = info.ModTime()
 		}
-		r.read(id, func(e event.Event) bool { // Open reports a failure.
+		read(r.path(id), func(e event.Event) bool { // Open reports a failure.
 			started[id] = e.Time
 			return false
 		})
@@ -50,30 +55,54 @@ func (r Runs) IDs() ([]string, error) {
 	return ids, err
 }
 
-func (r Runs) read(id string, visit func(event.Event) bool) (damaged int, err error) {
-	f, err := os.Open(r.path(id))
+func read(path string, visit func(event.Event) bool) (damaged int, err error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return 0, err
 	}
 	defer f.Close()
-	return event.Read(f.Name(), f, visit)
+	return event.Read(path, f, visit)
 }
 
 // Open adds up a run's events.
 func (r Runs) Open(id string, now time.Time) (*Digest, error) {
-	d := &Digest{State: "crashed", masker: r.Masker, numbered: map[int]*Attempt{}}
+	d := newDigest(r.Masker)
 	d.ID = d.line(id)
-	// Asked before reading, or a run that ends in between would pass for crashed.
-	if disk.Held(r.path(id)) {
-		d.State = "running"
-	}
-	damaged, err := r.read(id, func(e event.Event) bool {
-		d.add(e)
-		return true
-	})
+	return d, d.load(r.path(id), now)
+}
+
+// OpenArtifacts is Open for a run's artifacts, wherever they are now. dir may also be the
+// directory around those of some runs, and then stands for the latest.
+func OpenArtifacts(dir string, masker text.Masker, now time.Time) (*Digest, error) {
+	const stream = "events.jsonl"
+	dir, err := disk.Resolve(dir)
 	if err != nil {
 		return nil, err
 	}
+	for _, pattern := range []string{stream, "*/" + stream, "*/*/" + stream} {
+		if found, _ := fs.Glob(os.DirFS(dir), pattern); len(found) > 0 {
+			latest := slices.MaxFunc(found, func(a, b string) int { return strings.Compare(path.Base(path.Dir(a)), path.Base(path.Dir(b))) })
+			d := newDigest(masker)
+			d.movedTo = filepath.Join(dir, path.Dir(latest))
+			return d, d.load(filepath.Join(dir, latest), now)
+		}
+	}
+	return nil, fmt.Errorf("%s has no run's %s; name a directory that --artifacts-dir wrote", dir, stream)
+}
+
+func newDigest(masker text.Masker) *Digest {
+	return &Digest{State: "crashed", masker: masker, numbered: map[int]*Attempt{}}
+}
+
+func (d *Digest) load(path string, now time.Time) error {
+	// Asked before reading, or a run that ends in between would pass for crashed.
+	if disk.Held(path) {
+		d.State = "running"
+	}
+	damaged, err := read(path, func(e event.Event) bool {
+		d.add(e)
+		return true
+	})
 	if damaged > 0 {
 		d.Notes = append(d.Notes, text.Count(damaged, "line")+" of the run's record could not be read, so the figures may be too low.")
 	}
@@ -81,22 +110,5 @@ func (r Runs) Open(id string, now time.Time) (*Digest, error) {
 		d.Ended = now
 	}
 	d.conclude()
-	return d, nil
-}
-
-const listLayout = "%-22s %-17s %6v %8v %6s %7s %7s"
-
-// ListHeader names the columns of Row.
-func ListHeader() string {
-	return fmt.Sprintf(listLayout, "RUN", "RESULT", "LANDED", "REJECTED", "LINES", "TIME", "COST")
-}
-
-// Row is the run's line in a list of runs.
-func (d *Digest) Row() string {
-	result := d.Outcome
-	if d.State != "finished" {
-		result = d.State
-	}
-	landed, plus, minus := d.yield()
-	return fmt.Sprintf(listLayout, d.ID, result, landed, len(d.Rejections), signed(plus-minus), d.took(), price(d.Usage.CostUSD, 1))
+	return err
 }

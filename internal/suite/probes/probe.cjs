@@ -14,7 +14,7 @@ const { fileURLToPath, pathToFileURL } = require('url')
  * @typedef {[number, number]} Position A line and a column.
  * @typedef {{wanted: boolean, record: boolean, parameters: string, body: Position, end: Position}} WatchedFunction
  * @typedef {{path: string, functions: WatchedFunction[]}} WatchedFile
- * @typedef {{root: string, users: string, records: string, files: WatchedFile[]}} Plan
+ * @typedef {{root: string, users: string, records: string, forgive: boolean, files: WatchedFile[]}} Plan
  * @typedef {import('inspector').Debugger.ScriptParsedEventDataType} Script
  */
 
@@ -68,7 +68,7 @@ function asPath(url) {
  * @property {boolean} passed
  * @property {boolean} skipped
  * @property {boolean} isTodo
- * @property {unknown} error
+ * @property {{failureType?: string, signal?: string} | null} error
  */
 
 // Each of Node's tests is an AsyncResource. A reporter would displace the team's own.
@@ -77,15 +77,32 @@ function listNodeTests() {
   const run = prototype.runInAsyncScope
   /** @type {Set<NodeTest>} */
   const tests = new Set()
+  /** Under --test, each file is one, and has a process of its own. @type {Set<NodeTest>} */
+  const files = new Set()
   prototype.runInAsyncScope = function (...args) {
     const test = /** @type {NodeTest} */ (/** @type {unknown} */ (this))
     if (test.constructor.name === 'Test' && test.parent && 'isTodo' in test) {
       process.env[NESTED] = '1'
       tests.add(test)
+    } else if (test.constructor.name === 'FileTest') {
+      files.add(test)
     }
     return Reflect.apply(run, this, args)
   }
   process.on('exit', () => tests.forEach((test) => safely(() => noteNodeTest(test))))
+  if (plan.forgive) process.on('exit', () => safely(() => forgiveNodeTests([...tests], [...files])))
+}
+
+/** @type {(tests: NodeTest[], files: NodeTest[]) => void} */
+function forgiveNodeTests(tests, files) {
+  const cutShort = tests.some((test) => !test.passed && !test.error && !test.skipped && !test.isTodo)
+  if (cutShort || files.some(({ error }) => error && (error.signal || error.failureType !== 'subtestsFailed'))) note({ crashed: true })
+  const hasThreshold = process.execArgv.some((flag) => /^--test-coverage-(lines|branches|functions)/.test(flag))
+  if (!process.env.NODE_TEST_CONTEXT && !hasThreshold && [...tests, ...files].some((test) => test.error)) forgiveExit()
+}
+
+function forgiveExit() {
+  if (process.exitCode === 1) process.exitCode = 0
 }
 
 /** @param {NodeTest} test */
@@ -103,7 +120,7 @@ function noteNodeTest(test) {
   noteTest(status, process.env.NODE_TEST_CONTEXT ? process.argv[1] : test.loc?.file ?? '', suites, names)
 }
 
-/** @typedef {{testFilePath: string, testResults: {status: string, ancestorTitles: string[], title: string}[]}} JestFile */
+/** @typedef {{testFilePath: string, testExecError?: unknown, snapshot: object, testResults: {status: string, ancestorTitles: string[], title: string}[]}} JestFile */
 
 function listJestTests() {
   const loader = /** @type {{_load(request: string): {addResult(all: unknown, file: JestFile): void}}} */ (/** @type {unknown} */ (Module))
@@ -117,32 +134,41 @@ function listJestTests() {
       __esModule: true,
       addResult(all, file) {
         safely(() => file.testResults.forEach((t) => noteTest(t.status, file.testFilePath, t.ancestorTitles, [t.title])))
-        loaded.addResult(all, file)
+        // All else that jest fails for, such as a coverage threshold, still counts.
+        const forgiven = { ...file, numFailingTests: 0, snapshot: { ...file.snapshot, unmatched: 0 } }
+        loaded.addResult(all, plan.forgive && !file.testExecError ? forgiven : file)
       },
     }
   }
 }
 
-/** @typedef {{name: string, filepath: string, tasks?: VitestTask[], result?: {state: string}}} VitestTask */
+/** @typedef {{name: string, filepath: string, tasks?: VitestTask[], result?: {state: string, errors?: unknown[]}}} VitestTask */
 
 // The sequencer is the one object that vitest both exports and hands its state to.
 async function listVitestTests() {
   const entry = Module.createRequire(realpathSync(process.argv[1])).resolve('vitest/package.json')
   const { prototype } = (await import(pathToFileURL(path.join(entry, '../dist/node.js')).href)).BaseSequencer
   const sort = prototype.sort
-  /** @type {Set<{getFiles(): VitestTask[]}>} */
+  /** @type {Set<{getFiles(): VitestTask[], getUnhandledErrors(): unknown[]}>} */
   const states = new Set()
+  let forgivable = plan.forgive
+  let failed = false
   prototype.sort = function (/** @type {unknown[]} */ ...args) {
     states.add(this.ctx.state)
+    const { bail, coverage } = this.ctx.config
+    forgivable &&= !bail && !(coverage?.enabled && coverage.thresholds)
     return Reflect.apply(sort, this, args)
   }
   /** @type {(file: string, suites: string[], task: VitestTask) => void} */
   const walk = (file, suites, task) => {
     const state = task.result?.state
+    failed ||= state === 'fail'
+    forgivable &&= !(task.tasks && task.result?.errors?.length)
     if (task.tasks) task.tasks.forEach((child) => walk(file, [...suites, task.name], child))
     else noteTest(state === 'pass' ? 'passed' : state === 'fail' ? 'failed' : 'skipped', file, suites.slice(1), [task.name])
   }
   process.on('exit', () => safely(() => states.forEach((state) => state.getFiles().forEach((file) => walk(file.filepath, [], file)))))
+  process.on('exit', () => safely(() => forgivable && failed && [...states].every((state) => state.getUnhandledErrors().length === 0) && forgiveExit()))
 }
 
 /** @type {(a: Position, b: Position) => boolean} */

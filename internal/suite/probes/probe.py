@@ -42,6 +42,7 @@ class PytestPlugin:
     def __init__(self) -> None:
         self.root = ""
         self.statuses: dict[str, str] = {}
+        self.failures = 0
 
     def pytest_configure(self, config: Any) -> None:
         if not os.environ.get(NESTED):
@@ -52,9 +53,16 @@ class PytestPlugin:
         if self.root:
             os.environ.pop(NESTED, None)
 
+    def pytest_sessionfinish(self, session: Any) -> None:
+        # A failed collection and a coverage threshold count in testsfailed too.
+        ran_all = not (session.shouldfail or session.shouldstop)
+        if PLAN["forgive"] and session.exitstatus == 1 and ran_all and session.testsfailed == self.failures > 0:
+            session.exitstatus = 0
+
     def pytest_runtest_logreport(self, report: Any) -> None:
         if not self.root or report.outcome == "rerun":
             return
+        self.failures += report.failed and not hasattr(report, "wasxfail") and report.when != "???"  # That is a crashed worker.
         status = "skipped" if hasattr(report, "wasxfail") else report.outcome
         if hasattr(report, "context"):  # A subtest.
             self.note(report.nodeid, status, str(report.context.msg or report.context.kwargs))
@@ -82,6 +90,7 @@ def patch_pytest(module: Any) -> None:
 
 def patch_unittest(module: Any) -> None:
     outermost: list[object] = []
+    listed: set[int] = set()
 
     def wrap(method: str, before: Callable[..., None]) -> None:
         original = getattr(module.TestResult, method)
@@ -96,6 +105,7 @@ def patch_unittest(module: Any) -> None:
         if not os.environ.get(NESTED) and not outermost:
             os.environ[NESTED] = "1"
             outermost.append(result)
+            listed.add(id(result))
 
     def stop(result: object, test: object) -> None:
         if result in outermost:
@@ -116,6 +126,12 @@ def patch_unittest(module: Any) -> None:
     def noting(status: str) -> Callable[..., None]:
         return lambda result, test, *_, **__: ended(result, test, status)
 
+    def forgiving(result: Any) -> bool:
+        crashed = any(type(test).__name__ in ("_FailedTest", "_ErrorHolder") for test, _ in result.errors)
+        return bool(was_successful(result)) or (id(result) in listed and not crashed and not result.shouldStop)
+
+    if PLAN["forgive"]:
+        was_successful, module.TestResult.wasSuccessful = module.TestResult.wasSuccessful, forgiving
     wrap("startTest", start)
     wrap("stopTest", stop)
     wrap("addSuccess", noting("passed"))

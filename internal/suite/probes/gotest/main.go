@@ -19,7 +19,7 @@ import (
 
 type plan struct {
 	Root, Records, Overlay string
-	Fresh                  bool
+	Fresh, Forgive         bool
 	Probes                 int
 	Files                  []struct{ Path string }
 }
@@ -33,6 +33,7 @@ type command struct {
 	// set has the flags that are on, those of GOFLAGS included.
 	set     map[string]bool
 	goFlags string
+	fate    fate
 }
 
 var switches = strings.Fields(`a n x v c i h help race msan asan cover work trimpath modcacherw linkshared buildvcs json short failfast benchmem fullpath artifacts`)
@@ -102,6 +103,13 @@ func main() {
 	os.Setenv("CONTINUOUS_REFACTORING_IN_TESTS", "1")
 	tested, err := c.list(p, withJSON(args, p.Fresh))
 	var exit *exec.ExitError
+	if errors.As(err, &exit) && exit.ExitCode() == 1 && p.Forgive && !c.set["failfast"] && c.fate.onlyTestsFailed() {
+		if err = nil; c.set["skip"] {
+			return
+		}
+		// What only a failing test reaches is not tested.
+		c.flags = append(c.flags, "-skip=^("+strings.Join(c.fate.failedTests, "|")+")$")
+	}
 	switch {
 	case errors.As(err, &exit) && exit.ExitCode() > 0:
 		os.Exit(exit.ExitCode())
@@ -164,6 +172,7 @@ func (c *command) list(p plan, args []string) (tested map[string]string, err err
 		} else {
 			screen.show(e)
 		}
+		c.fate.follow(e, line)
 		if status := statuses[e.Action]; status != "" && e.Test != "" && !strings.HasPrefix(e.Test, "Benchmark") {
 			name, subtest, _ := strings.Cut(e.Test, "/")
 			tested[dirOf(e.Package)] = e.Package
