@@ -1,5 +1,5 @@
-// Package agent owns calls to coding agents: the codex and claude CLIs or any
-// command, with their effort tiers, what a call spent, and why it failed.
+// Package agent owns calls to coding agents: the codex, claude and opencode CLIs
+// or any command, with their effort tiers, what a call spent, and why it failed.
 package agent
 
 import (

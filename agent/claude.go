@@ -17,7 +17,7 @@ func (c claude) batchArgs(call Call, extra []string) []string {
 }
 
 func (c claude) interactiveArgs(call Call, extra []string) []string {
-	return append([]string{"claude"}, c.commonArgs(call, extra)...)
+	return slices.Concat([]string{"claude"}, c.commonArgs(call, extra), []string{"--", call.Prompt})
 }
 
 func (c claude) commonArgs(call Call, extra []string) []string {

@@ -20,12 +20,12 @@ import (
 
 // Options choose and tune a CLI.
 type Options struct {
-	// Name is "codex", "claude" or "command".
+	// Name is "codex", "claude", "opencode" or "command".
 	Name string
 	// Command is the shell command of the agent named "command". It gets the
 	// prompt on stdin, and its stdout is the answer.
 	Command string
-	// Args are passed on to codex or claude.
+	// Args are passed on to codex, claude or opencode.
 	Args []string
 	// IdleTimeout stops an agent that prints nothing for that long; 0 never does.
 	IdleTimeout time.Duration
@@ -82,6 +82,8 @@ func New(options Options) (*CLI, error) {
 		cli.dialect, install = codex{}, "@openai/codex"
 	case "claude":
 		cli.dialect, install = claude{root: os.Geteuid() == 0}, "@anthropic-ai/claude-code"
+	case "opencode":
+		cli.dialect, install = opencode{}, "opencode-ai"
 	case "command":
 		shell, err := proc.Shell(options.Command)
 		if err != nil {
@@ -90,7 +92,7 @@ func New(options Options) (*CLI, error) {
 		cli.dialect = command{shell}
 		return cli, nil
 	default:
-		return nil, fmt.Errorf("unknown agent %q; use codex, claude or command", options.Name)
+		return nil, fmt.Errorf("unknown agent %q; use codex, claude, opencode or command", options.Name)
 	}
 	if _, err := exec.LookPath(options.Name); err != nil && !options.Unchecked {
 		return nil, &Failure{Kind: Unavailable, Reason: fmt.Sprintf("%s is not on PATH; install it with `npm install -g %s`, or choose another agent with --with", options.Name, install)}
@@ -121,6 +123,12 @@ func (c *CLI) Run(ctx context.Context, call Call) (Reply, error) {
 		return Reply{}, &Failure{Kind: Unavailable, Reason: err.Error()}
 	}
 	defer leave()
+	if c.options.Name == "opencode" {
+		if ctx, leave, err = c.enterOpencode(ctx, call); err != nil {
+			return Reply{}, &Failure{Kind: Unavailable, Reason: err.Error()}
+		}
+		defer leave()
+	}
 	if c.terminal != nil {
 		return Reply{}, c.converse(ctx, call)
 	}

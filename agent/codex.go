@@ -20,7 +20,8 @@ func (codex) batchArgs(call Call, extra []string) []string {
 
 // Without --no-daemon, codex leaves a server running.
 func (codex) interactiveArgs(call Call, extra []string) []string {
-	return append([]string{"codex", "--no-daemon", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort)}, codexAccess(call, extra)...)
+	return slices.Concat([]string{"codex", "--no-daemon", "-m", call.Model, "-c", "model_reasoning_effort=" + string(call.Effort)},
+		codexAccess(call, extra), []string{"--", call.Prompt})
 }
 
 // codexAccess gives the sandbox flags, then extra. codex takes one sandbox

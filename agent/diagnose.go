@@ -11,7 +11,7 @@ type Health struct {
 	ReadOnlyWorks bool
 }
 
-// Diagnose asks codex or claude about itself. A plain command is not run.
+// Diagnose asks the CLI about itself. A plain command is not run.
 func (c *CLI) Diagnose(ctx context.Context) (Health, error) {
 	health := Health{LoggedIn: true, ReadOnlyWorks: true}
 	if c.options.Name == "command" {
@@ -20,6 +20,10 @@ func (c *CLI) Diagnose(ctx context.Context) (Health, error) {
 	var err error
 	if health.Version, err = c.ask(ctx, "--version"); err != nil {
 		return health, err
+	}
+	if c.options.Name == "opencode" {
+		health.LoggedIn = c.opencodeHasProvider(ctx)
+		return health, nil
 	}
 	login := "auth"
 	if c.options.Name == "codex" {

@@ -12,14 +12,15 @@ import (
 // argumentLimit is safely below the 128 KiB that Linux allows one argument.
 const argumentLimit = 100 << 10
 
-// codexModes undoes what codex switches on and, when it is stopped, leaves on:
+// screenModes undoes what codex and opencode switch on and, when stopped, leave on:
 // keyboard enhancements, bracketed paste, focus reports, modifyOtherKeys, the
 // hidden cursor, the alternate screen and mouse reports.
-const codexModes = "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h" +
+const screenModes = "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h" +
 	"\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l"
 
 // conversational is a dialect with a form that talks to a person.
 type conversational interface {
+	// interactiveArgs includes the prompt.
 	interactiveArgs(call Call, extra []string) []string
 }
 
@@ -34,24 +35,23 @@ func (c *CLI) Interactive(stdin, stdout, stderr *os.File) Agent {
 }
 
 func (c *CLI) converse(ctx context.Context, call Call) error {
-	prompt := call.Prompt
-	if len(prompt) > argumentLimit {
+	if len(call.Prompt) > argumentLimit {
 		file, err := os.CreateTemp("", "continuous-refactoring-prompt-*.md")
 		if err != nil {
 			return err
 		}
 		defer os.Remove(file.Name())
-		_, err = file.WriteString(prompt)
+		_, err = file.WriteString(call.Prompt)
 		if err = errors.Join(err, file.Close()); err != nil {
 			return err
 		}
-		prompt = "Read all of " + file.Name() + " and follow the instructions in it."
+		call.Prompt = "Read all of " + file.Name() + " and follow the instructions in it."
 	}
 	name, terminal := c.options.Name, *c.terminal
-	if name == "codex" {
-		terminal.ResetAfterStop = codexModes
+	if name != "claude" {
+		terminal.ResetAfterStop = screenModes
 	}
-	args := append(c.dialect.(conversational).interactiveArgs(c.asRun(ctx, call)), "--", prompt)
+	args := c.dialect.(conversational).interactiveArgs(c.asRun(ctx, call))
 	err := terminal.Run(ctx, args, call.Dir, c.env(call))
 	if exit := (*proc.ExitError)(nil); errors.As(err, &exit) {
 		err = &Failure{Kind: Failed, ExitCode: exit.Code, Reason: fmt.Sprintf("%s exited with status %d", name, exit.Code)}

@@ -89,6 +89,8 @@ func (in *invocation) checkAgent(c *report.Checkup, w *workplace) {
 		c.Warn("login", key+" is set, so calls that use it are billed by use", "unset it to use a subscription, or set a budget")
 	case health.LoggedIn:
 		c.Pass("login", "logged in")
+	case name == "opencode":
+		c.Warn("login", "opencode has no provider but its own free one", "run `opencode auth login`, or see `help air-gapped`")
 	case name == "codex":
 		c.Warn("login", "codex is not logged in, which works only with a provider of your own", "run `codex login`")
 	default:

@@ -71,7 +71,7 @@ var groups = []group{groupCommand, groupAgent, groupTargets, groupGate, groupLim
 
 const defaultRepoTaste = ".continuous-refactoring/taste.md"
 
-var agents = []string{"codex", "claude", "command"}
+var agents = []string{"codex", "claude", "opencode", "command"}
 
 var efforts = []string{string(agent.Low), string(agent.Medium), string(agent.High), string(agent.XHigh)}
 
@@ -113,10 +113,10 @@ func (s *settings) commandOptions() []option {
 
 func (s *settings) agentOptions() []option {
 	return inGroup(groupAgent,
-		option{name: "with", arg: "AGENT", value: choice(&s.agent.Name, agents...), help: "The agent: codex, claude or command."},
+		option{name: "with", arg: "AGENT", value: choice(&s.agent.Name, agents...), help: "The agent: codex, claude, opencode or command."},
 		option{name: "model", arg: "MODEL", value: textValue(&s.run.Model), help: "The model, as the agent names it. Optional with command."},
 		option{name: "agent-command", arg: "CMD", value: textValue(&s.agent.Command), help: "For --with command: a shell command that gets the prompt on stdin and answers on stdout."},
-		option{name: "agent-arg", arg: "ARG", value: repeated(&s.agent.Args), help: "Pass ARG on to codex or claude. Repeatable."},
+		option{name: "agent-arg", arg: "ARG", value: repeated(&s.agent.Args), help: "Pass ARG on to codex, claude or opencode. Repeatable."},
 		option{name: "default-effort", arg: "TIER", value: choice(&s.run.DefaultEffort, efforts...), preset: "low", help: "The effort of a call: low, medium, high or xhigh."},
 		option{name: "max-allowed-effort", arg: "TIER", value: choice(&s.run.MaxEffort, efforts...), preset: "xhigh", help: "The most that a target or a phase may ask for."},
 		option{name: "refactoring-prompt", arg: "FILE", value: textValue(&s.refactoringPrompt), help: "Replace the built-in refactoring instructions."},
@@ -176,7 +176,7 @@ func (s *settings) limitOptions() []option {
 	l := &s.run.Limits
 	return inGroup(groupLimits,
 		option{name: "max-refactors", arg: "N", value: integer(&s.maxRefactors, math.MinInt32, math.MaxInt32), help: "Stop after N actions, landed or not; 0 for no limit."},
-		option{name: "max-cost", arg: "USD", value: amount(&l.CostUSD, "$", 0.0001, 1e6), help: "Start no attempt once this much is spent. Needs claude."},
+		option{name: "max-cost", arg: "USD", value: amount(&l.CostUSD, "$", 0.0001, 1e6), help: "Start no attempt once this much is spent. Needs claude or opencode."},
 		option{name: "max-tokens", arg: "N", value: integer(&l.Tokens, 1, math.MaxInt64), help: "Start no attempt once N tokens, input plus output, are spent."},
 		option{name: "max-duration", arg: "DURATION", value: duration(&l.Duration), help: "Start no attempt after this long."},
 		option{name: "max-attempts", arg: "N", value: integer(&s.maxAttempts, 0, math.MaxInt32), preset: "1", help: "Tries for each action; 0 for no limit."},

@@ -94,7 +94,7 @@ func (in *invocation) checkAgentFlags() error {
 	case a.Name == "command" && a.Command == "":
 		return badUsage("--with command needs --agent-command 'CMD'")
 	case a.Name == "command" && in.typed("agent-arg"):
-		return badUsage("--agent-arg is for codex and claude; put the arguments in --agent-command")
+		return badUsage("--agent-arg is for codex, claude and opencode; put the arguments in --agent-command")
 	case a.Name != "command" && in.reviewWith != "command" && in.typed("agent-command"):
 		return badUsage("--agent-command needs --with command")
 	case a.Name != "command" && in.run.Model == "":

@@ -88,6 +88,7 @@ func TestDoctor(t *testing.T) {
 		"no test runner": {"", "--validation-command 'CI=1 no-such-runner -q'", 1, "needs no-such-runner"},
 		"logged out":     {"touch ../fails-auth", "--with claude", 1, "claude auth login"},
 		"own provider":   {"touch ../fails-login", "", 0, "codex login"},
+		"no provider":    {"touch ../fails-login", "--with opencode", 0, "opencode auth login"},
 		"no sandbox":     {"touch ../fails-sandbox", "", 0, "user namespaces"},
 		"no repository":  {"rm -r .git", "", 1, "git init"},
 		"budget":         {"", "--max-cost 1", 1, "--max-tokens"},

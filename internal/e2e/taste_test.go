@@ -20,13 +20,14 @@ func TestTasteSessionsOnATerminal(t *testing.T) {
 	const mine, stays = "- mine\n", "reach in; exec sleep 600"
 	type want struct{ cli, agent, says string }
 	each(t, map[string]want{
-		"settles":        {"codex", writesTaste(mine, mine) + "trap '' INT; " + stays, "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l"},
-		"claude settles": {"claude", writesTaste(mine, mine) + stays, "taste.md\nexit 0"},
-		"exits itself":   {"codex", writesTaste(mine, mine) + "exit 5", "exit 5"},
-		"quits early":    {"codex", "stty raw; echo $$ >>$STUB/pids", "let it write the file\nexit 1"},
-		"wrong digest":   {"codex", writesTaste(mine, "other") + "sleep 2.5", "not what you want\nexit 1"},
-		"empty":          {"claude", writesTaste("", "") + "true", "empty; run again\nexit 1"},
-		"ctrl-c":         {"claude", writesTaste(mine, "other") + "trap '' INT; " + stays, "exit 130"},
+		"settles":          {"codex", writesTaste(mine, mine) + "trap '' INT; " + stays, "\x1b[<u\x1b[?2004l\x1b[?1004l\x1b[>4m\x1b[?25h\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l"},
+		"claude settles":   {"claude", writesTaste(mine, mine) + stays, "taste.md\nexit 0"},
+		"opencode settles": {"opencode", writesTaste(mine, mine) + stays, "taste.md\nexit 0"},
+		"exits itself":     {"codex", writesTaste(mine, mine) + "exit 5", "exit 5"},
+		"quits early":      {"codex", "stty raw; echo $$ >>$STUB/pids", "let it write the file\nexit 1"},
+		"wrong digest":     {"codex", writesTaste(mine, "other") + "sleep 2.5", "not what you want\nexit 1"},
+		"empty":            {"claude", writesTaste("", "") + "true", "empty; run again\nexit 1"},
+		"ctrl-c":           {"claude", writesTaste(mine, "other") + "trap '' INT; " + stays, "exit 130"},
 	}, func(r *testenv.Repo, c want) {
 		r.Agent(c.agent)
 		terminal := r.OnTerminal(`trap : INT; stty -g >../before; continuous-refactoring taste --global --interview --model m --with ` + c.cli + `; echo "exit $?"; stty -g >../after`)

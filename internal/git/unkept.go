@@ -43,7 +43,7 @@ func (p *Private) SetAsideIgnored() (Aside, error) { return p.files.setAsideIgno
 
 // notTheAgents matches the caches and dependencies that tools make again, and what a
 // person's editor writes meanwhile.
-var notTheAgents = text.Regexp(`(^|/)(node_modules|\.?venv|__pycache__|\.[\w.-]*cache|\.gradle|\.[tn]ox|\.hypothesis|\.next|\.turbo|\.yarn|\.idea|\.vscode|\.claude|\.codex|[^/]*\.egg-info|\.DS_Store|\.coverage)(/|$)|\.(sw[a-p]|log|pyc|tsbuildinfo)$|~$`)
+var notTheAgents = text.Regexp(`(^|/)(node_modules|\.?venv|__pycache__|\.[\w.-]*cache|\.gradle|\.[tn]ox|\.hypothesis|\.next|\.turbo|\.yarn|\.idea|\.vscode|\.claude|\.codex|\.opencode|[^/]*\.egg-info|\.DS_Store|\.coverage)(/|$)|\.(sw[a-p]|log|pyc|tsbuildinfo)$|~$`)
 
 func (f *workingFiles) isMadeByTools(file string) bool {
 	has := func(name string) bool { return disk.Exists(f.index.path(path.Join(file, name))) }

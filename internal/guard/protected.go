@@ -17,6 +17,7 @@ var gateFiles = []struct {
 	{"CI's settings", text.Regexp(`^(\.github/(workflows|actions)/|\.gitlab-ci\.ya?ml$|\.gitlab/ci/|\.circleci/|\.buildkite/|\.woodpecker|\.ci/|\.travis\.yml$|\.drone\.yml$|Jenkinsfile|azure-pipelines|bitbucket-pipelines|\.?appveyor\.yml$|\.forgejo/workflows/)`)},
 	{"git's hooks and settings", text.Regexp(`^(\.githooks/|\.husky/|\.pre-commit-config\.ya?ml$|\.?lefthook\.ya?ml$|\.gitmodules$|\.gitconfig$)|(^|/)\.gitattributes$`)},
 	{"this tool's settings and taste", text.Regexp(`(^|/)\.continuous-refactoring/`)},
+	{"opencode's settings and plugins", text.Regexp(`(^|/)(\.opencode/|opencode\.jsonc?$)`)},
 	{"the test runner's settings", text.Regexp(`(^|/)(\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|sitecustomize\.py|(jest|vitest|playwright|cypress|ava|wdio)\.(config|workspace)\.\w+|karma\.conf\.\w+|\.mocharc\.\w+|\.(nyc|c8)rc[.\w]*|\.npmrc|` +
 		`\.rspec|phpunit\.xml(\.dist)?|nextest\.toml|\.cargo/config(\.toml)?|[^/]*\.runsettings|xunit\.runner\.json|junit-platform\.properties|testng\.xml|\.mvn/\w+\.config|\.batsrc)$`)},
 }

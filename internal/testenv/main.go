@@ -65,7 +65,7 @@ func Main(m *testing.M) {
 }
 
 func install() error {
-	for _, name := range []string{"codex", "claude"} {
+	for _, name := range []string{"codex", "claude", "opencode"} {
 		if err := os.WriteFile(filepath.Join(binDir, name), stub, 0o755); err != nil {
 			return err
 		}

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Stands in for codex and claude. It records the call under $STUB/calls/N, runs
+# Stands in for an agent's CLI. It records the call under $STUB/calls/N, runs
 # the test's script, and reports that script's output as the final message.
 cli=${0##*/}
 case $1 in
 --version) echo "$cli 9.9.9"; exit ;;
+models) echo opencode/free; [ -e "$STUB/fails-login" ] || echo local/stub; exit ;;
 auth | login | sandbox) [ ! -e "$STUB/fails-$1" ]; exit ;;
 esac
 
@@ -28,7 +29,7 @@ await() { until [ -e "$STUB/$1" ]; do sleep 0.02; done; }
 target() { sed -n '/^## Target Files/{n;n;s/^- //p;}' "$PROMPT"; }
 
 case " $* " in
-*" -- "*) for last; do :; done; printf '%s' "$last" >"$PROMPT"; . "$STUB/agent.sh"; exit ;;
+*" -- "* | *" --prompt="*) for last; do :; done; printf '%s' "${last#--prompt=}" >"$PROMPT"; . "$STUB/agent.sh"; exit ;;
 esac
 cat >"$PROMPT"
 exec 3>&1
@@ -38,6 +39,9 @@ answer=$(sed -e 's/[\\"]/\\&/g' -e "s/$(printf '\t')/\\\\t/g" -e "s/$(printf '\0
 if [ "$cli" = codex ]; then
 	printf '{"type":"item.completed","item":{"id":"1","type":"agent_message","text":"%s"}}\n' "$answer"
 	echo '{"type":"turn.completed","usage":{"input_tokens":1000,"output_tokens":100}}'
+elif [ "$cli" = opencode ]; then
+	printf '{"type":"text","part":{"messageID":"1","text":"%s"}}\n' "$answer"
+	echo '{"type":"step_finish","part":{"reason":"stop","tokens":{"input":1000,"output":100},"cost":0.25}}'
 else
 	printf '{"is_error":false,"result":"%s","total_cost_usd":0.25,"usage":{"input_tokens":1000,"output_tokens":100},"type":"result"}\n' "$answer"
 fi
