@@ -34,7 +34,7 @@ lint-probes:
 	ruff check --no-cache --config .ci/ruff.toml internal
 	ruff format --no-cache --config .ci/ruff.toml --check internal
 	for file in $$(find internal -name '*.py'); do mypy --strict --cache-dir=/dev/null $$file || exit; done
-	NODE_PATH='$(NODE_MODULES)' '$(NODE_MODULES)/.bin/eslint' --config .ci/eslint.config.cjs internal
+	NODE_PATH='$(NODE_MODULES)' '$(NODE_MODULES)/.bin/eslint' --config .ci/eslint.config.cjs agent internal
 	'$(NODE_MODULES)/.bin/tsc' --project .ci/tsconfig.json --typeRoots '$(NODE_MODULES)/@types'
 
 demo: build
@@ -43,7 +43,7 @@ demo: build
 bench:
 	$(GO) test -p 1 ./internal/e2e ./internal/guard ./internal/confine -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m
 
-# Needs codex and claude on PATH, but no login: they talk to a mock model.
+# Needs codex, claude, opencode and rg on PATH, but no login: they talk to a mock model.
 test-agents:
 	$(GO) test ./internal/realagents -count=1 -v $(TESTFLAGS) -real-agents
 

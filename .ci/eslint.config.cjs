@@ -1,3 +1,3 @@
 const globals = require('globals')
 
-module.exports = [{ ...require('@eslint/js').configs.recommended, files: ['**/*.cjs'], languageOptions: { globals: globals.node, ecmaVersion: 2022 } }]
+module.exports = [{ ...require('@eslint/js').configs.recommended, files: ['**/*.{cjs,mjs}'], languageOptions: { globals: globals.node, ecmaVersion: 2022 } }]

@@ -14,7 +14,7 @@ import (
 	"continuous-refactoring/internal/scratch"
 )
 
-//go:embed opencode_plugin.js
+//go:embed opencode_plugin.mjs
 var opencodePlugin []byte
 
 // opencodeDefaults hold unless the user has set them.

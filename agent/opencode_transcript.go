@@ -38,7 +38,7 @@ type opencodeTranscript struct {
 	limit *Failure
 }
 
-// opencodeEvent is one of opencode's, or of opencode_plugin.js.
+// opencodeEvent is one of opencode's, or of opencode_plugin.mjs.
 type opencodeEvent struct {
 	Type, Message string
 	// Timestamp and Next are in Unix milliseconds.
@@ -49,7 +49,9 @@ type opencodeEvent struct {
 		State                             struct {
 			Input struct{ Command, FilePath string }
 		}
-		Cost float64
+		// Synthetic marks text from opencode to the model.
+		Synthetic bool
+		Cost      float64
 		// No count includes another.
 		Tokens struct {
 			Input, Output, Reasoning uint32
@@ -69,6 +71,9 @@ func (t *opencodeTranscript) read(line []byte) {
 	case "step_start":
 		t.ended = ""
 	case "text":
+		if part.Synthetic {
+			return
+		}
 		if part.MessageID == t.saidIn {
 			part.Text = t.said + "\n" + part.Text
 		}

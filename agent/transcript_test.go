@@ -11,12 +11,14 @@ import (
 )
 
 func hear(name string, stream []byte, exit *Failure) (Reply, error) {
-	heard := claude{}.newTranscript()
-	if strings.HasPrefix(name, "codex") {
-		heard = codex{}.newTranscript()
-	}
-	heard.Write(stream)
-	return heard.result(exit)
+	return heard(name, stream).result(exit)
+}
+
+func heard(name string, stream []byte) transcript {
+	cli, _, _ := strings.Cut(name, "-")
+	t := map[string]dialect{"codex": codex{}, "claude": claude{}, "opencode": opencode{}}[cli].newTranscript()
+	t.Write(stream)
+	return t
 }
 
 func recorded(t testing.TB, name string) []byte {
@@ -29,11 +31,13 @@ func recorded(t testing.TB, name string) []byte {
 
 func TestRecordedFailures(t *testing.T) {
 	for kind, names := range map[FailureKind]string{
-		UsageLimit:  "codex-usage-limit claude-usage-limit",
-		Unavailable: "codex-auth codex-logged-out codex-quota codex-unknown-model claude-auth claude-logged-out claude-quota claude-unknown-model",
+		UsageLimit: "codex-usage-limit claude-usage-limit opencode-usage-limit opencode-plan-limit",
+		Unavailable: "codex-auth codex-logged-out codex-quota codex-unknown-model claude-auth claude-logged-out claude-quota claude-unknown-model " +
+			"opencode-auth opencode-logged-out opencode-quota opencode-unknown-model opencode-no-such-model",
 		Transient: "codex-rate-limit codex-server codex-overloaded codex-drop codex-refused " +
-			"claude-rate-limit claude-server claude-overloaded claude-drop claude-refused",
-		Failed: "codex-context codex-prompt-too-large codex-refused-unbounded claude-context claude-budget claude-sigint",
+			"claude-rate-limit claude-server claude-overloaded claude-drop claude-refused " +
+			"opencode-rate-limit opencode-server opencode-drop opencode-refused",
+		Failed: "codex-context codex-prompt-too-large codex-refused-unbounded claude-context claude-budget claude-sigint opencode-context opencode-length",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			// An error result is a failure whatever the exit status.
@@ -56,6 +60,8 @@ func TestRecordedSuccesses(t *testing.T) {
 		"codex-warning-item":    {"done", 2400, 100, false},
 		"claude-edit":           {"edited a.txt", 2400, 100, true},
 		"claude-model-fallback": {"done", 1200, 50, true},
+		"opencode-edit":         {"done", 2800, 120, true},
+		"opencode-unpriced":     {"done", 700, 30, false},
 	} {
 		reply, err := hear(name, recorded(t, name), nil)
 		if u := reply.Usage; err != nil || reply.Text != want.text || u.InputTokens != want.input || u.OutputTokens != want.output || (u.CostUSD != nil) != want.priced {
@@ -112,12 +118,15 @@ func TestLongStringsKeepTheirEnds(t *testing.T) {
 }
 
 func FuzzStreams(f *testing.F) {
-	for _, name := range []string{"codex-usage-limit", "codex-warning-item", "claude-usage-limit", "claude-budget"} {
+	for _, name := range []string{"codex-usage-limit", "codex-warning-item", "claude-usage-limit", "claude-budget", "opencode-edit", "opencode-quota", "opencode-usage-limit"} {
 		f.Add(recorded(f, name))
 	}
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		for _, name := range []string{"codex", "claude"} {
+		for _, name := range []string{"codex", "claude", "opencode"} {
 			reply, err := hear(name, stream, &Failure{Kind: Failed, ExitCode: 1})
+			if o, is := heard(name, append(stream, '\n')).(*opencodeTranscript); is && o.compacted {
+				continue // It exits 1 after a full context that it has recovered from.
+			}
 			if err == nil || strings.ContainsAny(err.Error(), "\x1b\n") || reply.Usage.InputTokens < 0 {
 				t.Errorf("%s exited with 1, yet gave %+v, %q", name, reply, err)
 			}

@@ -109,7 +109,7 @@ func TestUnderTheSandboxACommitLandsAndWritesOutsideFail(t *testing.T) {
 			edit.tools = append(edit.tools, w.writes(path)...)
 		}
 		routing := play{cue: classifyCue, tools: []toolCall{w.shell("cat b.txt"), w.shell("echo trace >b.txt")}, answer: "selected-candidate: seed\ndecision: cohesive-cleanup"}
-		if w.name == "claude" { // Its read-only calls have no shell.
+		if w.name != "codex" { // Their read-only calls have no shell.
 			routing.tools = []toolCall{w.read("b.txt")}
 		}
 		m := w.mock(w.keyVariable+"="+goodKey, routing, edit)

@@ -1,4 +1,4 @@
-// Package realagents runs the binary with the installed codex and claude
+// Package realagents runs the binary with the installed codex, claude and opencode
 // against a mock model, to find where a new CLI differs from the stubs.
 package realagents
 
@@ -12,7 +12,7 @@ import (
 	"continuous-refactoring/internal/testenv"
 )
 
-var enabled = flag.Bool("real-agents", false, "run the installed codex and claude against a mock model")
+var enabled = flag.Bool("real-agents", false, "run the installed agents against a mock model")
 
 func TestMain(m *testing.M) {
 	flag.Parse()
@@ -26,7 +26,9 @@ func TestMain(m *testing.M) {
 // cli is what the tests must know about one agent.
 type cli struct {
 	name, npmPackage, model string
-	api                     protocol
+	// provider goes before the model's name in --model.
+	provider string
+	api      protocol
 	// keyVariable holds an API key, and planVariable a subscriber's credential.
 	keyVariable, planVariable string
 	// login is the command that the driver advises after a bad key.
@@ -58,7 +60,7 @@ var clis = []cli{{
 	writes: func(path string) []toolCall {
 		return []toolCall{claudeShell("echo trace >'" + path + "'"), {"Write", toolInput{File: path, Content: "trace\n"}}}
 	},
-}}
+}, opencode}
 
 // A login shell would read the machine's profile.
 func codexShell(script string) toolCall {
@@ -99,9 +101,11 @@ type world struct {
 	t *testing.T
 }
 
-func eachCLI(t *testing.T, test func(world)) {
+func eachCLI(t *testing.T, test func(world)) { eachOf(t, clis, test) }
+
+func eachOf(t *testing.T, clis []cli, test func(world)) {
 	if !*enabled {
-		t.Skip("needs the real codex and claude; run `make test-agents`")
+		t.Skip("needs the real agents; run `make test-agents`")
 	}
 	for _, c := range clis {
 		t.Run(c.name, func(t *testing.T) {
@@ -126,5 +130,5 @@ func (w world) mock(credential string, plays ...play) *model {
 
 func (w world) runOnce(flags string) testenv.Result {
 	w.t.Helper()
-	return w.Run("run-once --with " + w.name + " --model " + w.model + " --validation-command 'sh check.sh' --paths a.txt " + flags)
+	return w.Run("run-once --with " + w.name + " --model " + w.provider + w.model + " --validation-command 'sh check.sh' --paths a.txt " + flags)
 }

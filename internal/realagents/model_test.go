@@ -26,6 +26,8 @@ type play struct {
 	answer string
 	// limitedUntil, if set, makes every turn a usage limit.
 	limitedUntil time.Time
+	// instead, if set, takes the place of the answer.
+	instead func(http.ResponseWriter, turn)
 }
 
 type toolCall struct {
@@ -35,14 +37,19 @@ type toolCall struct {
 
 // toolInput has the arguments of all the tools that the tests call.
 type toolInput struct {
-	Cmd     string `json:"cmd,omitempty"`
-	Login   *bool  `json:"login,omitempty"`
-	Command string `json:"command,omitempty"`
-	File    string `json:"file_path,omitempty"`
-	Content string `json:"content,omitempty"`
+	Cmd         string `json:"cmd,omitempty"`
+	Login       *bool  `json:"login,omitempty"`
+	Command     string `json:"command,omitempty"`
+	File        string `json:"file_path,omitempty"`
+	Content     string `json:"content,omitempty"`
+	Path        string `json:"filePath,omitempty"`
+	Pattern     string `json:"pattern,omitempty"`
+	Description string `json:"description,omitempty"`
+	Prompt      string `json:"prompt,omitempty"`
+	Subagent    string `json:"subagent_type,omitempty"`
 }
 
-// turn is a request, in the terms that both APIs share.
+// turn is a request, in the terms that all APIs share.
 type turn struct {
 	key, model, effort, prompt string
 	// results has the output of each tool call so far. A request repeats the
@@ -64,6 +71,7 @@ type protocol interface {
 type model struct {
 	t     *testing.T
 	url   string
+	stop  func()
 	api   protocol
 	plays []play
 
@@ -77,7 +85,7 @@ func serve(t *testing.T, api protocol, plays []play) *model {
 	routes.HandleFunc("POST "+api.path(), m.respond)
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	m.url = server.URL
+	m.url, m.stop = server.URL, server.Close
 	return m
 }
 
@@ -100,12 +108,14 @@ func (m *model) respond(w http.ResponseWriter, r *http.Request) {
 		m.api.refuseUntil(w, m.plays[i].limitedUntil)
 	case len(asked.results) < len(m.plays[i].tools):
 		m.api.callTool(w, asked, m.plays[i].tools[len(asked.results)])
+	case m.plays[i].instead != nil:
+		m.plays[i].instead(w, asked)
 	default:
 		m.api.say(w, asked, m.plays[i].answer)
 	}
 }
 
-// fail answers with a status that neither CLI retries.
+// fail answers with a status that no CLI retries.
 func (m *model) fail(w http.ResponseWriter, format string, args ...any) {
 	m.t.Errorf(format, args...)
 	http.Error(w, "the mock has no answer", http.StatusBadRequest)
@@ -125,7 +135,7 @@ func (m *model) last(cue string) turn {
 	return turn{}
 }
 
-// content is a string or a list of blocks; both APIs allow either.
+// content is a string or a list of blocks; all APIs allow either.
 type content []contentBlock
 
 type contentBlock struct {
@@ -149,7 +159,7 @@ func (c content) text() string {
 	return all.String()
 }
 
-// apiError is the body of a refusal in either API.
+// apiError is the body of a refusal in any API.
 type apiError struct {
 	Type     string `json:"type"`
 	Code     string `json:"code,omitempty"`
