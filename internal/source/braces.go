@@ -239,15 +239,31 @@ func braceStatement(tokens []token) *statement {
 		s.names = []string{tokens[1].text}
 	case tokens[0].is("const", "let", "var", "import"):
 		s.imports = slices.ContainsFunc(tokens, func(t token) bool { return t.is("import", "require") })
-		for _, t := range tokens[1:] {
-			if t.is("=", "from") || t.is(":") && tokens[1].kind == word {
-				break
-			} else if t.kind == word && !t.is("as", "type") {
-				s.names = append(s.names, t.text)
-			}
-		}
+		s.names = declaredNames(tokens[1:])
 	case tokens[1].is("=") && len(tokens) <= 3: // A function is exported.
 		s.names = []string{tokens[0].text}
 	}
 	return s
+}
+
+// declaredNames gives what stands before each value in `a = 1, {b, c} = d`, or before `from`.
+func declaredNames(tokens []token) (names []string) {
+	partner, angles := partners(tokens), 0
+	for i, isName := 0, true; i < len(tokens); i = max(i, partner[i]) + 1 {
+		switch t := tokens[i]; {
+		case t.is("=", "from", ":"):
+			isName, angles = false, 0
+		case t.is(",") && angles <= 0:
+			isName = true
+		case !isName: // A comma between type arguments begins no name. A comparison has spaces.
+			angles += count(t.is("<") && t.offset == tokens[i-1].end()) - count(t.is(">") && angles > 0)
+		default:
+			for _, inner := range tokens[i : max(i, partner[i])+1] {
+				if inner.kind == word && !inner.is("as", "type") {
+					names = append(names, inner.text)
+				}
+			}
+		}
+	}
+	return names
 }

@@ -41,7 +41,7 @@ func (f *File) readPython() {
 	lines, readsDocs := f.logicalLines(), strings.Contains(f.Content, "__doc__")
 	f.tokens = nil
 	var open []block
-	decorated := -1
+	decorated, isStub := -1, false
 	for _, line := range lines {
 		if len(line.tokens) == 0 {
 			continue
@@ -55,8 +55,10 @@ func (f *File) readPython() {
 		if decorated < 0 {
 			decorated = first.offset
 		}
+		isStub = isStub || first.is("@") && line.tokens[len(line.tokens)-1].is("overload")
 		opened := block{indent: line.indent}
 		switch words := line.tokens[count(first.is("async")):]; {
+		case isStub: // An overload only declares types, and nothing can run it.
 		case len(words) > 2 && words[0].is("def"):
 			opened.function = &Function{Name: words[1].text, Start: decorated, Body: afterColon(words)}
 			if len(open) > 0 {
@@ -68,7 +70,7 @@ func (f *File) readPython() {
 		}
 		f.Functions = append(f.Functions, lambdas(line.tokens)...)
 		if !first.is("@") {
-			decorated = -1
+			decorated, isStub = -1, false
 		}
 		f.tokens = append(append(f.tokens, token{kind: layout, text: strconv.Itoa(len(open)), offset: first.offset, line: first.line}), line.tokens...)
 		open = append(open, opened)
