@@ -110,6 +110,10 @@ func Run(ctx context.Context, r Request, site Site) (_ Outcome, err error) {
 	c.Missed = slices.DeleteFunc(slices.Clone(r.Scope.change.Parts), func(p source.Part) bool {
 		return slices.ContainsFunc(p.Functions, func(fn *source.Function) bool { return c.reached[fn] }) || p.File != nil && len(p.Functions) == 0 && c.loaded[p.Path]
 	})
+	// An obstacle says why something was missed. One that other calls got around is none.
+	if len(c.Missed) == 0 && c.Calls > 0 {
+		c.Obstacles = nil
+	}
 	slices.Sort(c.LostNames)
 	c.LostNames, c.Obstacles = slices.Compact(c.LostNames), slices.Compact(c.Obstacles)
 	return c.Outcome, context.Cause(ctx)

@@ -69,6 +69,14 @@ func TestWhatComparingGoSeesAndLeavesAlone(t *testing.T) {
 	})
 }
 
+func TestAnObstacleThatOtherCallsGotAroundIsNotTold(t *testing.T) {
+	r := testenv.New(t)
+	const code = "package p\n\nimport \"math/rand\"\n\nfunc One() int { return 1 }\n\nfunc Any() int { return rand.Int() + One() }\n"
+	readyToCompare(r, project{language: "go", files: map[string]string{"go.mod": "module p\n\ngo 1.25\n", "p.go": code}})
+	r.Write("p.go", strings.Replace(code, "return 1", "return 2 - 1", 1))
+	r.Run("check --compare refuse").Exits(0).Has("reached every changed function").Lacks("Not compared")
+}
+
 // The code aims only at files of the test's own, and tells what it could do by its result.
 func TestGeneratedCallsAreConfined(t *testing.T) {
 	r := testenv.New(t)
