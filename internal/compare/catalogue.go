@@ -47,7 +47,7 @@ func (c *catalogue) add(told [2][]*entry) {
 	}
 	for _, e := range c.entries[known:] {
 		if c.unit.language != source.Go {
-			e.fillGaps(c.entries)
+			c.infer(e)
 		}
 	}
 }

@@ -76,9 +76,13 @@ type unit struct {
 	launches    [2]launch
 	probes      [2]*probes
 	literals    *literals
+	edits       *edits
 	annotations annotations
 	// calls are the arguments that the tests passed, by functionKey.
 	calls map[string][]json.RawMessage
+	// plainer gives the unit with fewer probes, or is nil. A type that was taken for code makes
+	// a probe a syntax error.
+	plainer func() (*unit, error)
 }
 
 // comparison is one under way.
@@ -163,7 +167,8 @@ func (c *comparison) note(obstacle error) {
 
 func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
-	u.probes, u.literals = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, harvest(c.Scope, language, c.testsNear(files[newSide]))
+	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
+	u.literals = harvest(c.Scope, language, u.edits, c.testsNear(files[newSide]))
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}
@@ -192,6 +197,13 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 		return err
 	}
 	defer public.close()
+	if u.plainer != nil && slices.ContainsFunc(slices.Collect(maps.Values(public.problems)), isSyntaxError().MatchString) {
+		public.close()
+		if u, err = u.plainer(); err != nil {
+			return err
+		}
+		return c.compareUnit(ctx, u, limit)
+	}
 	maps.DeleteFunc(public.problems, func(path, _ string) bool {
 		return !slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return e.Path == path })
 	})
@@ -207,12 +219,14 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if !slices.ContainsFunc(public.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
 		limit /= 3
 	}
-	err = public.run(ctx, time.Now().Add(limit))
+	err = public.run(ctx, limit)
 	if c.Witness, c.Cause = public.witness, public.cause; c.collect(public) || err != nil || c.Witness != "" {
 		return err
 	}
 	return c.callDirectly(ctx, u, wanted)
 }
+
+var isSyntaxError = text.Regexp(`Syntax|Transform failed`)
 
 func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*source.Function]bool) error {
 	missed := map[string]bool{}
@@ -234,7 +248,7 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 	if !slices.ContainsFunc(direct.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
 		return nil
 	}
-	err = direct.run(ctx, time.Now().Add(directTime))
+	err = direct.run(ctx, directTime)
 	c.collect(direct)
 	c.Doubt = cmp.Or(c.Doubt, direct.witness)
 	return err

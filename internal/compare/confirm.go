@@ -48,6 +48,7 @@ func (s *search) confirmed(p program) (old, now string, ok bool) {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
 			fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed}
+			fresh.setup.Plain = true
 			defer fresh.close()
 			for i := 0; i < repeats/processes && (i == 0 || time.Since(started) < patience); i++ {
 				r := fresh.run(p, patientLimit)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"continuous-refactoring/internal/confine"
@@ -46,6 +47,8 @@ type setup struct {
 	Hidden []string `json:"hidden"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`
+	// Plain says that no hits are needed, which spares Python the time to add its probes.
+	Plain bool `json:"plain"`
 }
 
 type module struct {
@@ -62,6 +65,13 @@ type moduleFunction struct {
 	Probe int    `json:"probe"`
 }
 
+// request is a program for a driver.
+type request struct {
+	Steps program `json:"steps"`
+	// Hurried has a step skipped once it has passed one probe very often. That costs far less than a stall.
+	Hurried bool `json:"hurried,omitempty"`
+}
+
 // replyMark begins a driver's own lines. Whatever else comes is the code's output.
 const replyMark = "\x01\x02"
 
@@ -76,9 +86,10 @@ type reply struct {
 	// Failed says that it gave an error, and Makes the types of its results otherwise.
 	Failed bool     `json:"failed"`
 	Makes  []string `json:"makes"`
-	// Hits are the probes that it passed, each times 8 plus a measure of how often.
+	// Hits tell of the probes that it passed.
 	Hits []int `json:"hits"`
 
+	Process int               `json:"process"`
 	Entries []*entry          `json:"entries"`
 	Shapes  map[string]*shape `json:"shapes"`
 	// Problems say, by path, why a module cannot be loaded.
@@ -96,10 +107,13 @@ type driver struct {
 	// seed is that of Python's hashes.
 	seed int
 
-	work    workDir
-	in, out *os.File
-	lines   *bufio.Reader
-	stop    func()
+	work workDir
+	// usesFiles says that a call has changed the directory, so that it must be looked at after each program.
+	usesFiles bool
+	process   int
+	in, out   *os.File
+	lines     *bufio.Reader
+	stop      func()
 }
 
 func (d *driver) start() (hello reply, err error) {
@@ -129,12 +143,13 @@ func (d *driver) start() (hello reply, err error) {
 		d.out.Close()
 		d.work.remove()
 	}
-	d.send(d.setup)
+	d.send(encoded(d.setup))
 	if hello = d.receive(loadLimit); hello.died {
 		d.close()
 		return hello, fmt.Errorf("loading the code %s", text.Ellipsize(text.Line(hello.Saw), 300))
 	}
 	d.work.changes()
+	d.process = hello.Process
 	return hello, nil
 }
 
@@ -150,9 +165,14 @@ func (d *driver) close() {
 }
 
 // send leaves it to receive to notice a driver that is gone.
-func (d *driver) send(message any) {
+func (d *driver) send(lines []byte) {
 	d.in.SetWriteDeadline(time.Now().Add(loadLimit))
-	json.NewEncoder(d.in).Encode(message)
+	d.in.Write(lines)
+}
+
+func encoded(message any) []byte {
+	line, _ := json.Marshal(message)
+	return append(line, '\n')
 }
 
 func (d *driver) receive(limit time.Duration) (r reply) {
@@ -194,29 +214,77 @@ func (d *driver) withoutAccidents(s string) string {
 	return s
 }
 
-// run gives a reply for each step, up to the one that ended the program.
-func (d *driver) run(p program, limit time.Duration) (replies []reply) {
-	if d.stop == nil {
-		if _, err := d.start(); err != nil {
-			return []reply{{Skipped: true}}
-		}
+func (d *driver) isReady() bool {
+	if d.stop != nil {
+		return true
 	}
-	if i := slices.IndexFunc(p, func(s step) bool { return s.Op == writeOp }); i >= 0 {
+	_, err := d.start()
+	return err == nil
+}
+
+// run gives a reply for each step, up to the one that ended the program.
+func (d *driver) run(p program, limit time.Duration) []reply {
+	return d.runAlone(p, encoded(request{Steps: p}), limit)
+}
+
+func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
+	if !d.isReady() {
+		return []reply{{Skipped: true}}
+	}
+	if i := slices.IndexFunc(p, isWrite); i >= 0 {
 		d.work.furnish(p[i].Args[0].Value.Text)
 		defer d.work.furnish(sampleText)
 	}
-	d.send(p)
+	d.send(line)
+	replies := d.repliesTo(p, limit)
+	if d.stop == nil {
+		return replies
+	}
+	if changes := d.work.changes(); changes != "" {
+		d.usesFiles = true
+		replies[len(replies)-1].Saw += ", and left " + d.withoutAccidents(changes)
+	}
+	return replies
+}
+
+func isWrite(s step) bool { return s.Op == writeOp }
+
+func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 	for range p {
 		r := d.receive(limit)
 		if replies = append(replies, r); r.died {
 			d.close()
-			return replies
-		} else if r.Misuse || r.Skipped {
+		}
+		if r.died || r.Misuse || r.Skipped {
 			break
 		}
 	}
-	if changes := d.work.changes(); changes != "" {
-		replies[len(replies)-1].Saw += ", and left " + d.withoutAccidents(changes)
+	return replies
+}
+
+// runAll runs programs, whose requests are lines, until one dies or it is too late. Unless files
+// are in play it sends them at once, so that the driver never waits.
+func (d *driver) runAll(batch []program, lines [][]byte, until time.Time) (replies [][]reply) {
+	isPiped := d.isReady() && !d.usesFiles && !slices.ContainsFunc(batch, func(p program) bool { return slices.ContainsFunc(p, isWrite) })
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	if isPiped {
+		sending.Go(func() { d.send(slices.Concat(lines...)) })
+	}
+	for i, p := range batch {
+		if isPiped {
+			replies = append(replies, d.repliesTo(p, stepLimit))
+		} else {
+			replies = append(replies, d.runAlone(p, lines[i], stepLimit))
+		}
+		if d.stop == nil || time.Now().After(until) {
+			d.close()
+			return replies
+		}
+	}
+	if isPiped && d.work.changes() != "" {
+		d.usesFiles = true
+		return d.runAll(batch, lines, until)
 	}
 	return replies
 }

@@ -2,12 +2,10 @@ package compare
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/source"
-	"continuous-refactoring/internal/text"
 )
 
 // entry is something that a caller can use: a function, a constructor, a method, a field
@@ -30,6 +28,8 @@ type entry struct {
 	// own, and what only serves to make arguments.
 	Private  bool `json:"private"`
 	Borrowed bool `json:"borrowed"`
+	// OfClass marks a method that is called on its class.
+	OfClass bool `json:"ofClass"`
 
 	function *source.Function
 	// calls are the arguments that the tests passed, by parameter.
@@ -39,6 +39,8 @@ type entry struct {
 	// weight is how often to call it. The rest counts how that went.
 	weight                int
 	agreed, noisy, stalls int
+	// iterates says that it has given an iterator.
+	iterates bool
 }
 
 type parameter struct {
@@ -56,6 +58,14 @@ type parameter struct {
 	shape *shape
 	// guessed says that nothing shows which type is meant.
 	guessed bool
+}
+
+// alone gives the parameter for one of its arguments.
+func (p *parameter) alone(keyword string) *parameter {
+	if !p.Rest && !p.Keywords {
+		return p
+	}
+	return &parameter{Name: p.Name, shape: p.shape.itemsFor(keyword), guessed: p.guessed}
 }
 
 func (e *entry) key() string { return e.Owner + " " + string(e.Op) + " " + e.Name }
@@ -123,36 +133,8 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 		if p.Default != nil {
 			p.shape.learn(*p.Default)
 		}
-		if !p.Rest && !p.Keywords {
-			p.widen(a.script)
-		}
 	}
 }
-
-// widen adds the types that a parameter is plainly meant for, though no test passed one.
-func (p *parameter) widen(script bool) {
-	s := p.shape
-	isOpen := p.Annotation == "" || strings.Contains(p.Annotation, "Any") || typeVar().MatchString(p.Annotation)
-	if isOpen && (standsIn().MatchString(p.Name) || isPayload().MatchString(p.Name) && len(s.options) > 1) {
-		s.options = append(s.options, &shape{Kind: anyKind})
-	}
-	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
-		s.options = append(s.options, &shape{Kind: funcKind})
-	}
-	if list := s.optionFor(value{Kind: listKind}); !script && list != nil && isIterable().MatchString(p.Name) && p.Annotation == "" {
-		s.options = append(s.options, &shape{Kind: listKind, Type: "iterator", elem: list.elem})
-	}
-	if !script {
-		s.addIterables()
-	}
-}
-
-var (
-	// standsIn matches what is given back, or started from, and never looked into.
-	standsIn   = text.Regexp(`^(default|default_?[vV]alue|fallback|initial|fill_?[vV]alue|pad)$`)
-	isPayload  = text.Regexp(`^(value|val|item|element)$`)
-	isIterable = text.Regexp(`^(iterable|seq|it)$`)
-)
 
 // learnCall takes a call's arguments: by name from Python, and by position from JavaScript.
 func (e *entry) learnCall(call value) {
@@ -193,37 +175,4 @@ func scriptParameters(fn *source.Function) (all []*parameter) {
 		all = append(all, p)
 	}
 	return all
-}
-
-// uses are the ways of using a parameter, written as NAME, that tell its type.
-var uses = []struct {
-	pattern string
-	shape   shape
-}{
-	{`\bNAME\.(split|strip|[lr]strip|lower|upper|startswith|endswith|splitlines|trim\w*|to(Lower|Upper)Case|startsWith|endsWith|charAt|charCodeAt|substring|replace(All)?)\(`, shape{Kind: textKind}},
-	{`\bNAME *([<>]=?|[-/%]|//|\*\*) *-?\d|\d *([<>]=?|[-/]) *NAME\b[^.(\[]|\brange\(NAME\)`, shape{Kind: intKind}},
-	{`\bsum\(NAME\)`, shape{Kind: listKind, elem: union(&shape{Kind: intKind})}},
-}
-
-// fillGaps finds a type for each parameter that the tests and annotations say nothing of: from
-// one of the same name beside it, from how it is used, or by a guess.
-func (e *entry) fillGaps(others []*entry) {
-	for _, p := range slices.DeleteFunc(slices.Clone(e.Parameters), func(p *parameter) bool { return !p.shape.isEmpty() || p.Rest || p.Keywords }) {
-		for _, other := range others {
-			isKin := other.Owner == e.Owner && e.Owner != ""
-			if i := slices.IndexFunc(other.Parameters, func(q *parameter) bool { return q.Name == p.Name && !q.shape.isEmpty() && !q.guessed }); i >= 0 && (isKin || p.shape.isEmpty()) {
-				p.shape, p.guessed = other.Parameters[i].shape, !isKin
-			}
-		}
-		for _, use := range uses {
-			if fn := e.function; fn != nil && (p.guessed || p.shape.isEmpty()) && plainName().MatchString(p.Name) &&
-				regexp.MustCompile(strings.ReplaceAll(use.pattern, "NAME", regexp.QuoteMeta(p.Name))).MatchString(fn.File.Content[fn.Body:fn.End]) {
-				p.shape, p.guessed = union(&use.shape), false
-			}
-		}
-		if p.shape.isEmpty() && !p.Optional {
-			numbers := union(&shape{Kind: intKind})
-			p.shape, p.guessed = union(&shape{Kind: intKind}, &shape{Kind: textKind}, &shape{Kind: listKind, elem: numbers}), true
-		}
-	}
 }

@@ -13,13 +13,19 @@ type generator struct {
 	language  source.Language
 	catalogue *catalogue
 	literals  *literals
+	leanings  leanings
+	// heard are texts that calls gave.
+	heard []string
 	// made holds, by type, programs that have made an object of it.
 	made map[string][]program
-	// deadlocks counts the programs that stalled in a callback.
-	deadlocks int
+	// deadlocks counts the programs that stalled in a callback, and slowRuns those that did on a large number.
+	deadlocks, slowRuns int
 
 	// The rest is about the program in hand.
-	program   program
+	program program
+	// donor is another that it may take from, and focus the entry that it is about. Both may be nil.
+	donor     program
+	focus     *entry
 	entry     *entry
 	parameter *parameter
 	cursor    int
@@ -47,7 +53,7 @@ func (g *generator) replay(e *entry, call map[*parameter]value) program {
 
 // around writes a program that calls e.
 func (g *generator) around(e *entry) program {
-	if e.Owner != "" && g.chance(12) {
+	if g.focus, g.donor = e, nil; e.Owner != "" && g.chance(12) {
 		return g.workout(e)
 	}
 	if g.chance(15) {
@@ -80,16 +86,29 @@ func (g *generator) around(e *entry) program {
 // varied writes a program that is much like p.
 func (g *generator) varied(p program) program {
 	g.begin(p)
+	for _, s := range p {
+		if s.entry != nil && len(s.entry.literals) > 0 && (g.focus == nil || s.entry.weight > 0) {
+			g.focus = s.entry
+		}
+	}
 	for more := true; more && len(g.program) > 0; more = g.chance(40) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
-		switch choice := g.IntN(20); {
-		case choice < 11:
-			g.varyArgument(i)
-		case choice < 13:
+		switch choice := g.IntN(100); {
+		case choice < 60:
+			g.varyArgument(g.stepWithArguments())
+		case choice < 66:
+			g.cross(g.stepWithArguments())
+		case choice < 71:
+			g.substitute(g.stepWithArguments())
+		case choice < 76:
 			g.twin(i)
-		case choice == 13 && len(g.program) > 1:
+		case choice < 80:
+			g.share(i)
+		case choice < 84 && g.interleave(i):
+		case choice < 86 && g.derive():
+		case choice < 88 && len(g.program) > 1:
 			g.program = g.program.without(i)
-		case choice < 16: // Something happens in between.
+		case choice < 93: // Something happens in between.
 			g.insertAt(i, g.extend)
 		default:
 			g.extend()
@@ -106,9 +125,25 @@ func (g *generator) insertAt(i int, write func()) {
 	g.program = append(g.program, rest.shifted(i, len(g.program)-i)...)
 }
 
-func (g *generator) varyArgument(i int) {
-	for ; i > 0 && len(g.program[i].Args) == 0 && (g.program[i].entry == nil || len(g.program[i].entry.Parameters) == 0); i-- {
+// stepWithArguments favours those that have something in them to change.
+func (g *generator) stepWithArguments() int {
+	chosen, total := len(g.program)-1, 0
+	for i, s := range g.program {
+		weight := 0
+		if s.entry != nil && len(s.entry.Parameters) > 0 {
+			weight = 1
+		}
+		if slices.ContainsFunc(s.Args, func(a argument) bool { return a.Value.Kind != refKind }) {
+			weight = 4
+		}
+		if total += weight; weight > 0 && g.IntN(total) < weight {
+			chosen = i
+		}
 	}
+	return chosen
+}
+
+func (g *generator) varyArgument(i int) {
 	s := g.program[i]
 	if s.entry != nil && (len(s.Args) == 0 || g.chance(12)) {
 		// Other arguments may be given, or left out.
@@ -127,15 +162,14 @@ func (g *generator) varyArgument(i int) {
 	g.replaceArguments(i, func() ([]argument, bool) {
 		args := slices.Clone(s.Args)
 		a := &args[g.IntN(len(args))]
+		if other := &args[g.IntN(len(args))]; a.Value.Kind == boolKind || a.Value.Kind == refKind {
+			a = other
+		}
 		if g.parameter, g.cursor = a.parameter, g.Int(); s.entry != nil {
 			g.entry = s.entry
 		}
-		whole := a.parameter.shape
-		if (a.parameter.Rest || a.parameter.Keywords) && s.entry != nil {
-			whole = nil
-		}
 		var ok bool
-		a.Value, ok = g.resolved(g.mutated(a.Value, whole, 0), 1)
+		a.Value, ok = g.resolved(g.mutated(a.Value, a.parameter.alone(a.Keyword).shape, 0), 1)
 		return args, ok
 	})
 }
@@ -208,7 +242,8 @@ func (g *generator) observed() program {
 			}
 		}
 	}
-	if slices.ContainsFunc(g.program, func(s step) bool { return s.entry != nil && s.entry.stalls > 0 }) {
+	// A stall costs as much as thousands of programs, so each makes large numbers much rarer.
+	if g.IntN(1<<min(3*g.slowRuns, 20)) > 0 {
 		return g.program.rewritten(tamed)
 	}
 	return g.program
@@ -217,6 +252,8 @@ func (g *generator) observed() program {
 func tamed(v value) value {
 	if v.isLarge() {
 		v.Text = strconv.Itoa(len(v.Text))
+	} else if v.mayBeSlow() {
+		v.Text = longNumber().ReplaceAllString(v.Text, "")
 	}
 	return v
 }

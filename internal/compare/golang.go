@@ -153,7 +153,7 @@ func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
 	}
 	for _, f := range files {
 		if len(f.Functions) > 0 {
-			b.put(f.Path, p.instrumented(f, "zzdriver.Hit", true, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
+			b.put(f.Path, p.instrumented(f, false, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
 		}
 	}
 	sources, _ := goDriver.ReadDir("drivers/godriver")

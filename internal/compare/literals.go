@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,19 +12,17 @@ import (
 
 // literals are the strings and numbers that the project itself thinks worth writing down.
 type literals struct {
-	// near are those of the changed code, code those of its files, and all has the tests' too.
-	near, code, all []source.Literal
-	tests           []*source.File
+	// edited are those of the edited lines, near those of the changed functions, code those of
+	// their files, and all has the tests' too.
+	edited, near, code, all []source.Literal
+	// separators are the short texts of the code that may stand between items.
+	separators []string
+	patterns   []*syntax.Regexp
+	tests      []*source.File
 }
 
-func harvest(scope *Scope, language source.Language, tests []*source.File) *literals {
-	l := &literals{tests: tests}
-	changed := map[string]bool{}
-	for _, part := range scope.change.Parts {
-		for _, fn := range part.Functions {
-			changed[nameOf(fn)] = true
-		}
-	}
+func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
+	l, changed := &literals{tests: tests, edited: withPieces(edits.literals)}, changedNames(scope.change)
 	seen := [2]map[source.Literal]bool{{}, {}}
 	for side, files := range [][]*source.File{scope.change.Old, scope.change.New} {
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
@@ -43,11 +42,15 @@ func harvest(scope *Scope, language source.Language, tests []*source.File) *lite
 			l.near = append(l.near, literal, literal)
 		}
 	}
-	for _, literal := range slices.Clone(l.near) {
-		for _, piece := range pieces().FindAllString(literal.Text, 12) {
-			l.near = append(l.near, source.Literal{Text: piece})
+	for _, literal := range slices.Concat(l.near, l.near, l.code) {
+		if pattern := readPattern(literal.Text); pattern != nil {
+			l.patterns = append(l.patterns, pattern)
+		}
+		if plain := spacing().ReplaceAllString(literal.Text, ""); plain != "" && len(plain) <= 4 && !strings.ContainsFunc(plain, isWordRune) {
+			l.separators = append(l.separators, plain)
 		}
 	}
+	l.near = withPieces(l.near)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {
 		l.all = append(l.all, usable(f.Literals(0, len(f.Content)))...)
@@ -55,13 +58,26 @@ func harvest(scope *Scope, language source.Language, tests []*source.File) *lite
 	return l
 }
 
-// pieces takes a format or a regular expression apart.
-var pieces = text.Regexp(`\pL+|[^\pL\\]`)
+var (
+	pieces = text.Regexp(`\pL+|[^\pL\\]`)
+	// spacing matches what a pattern that splits has besides the separator.
+	spacing = text.Regexp(`\\s[*+]?|\\`)
+)
+
+// withPieces adds those of formats and regular expressions.
+func withPieces(all []source.Literal) []source.Literal {
+	for _, literal := range all {
+		for _, piece := range pieces().FindAllString(literal.Text, 12) {
+			all = append(all, source.Literal{Text: piece})
+		}
+	}
+	return all
+}
 
 func usable(all []source.Literal) []source.Literal {
-	const longest = 2000
-	all = slices.DeleteFunc(all, func(l source.Literal) bool { return len(l.Text) > longest })
 	for i, l := range all {
+		l.Text = l.Text[:min(len(l.Text), longestText)]
+		all[i] = l
 		if !utf8.ValidString(l.Text) {
 			all[i].Text = escapeRawBytes(l.Text)
 		}
@@ -89,7 +105,7 @@ func (l *literals) naming(name string) (found []source.Literal) {
 				continue
 			}
 			if strings.Contains(f.Content[fn.Body:fn.End], name+"(") {
-				found = append(found, usable(f.Literals(from, fn.End))...)
+				found = slices.Concat(found, usable(f.Literals(from, fn.End)), usable(f.LiteralsOf(fn.Words())))
 			}
 			from = fn.End
 		}

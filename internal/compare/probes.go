@@ -15,25 +15,35 @@ type probes struct {
 	functions []*source.Function
 	numbers   map[*source.Function]int
 	count     int
-	// branches gives the function that each further one is in.
-	branches map[int]*source.Function
+	// branches says where each further one is.
+	branches map[int]place
 }
 
-// around gives the function that a hit is in, or nil. Python's driver numbers the jumps
-// between lines by itself, with the function's probe in the high bits.
-func (p *probes) around(hit int) *source.Function {
-	probe := hit / 8
-	if probe >= 1<<26 {
-		probe >>= 26
+// place is a line of a function.
+type place struct {
+	function *source.Function
+	line     int
+}
+
+// A hit is a probe's number, and in its low bits a measure of how often it was passed.
+const countBits = 3
+
+// placeOf gives no function for a hit that is in none. Python's driver numbers branches by
+// itself, from the function's probe, the line, and a count within that.
+func (p *probes) placeOf(hit int) place {
+	const functionShift, lineShift = 26, 6
+	probe, line := hit>>countBits, 0
+	if probe >= 1<<functionShift {
+		probe, line = probe>>functionShift, probe%(1<<functionShift)>>lineShift
 	}
-	if probe >= 0 && probe < len(p.functions) {
-		return p.functions[probe]
+	if probe > 0 && probe < len(p.functions) {
+		return place{p.functions[probe], max(line, p.functions[probe].Line)}
 	}
 	return p.branches[probe]
 }
 
 func newProbes(files []*source.File) *probes {
-	p := &probes{functions: []*source.Function{nil}, numbers: map[*source.Function]int{}, branches: map[int]*source.Function{}}
+	p := &probes{functions: []*source.Function{nil}, numbers: map[*source.Function]int{}, branches: map[int]place{}}
 	for _, f := range files {
 		for _, fn := range f.Functions {
 			p.numbers[fn], p.functions = len(p.functions), append(p.functions, fn)
@@ -61,24 +71,40 @@ type insertion struct {
 	text   string
 }
 
-// instrumented gives a Go or JavaScript file that calls hit at each probe. No line moves.
-// With blocksOnly, functions without braces go without.
-func (p *probes) instrumented(f *source.File, hit string, blocksOnly bool, further ...insertion) string {
+// instrumented gives a Go or JavaScript file that tells its driver of each probe. No line moves.
+// With blocksOnly, JavaScript has none inside expressions.
+func (p *probes) instrumented(f *source.File, blocksOnly bool, further ...insertion) string {
+	hit := map[source.Language]string{source.Go: "zzdriver.Hit", source.JavaScript: "globalThis.__probe"}[f.Language]
+	insert := func(offset int, format string, args ...any) {
+		further = append(further, insertion{offset, fmt.Sprintf(format, args...)})
+	}
 	for _, fn := range f.Functions {
-		if call := fmt.Sprintf("%s(%d)", hit, p.numbers[fn]); f.Content[fn.Body-1] == '{' {
-			further = append(further, insertion{fn.Body, call + ";"})
+		if f.Content[fn.Body-1] == '{' {
+			insert(fn.Body, "%s(%d);", hit, p.numbers[fn])
 		} else if !blocksOnly {
-			further = append(further, insertion{fn.Body, "(" + call + ", "}, insertion{fn.End, ")"})
+			insert(fn.Body, "(%s(%d), ", hit, p.numbers[fn])
+			insert(fn.End, ")")
 		}
 	}
-	for _, offset := range f.Branches() {
-		further = append(further, insertion{offset, fmt.Sprintf("%s(%d);", hit, p.count)})
-		for _, fn := range f.Functions {
-			if fn.Body <= offset && offset < fn.End {
-				p.branches[p.count] = fn
-			}
+	branches := f.Branches()
+	if blocksOnly {
+		branches.Conditions, branches.Operands = nil, nil
+	}
+	for _, offset := range branches.Blocks {
+		insert(offset, "%s(%d);", hit, p.add(f, offset))
+	}
+	for _, c := range slices.DeleteFunc(branches.Conditions, func(c [2]int) bool { return bodyAround(f, c[0]) == nil }) {
+		// Go's form is an untyped boolean, so it fits wherever the condition did.
+		if yes, no := p.add(f, c[0]), p.add(f, c[0]); f.Language == source.Go {
+			insert(c[0], "(zzdriver.Branch(%d, %d, zzdriver.Bool(", yes, no)
+			insert(c[1], ")) != 0)")
+		} else {
+			insert(c[0], "(")
+			insert(c[1], ") ? !%s(%d) : %[1]s(%[3]d)", hit, yes, no)
 		}
-		p.count++
+	}
+	for _, o := range slices.DeleteFunc(branches.Operands, func(o source.Operand) bool { return bodyAround(f, o.Offset) == nil }) {
+		insert(o.Offset, map[string]string{"&&": " !%s(%d) && ", "||": " %s(%d) || ", "??": " %s(%d) ?? ", "?": " %s(%d) ? 0 : "}[o.Operator], hit, p.add(f, o.Offset))
 	}
 	slices.SortStableFunc(further, func(a, b insertion) int { return a.offset - b.offset })
 	var out strings.Builder
@@ -88,4 +114,21 @@ func (p *probes) instrumented(f *source.File, hit string, blocksOnly bool, furth
 		done = i.offset
 	}
 	return out.String() + f.Content[done:]
+}
+
+// add numbers a branch.
+func (p *probes) add(f *source.File, offset int) int {
+	p.branches[p.count] = place{bodyAround(f, offset), 1 + strings.Count(f.Content[:offset], "\n")}
+	p.count++
+	return p.count - 1
+}
+
+// bodyAround gives the innermost function at an offset, or nil if that is not in its body.
+func bodyAround(f *source.File, offset int) *source.Function {
+	for _, fn := range slices.Backward(f.Functions) {
+		if fn.Start < offset && offset < fn.End {
+			return map[bool]*source.Function{true: fn}[fn.Body <= offset]
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
-	"continuous-refactoring/internal/text"
 )
 
 // dice makes the seeded choices of one comparison.
@@ -28,15 +28,9 @@ func pick[T any](d dice, from []T) (picked T) {
 const pastUint64 = "18446744073709551616000"
 
 var (
-	oddTexts = []string{
-		"", " ", "  ", "\t", "\n", "\r\n", "\r", "\v", "\f", "\x00", "\x1f", "\x7f", "\u0085", "\u00a0", "\u2003", "\u2028", "\ufeff", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "e\u0301", "日本", "😀", "٣", "²", "º", "ⅰ", "ⓐ", "𐐀",
-		"a", "b", "A", "z", "Z", "ab", "0", "1", "9", "00", "-1", "+1", "1.5", "1e3", "1E3", "007", "0b1", "0o7", "0X1F", "Infinity", "NaN", "0x1f", "1_0", ".", "..", ",", ";", ":", "=", "-", "--", "_", "__", "+", "*", "/", "//", "\\", "|", "&", "?", "#", "@", "~", "^", "!",
-		"%", "%s", "%20", "%2F", "$", "$&", "$1", "\"", "'", "`", "(", ")", "[", "]", "{", "}", "{}", "<", ">", "true", "null", "a.txt", "d", "__proto__", "constructor", pastUint64,
-	}
 	oddIntegers = strings.Fields(`0 1 -1 2 3 4 5 7 8 9 10 11 12 13 16 31 32 63 64 99 100 101 111 127 128 255 256 999 1000 1001 1023 1024 65535 65536 999999 1000000 2147483647 2147483648 -2147483648
 		4294967295 4294967296 9007199254740991 9007199254740993 9223372036854775807 -9223372036854775808 18446744073709551615`)
 	oddFloats = []float64{0, math.Copysign(0, -1), 0.1, 0.2, 0.5, 1.5, 2.5, -0.5, -1.5, 0.999, 0.9999999, 1.005, 999.95, 999.9999, 1e-7, 1e-300, 1e15, 1e21, 1e300, 1.0 / 3}
-	digitRun  = text.Regexp(`\d+`)
 )
 
 // literal draws a string or a number from the project. Those of a test that names the
@@ -44,8 +38,9 @@ var (
 func (g *generator) literal(isNumber bool) (string, bool) {
 	from := pick(g.dice, [][]source.Literal{g.literals.near, g.literals.code, g.literals.all})
 	at := g.Int()
-	if len(g.entry.literals) > 0 && g.chance(60) {
-		from, at = g.entry.literals, g.cursor
+	// What only makes an argument, as a reader, takes the texts of the entry that will get it.
+	if e := cmp.Or(map[bool]*entry{true: g.focus}[g.entry.Borrowed || len(g.entry.literals) == 0], g.entry); len(e.literals) > 0 && g.chance(60) {
+		from, at = e.literals, g.cursor
 	}
 	const farthest = 40
 	for i := range min(len(from), farthest) {
@@ -59,82 +54,6 @@ func (g *generator) literal(isNumber bool) (string, bool) {
 	return "", false
 }
 
-func (g *generator) freshText() string {
-	s, found := g.literal(false)
-	if !found || g.chance(20) {
-		s = g.token()
-	} else if len(g.scalars) > 0 && g.chance(20) {
-		s = g.composed()
-	}
-	for g.chance(35) {
-		s = g.mutatedText(s)
-	}
-	return s
-}
-
-func (g *generator) token() string {
-	switch near := pick(g.dice, g.literals.near); {
-	case near.Text != "" && g.chance(35):
-		return near.Text
-	case g.chance(3) && g.language == source.Go:
-		return string(rune(rawByte + pick(g.dice, []int{0x80, 0xc3, 0xff})))
-	case g.chance(1) && g.language != source.Go:
-		return loneSurrogate
-	case g.chance(10):
-		return string(rune(' ' + g.IntN(95)))
-	}
-	return pick(g.dice, oddTexts)
-}
-
-func (g *generator) mutatedText(s string) string {
-	const longest = 5000
-	r := []rune(s)
-	i := g.IntN(len(r) + 1)
-	j := min(len(r), i+1+g.IntN(1+g.IntN(6)))
-	before, span, after := string(r[:i]), string(r[i:j]), string(r[j:])
-	switch g.IntN(17) {
-	case 16:
-		s = g.token()
-	case 14: // A line's end is where comments and stray characters go.
-		line, rest, _ := strings.Cut(span+after, "\n")
-		s = before + line + g.token() + pick(g.dice, []string{"", g.token()}) + map[bool]string{true: "\n" + rest}[strings.Contains(span+after, "\n")]
-	case 15:
-		s = g.composed()
-	case 0, 1:
-		s = before + g.token() + span + after
-	case 2:
-		s = g.token() + s
-	case 3, 4:
-		s += g.token()
-	case 5:
-		s = before + g.token() + after
-	case 6:
-		s = before + after
-	case 7:
-		s = pick(g.dice, []string{before, span + after})
-	case 8:
-		s = before + span + span + after
-	case 9:
-		s = pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s), before + strings.ToUpper(span) + after})
-	case 10:
-		other, _ := g.literal(false)
-		s = pick(g.dice, []string{s + other, s + g.token() + other, s + g.token() + s, before + other[len(string([]rune(other)[:g.IntN(len([]rune(other))+1)])):]})
-	case 11, 12:
-		if run := pick(g.dice, digitRun().FindAllStringIndex(s, -1)); run != nil {
-			s = s[:run[0]] + pick(g.dice, []string{"0" + s[run[0]:run[1]], g.freshInteger(nil), g.mutatedInteger(s[run[0]:run[1]], nil), "0", s[run[0]:run[1]] + ".5", s[run[0]:run[1]] + "6789", g.digits(run[1] - run[0]), g.digits(6), pastUint64}) + s[run[1]:]
-		} else {
-			token := g.token()
-			s = token + s + token
-		}
-	case 13: // Lengths have boundaries too.
-		length, _ := strconv.Atoi(g.freshInteger(nil))
-		if unit := []rune(span + "a")[:1]; length > len(r) && length < longest {
-			s = before + strings.Repeat(string(unit), length-len(r)) + span + after
-		}
-	}
-	return text.Truncate(s, longest)
-}
-
 func (g *generator) digits(n int) (s string) {
 	for range n {
 		s += strconv.Itoa(g.IntN(10))
@@ -144,6 +63,9 @@ func (g *generator) digits(n int) (s string) {
 
 func (g *generator) freshInteger(s *shape) string {
 	n := strconv.Itoa(g.IntN(8) - 1)
+	if len(g.scalars) > 0 && g.chance(8) { // An index or a width matters most around a length.
+		n = strconv.Itoa(len(pick(g.dice, g.scalars).Text) + g.IntN(3) - 1)
+	}
 	switch literal, found := g.literal(true); {
 	case g.chance(30):
 	case found && g.chance(60):
@@ -217,8 +139,8 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 	other, _ := strconv.ParseFloat(literal, 64)
 	whole, _ := strconv.ParseFloat(g.freshInteger(nil), 64)
 	f = pick(g.dice, []float64{-f, f + 0.5, f * 10, f / 10, f * other, f + pick(g.dice, oddFloats), math.Round(f), math.Nextafter(f, 0), other, other, whole, whole / 1000, whole - 0.001, pick(g.dice, oddFloats), g.NormFloat64() * 100})
-	// Outside Go, only the tests show whether a function is meant for these.
-	mayBeOdd := g.language == source.Go || s != nil && slices.ContainsFunc(s.Samples, func(v value) bool { return strings.ContainsAny(v.Text, "NIni") })
+	// Outside Go, only the code and the tests show whether a function is meant for these.
+	mayBeOdd := g.language == source.Go || g.leanings.toNaN || s != nil && slices.ContainsFunc(s.Samples, func(v value) bool { return strings.ContainsAny(v.Text, "NIni") })
 	if mayBeOdd && g.chance(6) {
 		f = pick(g.dice, []float64{math.NaN(), math.Inf(1), math.Inf(-1)})
 	} else if !mayBeOdd && (math.IsNaN(f) || math.IsInf(f, 0)) {

@@ -28,30 +28,12 @@ func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 	if err := os.WriteFile(script, scriptDriver, 0o600); err != nil {
 		return nil, err
 	}
-	var u *unit
-	// A type that was taken for a function makes the probes a syntax error.
-	for _, blocksOnly := range []bool{false, true} {
-		if u, err = c.scriptUnit(node, script, blocksOnly); err != nil {
-			return nil, fmt.Errorf("cannot copy the code: %w", err)
-		}
-		if blocksOnly || !hasTypes(c.Scope.files) || !u.hasSyntaxError(ctx) {
-			break
-		}
-	}
-	return []*unit{u}, nil
-}
-
-func hasTypes(files []*source.File) bool {
-	return slices.ContainsFunc(files, func(f *source.File) bool { return !strings.HasSuffix(f.Path, "js") })
-}
-
-func (u *unit) hasSyntaxError(ctx context.Context) bool {
-	s, err := newSearch(ctx, u, false, nil)
+	u, err := c.scriptUnit(node, script, false)
 	if err != nil {
-		return false
+		return nil, err
 	}
-	defer s.close()
-	return len(s.problems) > 0
+	u.plainer = func() (*unit, error) { return c.scriptUnit(node, script, true) }
+	return []*unit{u}, nil
 }
 
 func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, error) {
@@ -61,7 +43,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 	onBothSides(func(side int) {
 		l, probed := launch{args: []string{node, "--no-warnings", script}}, map[string]string{}
 		for _, f := range files[side] {
-			probed[f.Path] = u.probes[side].instrumented(f, "globalThis.__probe", blocksOnly, insertion{len(f.Content), exposing(f)})
+			probed[f.Path] = u.probes[side].instrumented(f, blocksOnly, insertion{len(f.Content), exposing(f)})
 			l.setup.Modules = append(l.setup.Modules, module{Path: f.Path, Support: slices.Contains(c.Scope.support, f)})
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
@@ -69,7 +51,10 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, script, l.setup.Root})
 		u.launches[side] = l
 	})
-	return u, errors.Join(errs[:]...)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, fmt.Errorf("cannot copy the code: %w", err)
+	}
+	return u, nil
 }
 
 // exposing gives code that hands the driver a module's own functions, for direct calls.

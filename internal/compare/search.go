@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,15 +26,9 @@ type search struct {
 	// sides agreed.
 	wanted, reached map[*source.Function]bool
 	problems        map[string]string
-	// seen are the probes that were passed. corpus has the programs that passed one first,
-	// and near those among them that reached the change.
-	seen         [2]map[int]bool
-	corpus, near []program
-	// through has a few programs for each probe inside the change, so that a rare branch gets
-	// as many tries as a common one.
-	through     map[int][]program
-	changedHits []int
-	calls       int
+	corpus          *corpus
+	clock           clock
+	calls           int
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
 	// witness is a difference that is confirmed, and guess one that rests on a guessed type.
@@ -42,16 +37,17 @@ type search struct {
 }
 
 const (
-	batchSize = 24
+	// A batch has as many programs as take about batchTime.
+	fewestInBatch, mostInBatch, batchTime = 8, 128, 40 * time.Millisecond
 	// A search ends when this many programs have shown nothing new.
-	enough = 12000
+	enough = 30000
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
 	mostDoubts = 6
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, seen: [2]map[int]bool{{}, {}}, through: map[int][]program{}}
-	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, made: map[string][]program{}}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus()}
+	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
 	onBothSides(func(side int) {
@@ -87,22 +83,27 @@ func onBothSides(work func(side int)) {
 func (s *search) close() { onBothSides(func(side int) { s.drivers[side].close() }) }
 
 // run searches until it has a witness, has learned all that it will, or the time is up.
-func (s *search) run(ctx context.Context, until time.Time) error {
+func (s *search) run(ctx context.Context, limit time.Duration) error {
+	s.clock = newClock(limit)
 	opening := s.opening()
-	for idle := 0; s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && time.Now().Before(until) && idle < 50; {
+	for idle, size := 0, fewestInBatch; s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && !s.clock.isUp() && idle < 50; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		n := min(len(opening), batchSize/2)
+		n := min(len(opening), size*3/4)
 		batch := slices.Clone(opening[:n])
 		opening = opening[n:]
-		for range batchSize - n {
+		for range size - n {
 			batch = append(batch, s.next())
 		}
 		if batch = slices.DeleteFunc(batch, func(p program) bool { return len(p) == 0 }); len(batch) == 0 {
 			idle++
 		}
-		s.try(batch, until)
+		if s.try(batch) < batchTime {
+			size = min(size*2, mostInBatch)
+		} else {
+			size = max(size*3/4, fewestInBatch)
+		}
 	}
 	return nil
 }
@@ -128,13 +129,9 @@ func (s *search) opening() (programs []program) {
 }
 
 func (s *search) next() program {
-	switch {
-	case len(s.changedHits) > 0 && s.chance(35):
-		return s.varied(pick(s.dice, s.through[pick(s.dice, s.changedHits)]))
-	case len(s.near) > 0 && s.chance(35):
-		return s.varied(s.near[len(s.near)-1-s.IntN(1+s.IntN(len(s.near)))])
-	case len(s.corpus) > 0 && s.chance(15):
-		return s.varied(pick(s.dice, s.corpus))
+	if p := s.corpus.choose(s.dice); p != nil {
+		s.donor = s.corpus.choose(s.dice)
+		return s.varied(p)
 	}
 	// An entry that seems far may still reach the change, through an interface or a table.
 	weight := func(e *entry) int {
@@ -158,22 +155,32 @@ func (s *search) next() program {
 	return nil
 }
 
-// try runs a batch on both sides, and learns from each program.
-func (s *search) try(batch []program, until time.Time) {
+// try runs a batch on both sides, learns from each program, and gives the time that they ran for.
+func (s *search) try(batch []program) time.Duration {
+	var lines [][]byte
+	for _, p := range batch {
+		lines = append(lines, encoded(request{p, p.contains(value.mayBeSlow)}))
+	}
 	var replies [2][][]reply
+	var before, after [2]share
+	started := time.Now()
 	onBothSides(func(side int) {
-		for _, p := range batch {
-			r := s.drivers[side].run(p, stepLimit)
-			// The rest of the batch was written before that was known.
-			if replies[side] = append(replies[side], r); r[len(r)-1].died || time.Now().After(until) {
-				break
-			}
-		}
+		d := s.drivers[side]
+		d.isReady()
+		before[side] = shareOf(d.process)
+		replies[side] = d.runAll(batch, lines, s.clock.latest())
+		after[side] = shareOf(d.process)
 	})
+	took := time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
+	for side := range before {
+		s.clock.add(before[side], after[side])
+	}
 	var told [2][]*entry
 	for side := range replies {
-		for _, r := range slices.Concat(replies[side]...) {
-			told[side] = append(told[side], r.Entries...)
+		for _, steps := range replies[side] {
+			for _, r := range steps {
+				told[side] = append(told[side], r.Entries...)
+			}
 		}
 	}
 	s.catalogue.add(told)
@@ -182,6 +189,7 @@ func (s *search) try(batch []program, until time.Time) {
 			s.judge(batch[i], replies[oldSide][i], replies[newSide][i])
 		}
 	}
+	return took
 }
 
 // parting gives how many steps the sides agree on, and whether they then differ. What follows
@@ -194,7 +202,7 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 		case b.Misuse && (p[:i+1].isGuess() || p[:i+1].hasCallback()):
 			return i, false
 		case b.died: // A large number may only have made it slow.
-			return i, !p.contains(value.isLarge)
+			return i, !p.contains(value.mayBeSlow)
 		case a.Saw != b.Saw:
 			return i, true
 		}
@@ -209,7 +217,7 @@ func (s *search) judge(p program, old, now []reply) {
 		if last := len(replies) - 1; replies[last].died && p.contains(value.reenters) {
 			s.deadlocks++
 		} else if replies[last].died && p[last].entry != nil {
-			p[last].entry.stalls++
+			s.stalled(p, p[last].entry)
 		}
 	}
 	if differs {
@@ -220,55 +228,72 @@ func (s *search) judge(p program, old, now []reply) {
 			}
 		}
 	}
-	p = p[:agreed].clone()
-	isNews, isNear := false, false
+	s.learn(p[:agreed].clone(), old, now)
+}
+
+// stalled blames a large number if there is one, and otherwise the entry.
+func (s *search) stalled(p program, e *entry) {
+	if p.contains(value.mayBeSlow) {
+		s.slowRuns++
+	} else {
+		e.stalls++
+	}
+}
+
+// learn takes a program on which the sides agreed.
+func (s *search) learn(p program, old, now []reply) {
+	newsUpTo, isNear, size := 0, false, 0
 	for i := range p {
-		for side, r := range []reply{old[i], now[i]} {
-			for _, hit := range r.Hits {
-				isNews, s.seen[side][hit] = isNews || !s.seen[side][hit], true
-				if side == newSide && s.wanted[s.unit.probes[side].around(hit)] {
-					s.keepThrough(hit, p[:i+1])
-				}
-				if fn := s.changedAt(hit); side == newSide && fn != nil {
-					isNear, s.reached[fn] = true, s.reached[fn] || !p[:i+1].isGuess()
-					if e := p[i].entry; e != nil {
-						e.weight = max(e.weight, 15)
-					}
-				}
-			}
+		size += p[i].size()
+		isNews, reaches := s.learnHits(p[:i+1], size, [2][]int{old[i].Hits, now[i].Hits})
+		if isNear = isNear || reaches; isNews {
+			newsUpTo = i + 1
 		}
 		s.learnResult(p, i, old[i])
 	}
-	if !isNews && !(isNear && len(s.near) < 200 && s.chance(5)) {
+	if newsUpTo == 0 && !(isNear && len(s.corpus.near) < 200 && s.chance(5)) {
 		return
 	}
-	for len(p) > 1 && p[len(p)-1].isQuestion && !isNews {
+	for len(p) > max(newsUpTo, 1) && p[len(p)-1].isQuestion {
 		p = p[:len(p)-1]
 	}
-	if s.corpus = append(s.corpus, p); isNear {
-		s.near = append(s.near, p)
-	}
-	if isNews && (isNear || len(s.near) == 0) {
+	if s.corpus.keep(p, isNear); newsUpTo > 0 && (isNear || len(s.corpus.near) == 0) {
 		s.sinceNews = 0
 	}
 }
 
-func (s *search) keepThrough(hit int, p program) {
-	const kept = 8
-	switch known := s.through[hit]; {
-	case len(known) == 0:
-		s.changedHits, s.through[hit] = append(s.changedHits, hit), []program{p}
-	case len(known) < kept:
-		s.through[hit] = append(known, p)
-	case s.chance(3) && len(p) <= len(known[0])+4:
-		known[1+s.IntN(kept-1)] = p
+// learnHits takes those of a program's last step.
+func (s *search) learnHits(p program, size int, hits [2][]int) (isNews, reaches bool) {
+	var inside [2][]int
+	for side := range hits {
+		for _, hit := range hits[side] {
+			if !s.corpus.seen[side][hit] {
+				isNews, s.corpus.seen[side][hit] = true, true
+				if at := s.unit.probes[side].placeOf(hit); s.wanted[at.function] || s.unit.edits.functions[at.function] {
+					s.corpus.addWay(side, hit, s.unit.edits.touches(at))
+				}
+			}
+			if w := s.corpus.ways[side][hit]; w != nil {
+				w.offer(s.dice, p, size)
+				inside[side] = append(inside[side], hit)
+			}
+		}
 	}
+	for _, hit := range inside[newSide] {
+		if fn := s.changedAt(hit); fn != nil {
+			reaches, s.reached[fn] = true, s.reached[fn] || !p.isGuess()
+		}
+	}
+	if e := p[len(p)-1].entry; e != nil && reaches {
+		e.weight = max(e.weight, 15)
+	}
+	return s.corpus.pair(inside) || isNews, reaches
 }
 
 // changedAt gives the changed function that a hit on the new side is the start of, or nil.
 func (s *search) changedAt(hit int) *source.Function {
-	if functions := s.unit.probes[newSide].functions; hit > 0 && hit/8 < len(functions) && s.wanted[functions[hit/8]] {
-		return functions[hit/8]
+	if functions, probe := s.unit.probes[newSide].functions, hit>>countBits; probe > 0 && probe < len(functions) && s.wanted[functions[probe]] {
+		return functions[probe]
 	}
 	return nil
 }
@@ -282,6 +307,10 @@ func (s *search) learnResult(p program, i int, r reply) {
 	}
 	e.agreed++
 	s.calls++
+	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
+	if !r.Failed && (e.agreed < 20 || s.chance(2)) {
+		s.hear(r.Saw)
+	}
 	if s.language != source.Go && !r.Failed {
 		if p[i].makes = r.Makes; len(r.Makes) > 0 && r.Makes[0] != "" && e.Op != newOp {
 			e.Results = r.Makes

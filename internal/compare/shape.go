@@ -22,6 +22,8 @@ type shape struct {
 	// Object names the type, if a call can make one. Opaque says that nothing else can.
 	Object string `json:"object"`
 	Opaque bool   `json:"opaque"`
+	// Boxes names the types that are worth passing in Go's `any`.
+	Boxes []string `json:"boxes"`
 	// Orders says that a callback compares two values.
 	Orders  bool    `json:"orders"`
 	Samples []value `json:"samples"`
@@ -50,6 +52,9 @@ func link(shapes map[string]*shape) {
 		for _, f := range s.Fields {
 			f.shape = shapes[f.ShapeName]
 		}
+		for _, name := range s.Boxes {
+			s.options = append(s.options, shapes[name])
+		}
 		for _, name := range s.ResultNames {
 			s.results = append(s.results, shapes[name])
 		}
@@ -69,6 +74,9 @@ func (s *shape) optionFor(v value) *shape {
 	} else if s.Kind != unionKind {
 		return s
 	}
+	if v.Type == subclass || v.Type == bare || v.Type == inheriting {
+		v.Type = ""
+	}
 	for _, option := range s.options {
 		if option.Kind == v.Kind && option.Type == v.Type && (v.Kind != madeKind || option.Samples[0].Text == v.Text) {
 			return option
@@ -85,6 +93,29 @@ func (s *shape) field(name string) *field {
 		return s.Fields[i]
 	}
 	return nil
+}
+
+// itemsFor gives what fits among a function's further arguments, or under one further keyword. It may be nil.
+func (s *shape) itemsFor(keyword string) *shape {
+	if keyword != "" {
+		if f := s.optionFor(value{Kind: mapKind}).field(keyword); f != nil {
+			return f.shape
+		}
+		return nil
+	}
+	for _, v := range []value{{Kind: listKind}, {Kind: listKind, Type: "tuple"}} {
+		if list := s.optionFor(v); list != nil {
+			return list.elem
+		}
+	}
+	return nil
+}
+
+// allow adds an option to a union, unless it has one of that kind and type.
+func (s *shape) allow(option *shape) {
+	if s != nil && s.Kind == unionKind && !slices.ContainsFunc(s.options, func(known *shape) bool { return known.Kind == option.Kind && known.Type == option.Type }) {
+		s.options = append(s.options, option)
+	}
 }
 
 // learn widens a union to a value that a test passed.
@@ -271,15 +302,6 @@ func (s *shape) widen(declared *shape) bool {
 		}
 	}
 	return sampled != nil
-}
-
-// addIterables lets a place that the tests gave several kinds of collection take the others.
-func (s *shape) addIterables() {
-	lists := slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind || option.elem.isEmpty() })
-	if len(lists) > 0 && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "iterator" }) {
-		elem := lists[0].elem
-		s.options = append(s.options, &shape{Kind: listKind, Type: "tuple", elem: elem}, &shape{Kind: mapKind, key: elem, elem: elem})
-	}
 }
 
 // splitOutside splits at each separator that is in no bracket.

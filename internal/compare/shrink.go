@@ -52,6 +52,12 @@ func simplerPrograms(p program) iter.Seq[program] {
 			}
 		}
 		for i, s := range p {
+			if s.Derived {
+				plain := p.clone()
+				if plain[i].Derived = false; !yield(plain) {
+					return
+				}
+			}
 			for j, a := range s.Args {
 				isLast := j == len(s.Args)-1 || a.Keyword != "" || a.parameter.Rest
 				if a.parameter.Optional && isLast && s.Op != letOp {
@@ -79,6 +85,10 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 			simpler = append(simpler, other)
 		}
 	}
+	if plain := v; v.Type == subclass || v.Type == bare || v.Type == inheriting {
+		plain.Type = ""
+		simpler = append(simpler, plain)
+	}
 	switch {
 	case s != nil && s.closed && v.isScalar():
 	case v.Kind == intKind:
@@ -101,7 +111,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		v.Keys = nil
 		return []value{v}
 	case v.Kind != funcKind:
-		return simplerContainers(v, s)
+		return append(simpler, simplerContainers(v, s)...)
 	}
 	return simpler
 }

@@ -156,14 +156,102 @@ func (g *generator) configure() {
 
 var setsSomething = text.Regexp(`(?i)^(set|enable|disable|register|use|configure|reset|add)`)
 
-// composed puts a text together from those that the program has used, as "--" and a name make a flag.
-func (g *generator) composed() (s string) {
-	for range 2 + g.IntN(3) {
-		if earlier := pick(g.dice, g.scalars); len(earlier.Text) < 20 && g.chance(40) {
-			s += earlier.Text
-		} else if near := pick(g.dice, g.literals.near).Text; len(near) < 4 {
-			s += pick(g.dice, []string{near, near, "-", ".", "/", "="})
+// cross gives step i an argument that another program passes in the same place.
+func (g *generator) cross(i int) {
+	for _, a := range pick(g.dice, g.donor).Args {
+		if a.Value.contains(func(v value) bool { return v.Kind == refKind }) || g.chance(40) {
+			continue
+		}
+		args := slices.Clone(g.program[i].Args)
+		j := slices.IndexFunc(args, func(own argument) bool { return own.parameter == a.parameter && own.Keyword == a.Keyword })
+		if e := g.program[i].entry; j >= 0 {
+			args[j] = a
+		} else if e != nil && slices.Contains(e.Parameters, a.parameter) && (a.Keyword != "" || slices.Index(e.Parameters, a.parameter) == len(args) && g.language != source.Python) {
+			args = append(args, a)
+		}
+		g.program[i].Args = args
+	}
+}
+
+// substitute has step i call another entry with the arguments that it has. A text that got far
+// into a parser so comes from a reader that fails, or goes to the parser's sibling.
+func (g *generator) substitute(i int) {
+	s := g.program[i]
+	if s.entry == nil || len(s.Args) == 0 {
+		return
+	}
+	isUsed := g.program.contains(refTo(i))
+	siblings := slices.DeleteFunc(slices.Clone(g.catalogue.entries), func(e *entry) bool {
+		fits := slices.ContainsFunc(slices.Concat(e.Results, e.Kinds), func(made string) bool { return made != "" && g.catalogue.resultOf(s, made) == 0 })
+		return e == s.entry || e.Owner != s.entry.Owner || len(e.Parameters) == 0 || isUsed && (!fits || g.language != source.Go) || !isUsed && e.weight == 0
+	})
+	e := pick(g.dice, siblings)
+	if e == nil || !g.isWorthCalling(e) {
+		return
+	}
+	passed := map[*parameter]value{}
+	for j, p := range e.Parameters[:min(len(e.Parameters), len(s.Args))] {
+		if a := s.Args[j]; !p.Rest && !p.Keywords && (g.language == source.Go && p.shape == a.parameter.shape || g.language != source.Go && p.Name == a.parameter.Name && p.shape.optionFor(a.Value) != nil) {
+			passed[p] = a.Value
 		}
 	}
-	return s
+	if len(passed) == 0 {
+		return
+	}
+	g.insertAt(i, func() {
+		if args, ok := g.arguments(e, passed, false, 1); ok {
+			s = step{Op: e.Op, Name: e.Name, On: s.On, Args: args, entry: e, makes: e.Results}
+		}
+		i = len(g.program)
+	})
+	g.program[i] = s
+}
+
+// share shows what a call has in common with its caller: it changes an argument or the result
+// afterwards, and calls again.
+func (g *generator) share(i int) {
+	if g.program[i].entry == nil || len(g.program) >= longestProgram {
+		return
+	}
+	args, held := slices.Clone(g.program[i].Args), []int(nil)
+	g.insertAt(i, func() {
+		for j, a := range args {
+			if a.Value.isContainer() || a.Value.Kind == recordKind {
+				g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: a.Value, parameter: a.parameter.alone(a.Keyword)}}})
+				args[j].Value, held = value{Kind: refKind, Step: len(g.program) - 1}, append(held, len(g.program)-1)
+			}
+		}
+		i = len(g.program)
+	})
+	g.program[i].Args = args
+	again := g.program[i]
+	if g.chance(40) {
+		g.program = append(g.program, again)
+		g.varyArgument(len(g.program) - 1)
+	}
+	g.program = append(g.program, step{Op: pick(g.dice, []operation{alterOp, scrambleOp}), On: &value{Kind: refKind, Step: pick(g.dice, append(held, i))}}, again)
+}
+
+// interleave stops the iterator of step i after one item, and uses its source before it goes on.
+func (g *generator) interleave(i int) bool {
+	s := g.program[i]
+	if s.entry == nil || !s.entry.iterates || s.Pauses {
+		return false
+	}
+	if g.program[i].Pauses = true; s.On != nil {
+		g.use(*s.On, s.entry.Owner)
+	}
+	g.program = append(g.program, step{Op: resumeOp, On: &value{Kind: refKind, Step: i}})
+	return true
+}
+
+// derive has one of the program's objects be of a subclass.
+func (g *generator) derive() bool {
+	i := g.IntN(len(g.program))
+	s := &g.program[i]
+	if !g.leanings.toSubclasses || s.entry == nil || s.Op != newOp && !s.entry.OfClass {
+		return false
+	}
+	s.Derived = true
+	return true
 }

@@ -3,6 +3,8 @@ package compare
 import (
 	"slices"
 	"strconv"
+
+	"continuous-refactoring/internal/text"
 )
 
 // kind is what a value is, in any of the languages.
@@ -51,6 +53,14 @@ const (
 	later = "async"
 )
 
+// The types that a plain value can be recast to.
+const (
+	// subclass is one of Python's own type that adds nothing.
+	subclass = "subclass"
+	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
+	bare, inheriting = "bare", "inheriting"
+)
+
 // JSON holds no broken text, so runes for private use stand in: rawByte plus a byte that
 // is no UTF-8, and loneSurrogate for half a pair.
 const (
@@ -68,6 +78,9 @@ type value struct {
 	Items  []value `json:"items,omitempty"`
 	Step   int     `json:"step,omitempty"`
 	Result int     `json:"result,omitempty"`
+
+	// boxed says that it is passed in Go's `any`, so that a witness must name its type.
+	boxed bool
 }
 
 func textValue(s string) value { return value{Kind: textKind, Text: s} }
@@ -102,8 +115,29 @@ func (v value) contains(is func(value) bool) bool {
 const tameLimit = 5000
 
 func (v value) isLarge() bool {
+	if v.Kind != intKind && v.Kind != floatKind {
+		return false
+	}
 	n, _ := strconv.ParseFloat(v.Text, 64)
-	return (v.Kind == intKind || v.Kind == floatKind) && (n > tameLimit || n < -tameLimit)
+	return n > tameLimit || n < -tameLimit
+}
+
+var longNumber = text.Regexp(`\d{5}|\de\d`)
+
+// mayBeSlow reports whether v is a large number, or a text with one in it.
+func (v value) mayBeSlow() bool {
+	return v.isLarge() || v.Kind == textKind && len(v.Text) < 100 && longNumber().MatchString(v.Text)
+}
+
+// size is about the length of v as code.
+func (v value) size() int {
+	size := 2 + len(v.Text)
+	for i, item := range v.Items {
+		if size += item.size(); i < len(v.Keys) {
+			size += v.Keys[i].size()
+		}
+	}
+	return size
 }
 
 // operation is what a step does.
@@ -119,6 +153,10 @@ const (
 	// letOp gives a value a name, and alterOp changes a container that has one.
 	letOp   operation = "let"
 	alterOp operation = "alter"
+	// scrambleOp changes all the containers inside it too.
+	scrambleOp operation = "scramble"
+	// resumeOp takes the rest of an iterator that a step paused.
+	resumeOp operation = "resume"
 	// writeOp gives the sample file its content. The engine does that before the program starts.
 	writeOp operation = "write"
 )
@@ -130,6 +168,9 @@ type step struct {
 	// On is the receiver, or nil.
 	On   *value     `json:"on,omitempty"`
 	Args []argument `json:"args,omitempty"`
+	// Pauses takes only the first item of an iterator. Derived uses a subclass that adds nothing.
+	Pauses  bool `json:"pauses,omitempty"`
+	Derived bool `json:"derived,omitempty"`
 
 	entry *entry
 	// makes are the types of its results, as far as they are known.
@@ -170,6 +211,14 @@ func (p program) rewritten(change func(value) value) program {
 		}
 	}
 	return p
+}
+
+func (s step) size() int {
+	size := 10
+	for _, a := range s.Args {
+		size += a.Value.size()
+	}
+	return size
 }
 
 func (s step) contains(is func(value) bool) bool {

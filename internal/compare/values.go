@@ -45,6 +45,11 @@ func (g *generator) built(s *shape, depth int) value {
 	v := value{Kind: s.Kind, Type: s.Type}
 	switch s.Kind {
 	case anyKind:
+		if len(s.options) > 0 && depth < deepest && g.chance(40) {
+			v = g.fresh(pick(g.dice, s.options), depth+1)
+			v.boxed = true
+			return v
+		}
 		return g.anything(depth)
 	case boolKind:
 		v.Text = strconv.FormatBool(g.chance(50))
@@ -89,11 +94,24 @@ func (g *generator) withItem(v value, s *shape, depth int) value {
 	item := g.fresh(s.elem, depth+1)
 	if item.Kind == unknownKind || v.Kind == mapKind && s.key.isEmpty() {
 		return v
+	} else if option := s.elem.optionFor(item); item.isScalar() && option != nil && !option.closed && g.chance(15) {
+		item = emptied(item)
 	}
 	if v.Items = append(slices.Clip(v.Items), item); v.Kind == mapKind {
-		v.Keys = append(slices.Clip(v.Keys), g.fresh(s.key, depth+1))
+		v.Keys = append(slices.Clip(v.Keys), g.freshKey(g.fresh(s.key, depth+1), s.key, depth))
 	}
 	return v
+}
+
+// freshKey may give like. A key that the code treats apart is likely to be one of its literals.
+func (g *generator) freshKey(like value, s *shape, depth int) value {
+	switch option := s.optionFor(like); {
+	case like.Kind == textKind && (option == nil || !option.closed) && g.chance(40):
+		like.Text = g.token()
+	case g.chance(30):
+		return g.mutated(like, s, depth+1)
+	}
+	return like
 }
 
 func (g *generator) withField(v value, f *field, depth int) value {
@@ -119,7 +137,50 @@ func (g *generator) anything(depth int) value {
 	} else if g.language == source.JavaScript {
 		options = append(options, &shape{Kind: undefinedKind})
 	}
-	return g.fresh(pick(g.dice, options), depth+1)
+	v := g.fresh(pick(g.dice, options), depth+1)
+	switch {
+	case g.chance(30):
+		return emptied(v)
+	case g.language == source.JavaScript && v.Kind == floatKind && g.chance(30):
+		v.Text = "NaN"
+	case v.Kind == intKind && g.chance(50): // Small ones meet again, and equal a boolean or a float.
+		v.Text = strconv.Itoa(g.IntN(3))
+	}
+	return v
+}
+
+// emptied gives the value of v's type that code most often takes for none at all.
+func emptied(v value) value {
+	switch v.Kind {
+	case boolKind:
+		v.Text = "false"
+	case intKind, floatKind:
+		v.Text = "0"
+	case textKind, bytesKind:
+		v.Text = ""
+	case listKind, mapKind:
+		v.Keys, v.Items = nil, nil
+	}
+	return v
+}
+
+// recast gives the same content in another type that fits, or v.
+func (g *generator) recast(v value, whole *shape) value {
+	if g.language == source.Go || whole == nil {
+		return v
+	}
+	switch other := pick(g.dice, whole.options); {
+	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
+		v.Type = other.Type
+	case v.Type != "":
+	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
+		v.Type = subclass
+	case v.Kind == mapKind && g.leanings.toPrototypes:
+		v.Type = pick(g.dice, []string{bare, inheriting})
+	case v.Kind == intKind && g.leanings.toFractions:
+		v.Kind, v.Text = floatKind, g.mutatedFloat(v.Text, nil)
+	}
+	return v
 }
 
 var (
@@ -154,7 +215,7 @@ func (g *generator) callback(s *shape, depth int) value {
 func (g *generator) mutated(v value, whole *shape, depth int) value {
 	s := whole.optionFor(v)
 	isFixed := s != nil && s.closed || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
-	if isFixed || g.chance(10) {
+	if isFixed || g.chance(10) || whole != nil && len(whole.options) > 1 && g.chance(12) {
 		if v.Kind == funcKind && g.language != source.Go {
 			return g.callback(&shape{}, depth)
 		}
@@ -163,6 +224,11 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 		} else if isFixed {
 			return v
 		}
+	}
+	if g.chance(6) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
+		return emptied(v)
+	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind) && g.chance(12) {
+		return other
 	}
 	switch v.Kind {
 	case boolKind:
@@ -177,9 +243,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	case floatKind:
 		v.Text = g.mutatedFloat(v.Text, s)
 	case textKind, bytesKind:
-		if v.Text = g.mutatedText(v.Text); g.chance(5) {
-			v.Text = ""
-		}
+		v.Text = g.mutatedText(v.Text, s)
 	default:
 		return g.mutatedContainer(v, s, depth)
 	}
@@ -196,8 +260,8 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		v.Kind == listKind && g.language != source.Go && depth > 0 && (v.Type == "tuple" || slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }))
 	i, j := g.IntN(max(len(v.Items), 1)), g.IntN(max(len(v.Items), 1))
 	switch choice := g.IntN(10); {
-	case !isRow && (len(v.Items) == 0 || choice < 2):
-		if len(s.Fields) > 0 {
+	case !isRow && (len(v.Items) == 0 || choice < 2 && g.chance(80)):
+		if len(s.Fields) > 0 && (s.key.isEmpty() || g.chance(75)) {
 			return g.withField(v, pick(g.dice, s.Fields), depth)
 		}
 		return g.withItem(v, s, depth)
@@ -209,19 +273,15 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		if len(v.Keys) > i && s.field(v.Keys[i].Text) != nil {
 			inner = s.field(v.Keys[i].Text).shape
 		}
-		// An option that some calls leave out may also be given as undefined.
 		v.Items[i] = g.mutated(v.Items[i], inner, depth+1)
-		if g.language == source.JavaScript && v.Kind == mapKind && inner != s.elem && g.chance(12) && slices.ContainsFunc(s.Samples, func(other value) bool {
-			return !slices.ContainsFunc(other.Keys, func(key value) bool { return key.Text == v.Keys[i].Text })
-		}) {
-			v.Items[i] = value{Kind: undefinedKind}
-		}
 	case choice == 6 && g.chance(25) && v.Kind != recordKind:
 		v.Keys, v.Items = nil, nil
 	case choice == 6:
 		if v.Items = slices.Delete(v.Items, i, i+1); v.Keys != nil {
 			v.Keys = slices.Delete(v.Keys, i, i+1)
 		}
+	case v.Kind == mapKind && choice == 8:
+		v.Keys[i] = g.freshKey(v.Keys[i], s.key, depth)
 	case v.Kind == mapKind && choice == 7:
 		v.Keys, v.Items = append(v.Keys, g.mutated(v.Keys[i], s.key, depth+1)), append(v.Items, v.Items[i])
 	case v.Kind == listKind && choice < 9 && len(v.Items) < 100:

@@ -21,7 +21,9 @@ func witness(language source.Language, p program, old, now string) string {
 		if results := w.results(p, i); results != "" && (p.contains(refTo(i)) || strings.Contains(old+now, results+" is now")) {
 			statement = fmt.Sprintf(map[source.Language]string{source.Go: "%s := %s", source.Python: "%s = %s", source.JavaScript: "const %s = %s"}[language], results, statement)
 		}
-		statements = append(statements, statement)
+		if statements = append(statements, statement); s.Pauses {
+			statements[len(statements)-1] += " <of which one item is taken>"
+		}
 	}
 	old, now = whereTheyPart(old, now)
 	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(strings.Join(statements, "; "), 600), old, now))
@@ -68,7 +70,15 @@ func (w writer) step(s step) string {
 	if s.On != nil {
 		callee = strings.TrimSuffix(w.value(*s.On)+"."+s.Name, ".")
 	}
+	if s.Derived {
+		class, method, _ := strings.Cut(callee, ".")
+		callee = strings.TrimSuffix(w.subclassOf(class)+"."+method, ".")
+	}
 	switch s.Op {
+	case scrambleOp:
+		return "<" + callee + " and all in it is changed in place>"
+	case resumeOp:
+		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
 	case writeOp:
 		return "<" + sampleFile + " holds " + args[0] + ">"
 	case letOp:
@@ -85,6 +95,10 @@ func (w writer) step(s step) string {
 	return callee + "(" + strings.Join(args, ", ") + ")"
 }
 
+func (w writer) subclassOf(class string) string {
+	return fmt.Sprintf(map[source.Language]string{source.Python: `type("Sub", (%s,), {})`, source.JavaScript: "(class Sub extends %s {})"}[w.language], class)
+}
+
 // name drops the module, unless that is all the name there is.
 func (w writer) name(name string) string {
 	module, short, found := strings.Cut(name, ":")
@@ -98,6 +112,12 @@ func (w writer) name(name string) string {
 }
 
 func (w writer) value(v value) string {
+	if plain := v; v.Type == subclass {
+		plain.Type = ""
+		return w.subclassOf(map[kind]string{textKind: "str", intKind: "int", floatKind: "float", listKind: "list", mapKind: "dict"}[v.Kind]) + "(" + w.value(plain) + ")"
+	} else if v.boxed && v.isScalar() {
+		return v.Type + "(" + w.scalar(v) + ")"
+	}
 	if v.reenters() {
 		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
 		for _, arg := range v.Keys[2:] {
@@ -148,6 +168,14 @@ func (w writer) container(v value, list string) string {
 		return "[" + list + "]"
 	case v.Type == "":
 		return "{" + list + "}"
+	case v.Type == bare:
+		return "{__proto__: null, " + list + "}"
+	case v.Type == inheriting:
+		return "<{" + list + "}, with the last key inherited>"
+	case v.Type == "sequence":
+		return "<a Sequence of [" + list + "] that is no list>"
+	case w.language == source.Python && v.Kind == mapKind:
+		return strings.Replace(v.Type+"(", "defaultdict(", "defaultdict(int, ", 1) + "{" + list + "})"
 	case w.language == source.Python:
 		return strings.Replace(v.Type, "iterator", "iter", 1) + "([" + list + "])"
 	case v.Type == "iterator":

@@ -95,11 +95,13 @@ type Literal struct {
 	IsNumber bool
 }
 
-// Literals gives those between two offsets, in their order.
+// Literals gives those between two offsets, in their order. Strings that are added up are one.
 func (f *File) Literals(from, to int) (all []Literal) {
 	tokens := f.between(from, to)
 	for i, t := range tokens {
-		if t.kind == quoted {
+		if t.kind == quoted && i > 1 && tokens[i-1].is("+") && tokens[i-2].kind == quoted {
+			all[len(all)-1].Text += unquote(f.Language, t.text)
+		} else if t.kind == quoted {
 			all = append(all, Literal{Text: unquote(f.Language, t.text)})
 		} else if t.kind == number {
 			sign := map[bool]string{true: "-"}[i > 1 && tokens[i-1].is("-") && tokens[i-2].kind == symbol]
@@ -136,24 +138,6 @@ func unquote(language Language, literal string) string {
 		inner = rest
 	}
 	return out.String() + inner
-}
-
-// Branches gives the offsets at which the blocks of conditions, cases and loops begin, in
-// Go or JavaScript.
-func (f *File) Branches() (offsets []int) {
-	if f.Language == Go {
-		return f.goBranches()
-	}
-	r := braceReader{f.Language, f.tokens, partners(f.tokens)}
-	for i, t := range r.tokens {
-		switch {
-		case t.is("{") && (r.at(i-1).is("else") || r.at(i-1).is(")") && r.at(r.partner[i-1]-1).is("if", "for", "while") && !r.at(r.partner[i-1]-2).is(".")):
-			offsets = append(offsets, t.end())
-		case t.is(":") && r.at(i-2).is("case") && !r.at(i+1).is("case"):
-			offsets = append(offsets, t.end())
-		}
-	}
-	return offsets
 }
 
 // Words gives all the names in the file's code.

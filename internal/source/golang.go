@@ -115,28 +115,3 @@ func (f *File) AfterPackageClause() int {
 	}
 	return 0
 }
-
-func (f *File) goBranches() (offsets []int) {
-	parsed, err := parser.ParseFile(gotoken.NewFileSet(), f.Path, f.Content, parser.SkipObjectResolution)
-	if err != nil {
-		return nil
-	}
-	// A position counts from 1, so that of a brace is the offset after it.
-	ast.Inspect(parsed, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.IfStmt:
-			offsets = append(offsets, int(n.Body.Lbrace))
-			if block, is := n.Else.(*ast.BlockStmt); is {
-				offsets = append(offsets, int(block.Lbrace))
-			}
-		case *ast.ForStmt:
-			offsets = append(offsets, int(n.Body.Lbrace))
-		case *ast.RangeStmt:
-			offsets = append(offsets, int(n.Body.Lbrace))
-		case *ast.CaseClause:
-			offsets = append(offsets, int(n.Colon))
-		}
-		return true
-	})
-	return offsets
-}

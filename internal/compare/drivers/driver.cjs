@@ -9,7 +9,7 @@ const { types } = require('util')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[]}} Step
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean}} Step
  * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: number[], entries?: object[]}} Reply
@@ -68,14 +68,33 @@ performance.now = () => 1000 + elapsed
 /** @type {Setup} */
 const setup = receive()
 const hidden = new Set(setup.hidden)
-/** @type {Map<number, number>} */
-const hits = new Map()
+/** How often the step in hand has passed each probe, and which those are. */
+const counts = new Uint32Array(1 << 18)
+/** @type {number[]} */
+const touched = []
+/** How often it may pass one, or 0. */
+let mostPasses = 0
+
+/** @param {number} probe */
+function hit(probe) {
+  const count = ++counts[probe]
+  if (count === 1) touched.push(probe)
+  if (count === mostPasses) throw new Error('it takes too long')
+}
+
+function takeHits() {
+  const tooLong = mostPasses > 0 && touched.some((probe) => counts[probe] >= mostPasses)
+  const hits = touched.map((probe) => probe * 8 + Math.min(32 - Math.clz32(counts[probe]), 7))
+  for (const probe of touched.splice(0)) counts[probe] = 0
+  return { hits, tooLong }
+}
+
 /** What can be called or read, by the name of its entry. @type {Map<string, {holder: any, key: string}>} */
 const named = new Map()
 /** @type {[string, string, () => unknown][]} */
 const exposed = []
 Object.assign(globalThis, {
-  __probe: (/** @type {number} */ probe) => void hits.set(probe, (hits.get(probe) ?? 0) + 1),
+  __probe: hit,
   __expose: (/** @type {string} */ file, /** @type {string} */ name, /** @type {() => unknown} */ get) => exposed.push([file, name, get]),
 })
 
@@ -225,7 +244,7 @@ function describeMembers(owner, object) {
 function typeOf(thing) {
   if (thing === null || (typeof thing !== 'object' && typeof thing !== 'function')) return ''
   const methods = Object.keys(thing).filter((key) => typeof Object.getOwnPropertyDescriptor(thing, key)?.value === 'function')
-  let name = typeof thing === 'function' ? `{function ${thing.name}}` : isPlain(thing) ? `{${methods.sort()}}` : String(thing.constructor?.name)
+  let name = typeof thing === 'function' ? `{function ${thing.name}}` : isPlain(thing) ? `{${methods.sort()}}` : String((bases.get(thing.constructor) ?? thing.constructor)?.name)
   if (name === '{}' || name in globalThis) name = ''
   if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
   if (name) describeMembers(name, thing)
@@ -280,6 +299,33 @@ const isLanguages = (error) =>
 
 // Running
 
+/** @type {Record<string, (text: string, type?: string) => unknown>} */
+const SCALARS = {
+  null: () => null,
+  undefined: () => undefined,
+  bool: (text) => text === 'true',
+  int: (text, type) => (type === 'bigint' ? BigInt(text) : Number(text)),
+  float: (text) => Number(text),
+  text: (text) => text,
+  bytes: (text) => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
+}
+
+/** @type {(pairs: [any, any][], type?: string) => object} */
+function objectOf(pairs, type) {
+  if (type === 'inheriting') return Object.setPrototypeOf(Object.fromEntries(pairs.slice(0, -1)), Object.fromEntries(pairs.slice(-1)))
+  return type === 'bare' ? Object.setPrototypeOf(Object.fromEntries(pairs), null) : Object.fromEntries(pairs)
+}
+
+/** The class that each subclass of the driver's stands for. @type {WeakMap<object, Function>} */
+const bases = new WeakMap()
+
+/** @param {any} Base */
+function subclassOf(Base) {
+  class Sub extends Base {}
+  bases.set(Sub, Base)
+  return /** @type {any} */ (Sub)
+}
+
 /** One program under way. */
 class Run {
   /** By step, its result and how that last looked. One that failed has none. @type {Map<number, {value: any, seen: string}>} */
@@ -287,6 +333,8 @@ class Run {
   /** @type {string[]} */
   callbacks = []
   reentered = false
+  /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
+  undo = new Map()
 
   /**
    * @param {Value} value
@@ -294,21 +342,15 @@ class Run {
    */
   build(value) {
     const text = (value.text ?? '').replaceAll('\uf800', '\ud800')
+    if (Object.hasOwn(SCALARS, value.kind)) return SCALARS[value.kind](text, value.type)
     const items = (value.items ?? []).map((v) => this.build(v))
     if (value.kind === 'func') return this.callback(text, items, value.keys ?? [])
     const keys = (value.keys ?? []).map((v) => this.build(v))
     const pairs = keys.map((key, i) => /** @type {[any, any]} */ ([key, items[i]]))
     /** @type {Record<string, () => unknown>} */
     const makers = {
-      null: () => null,
-      undefined: () => undefined,
-      bool: () => text === 'true',
-      int: () => (value.type === 'bigint' ? BigInt(text) : Number(text)),
-      float: () => Number(text),
-      text: () => text,
-      bytes: () => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
       list: () => (value.type === 'set' ? new Set(items) : value.type === 'iterator' ? items.values() : items),
-      map: () => (value.type === 'map' ? new Map(pairs) : Object.fromEntries(pairs)),
+      map: () => (value.type === 'map' ? new Map(pairs) : objectOf(pairs, value.type)),
       record: () => Object.fromEntries(pairs),
       made: () => new (Reflect.get(globalThis, text))(...items),
       ref: () => {
@@ -317,6 +359,31 @@ class Run {
       },
     }
     return makers[value.kind]()
+  }
+
+  /**
+   * Empties a container as a caller may, or fills an empty one, and so those inside it.
+   * @type {(held: any, depth: number) => void}
+   */
+  alter(held, depth) {
+    if (typeof held !== 'object' || !held || this.undo.has(held) || Object.isFrozen(held)) return
+    if (types.isMap(held) || types.isSet(held)) {
+      const pairs = [...held.entries()]
+      this.undo.set(held, () => pairs.forEach(([key, item]) => (types.isMap(held) ? held.set(key, item) : held.add(item))))
+      held.clear()
+    } else if (Array.isArray(held) || (isPlain(held) && !typeOf(held))) {
+      const [fields, keys] = [Object.getOwnPropertyDescriptors(held), Object.keys(held)]
+      const empty = () => (Array.isArray(held) ? Reflect.set(held, 'length', 0) : Object.keys(held).forEach((key) => Reflect.deleteProperty(held, key)))
+      this.undo.set(held, () => void (empty(), Object.defineProperties(held, fields)))
+      if (depth > 0) keys.forEach((key) => this.alter(fields[key].value, depth - 1))
+      empty()
+      if (depth > 0 && keys.length === 0) Reflect.set(held, 0, 0)
+    }
+  }
+
+  /** What was altered may be a table that later programs need. */
+  restore() {
+    this.undo.forEach(attempt)
   }
 
   /** @type {(mode: string, table: unknown[], reentry: Value[]) => (...args: any[]) => unknown} */
@@ -337,14 +404,16 @@ class Run {
   }
 
   /** @type {(step: Step, args: any[]) => () => any} */
-  prepare({ op, name = '', on }, args) {
+  prepare({ op, name = '', on, derived }, args) {
     if (op === 'let' || op === 'write') return () => args[0]
-    if (op === 'alter') return () => empty(this.results.get(on?.step ?? 0)?.value)
+    if (op === 'alter' || op === 'scramble') return () => this.alter(this.results.get(on?.step ?? 0)?.value, op === 'alter' ? 0 : 3)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
+    if (op === 'resume') return () => holder
     if (op === 'get') return () => holder[key]
     if (op === 'set') return () => void (holder[key] = args[0])
     const fn = on && !name ? holder : holder[name === '[Symbol.iterator]' ? Symbol.iterator : key]
     if (typeof fn !== 'function') throw new Error('it is no function')
+    if (derived) return () => new (subclassOf(fn))(...args)
     return op === 'new' ? () => new fn(...args) : () => fn.apply(holder, args)
   }
 
@@ -359,19 +428,22 @@ class Run {
     this.callbacks = []
     this.reentered = false
     elapsed = 10 * index
-    hits.clear()
+    takeHits()
     try {
       const value = call()
       if (types.isPromise(value)) follow(value)
-      if (step.op !== 'let') await iterate(value, reply)
+      if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
       await this.settle(value, waits)
+      const seen = show(value)
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
-      Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
-      this.results.set(index, { value, seen: show(value) })
+      Object.assign(reply, { saw: reply.saw || seen, misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
+      this.results.set(index, { value, seen })
     } catch (error) {
       Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, failed: true, misuse: isLanguages(error) })
     }
-    reply.hits = Array.from(hits, ([probe, count]) => probe * 8 + Math.min(32 - Math.clz32(count), 7))
+    const { hits, tooLong } = takeHits()
+    if (tooLong) return { saw: '', skipped: true }
+    reply.hits = hits
     reply.saw += this.effects(index, args, before)
     ;[reply.entries, entries] = [entries, []]
     return reply
@@ -415,25 +487,20 @@ function follow(promise) {
   )
 }
 
+/** @param {any} value */
+const isIterator = (value) => typeof value?.next === 'function' && (Symbol.iterator in value || Symbol.asyncIterator in value)
+
 /**
  * Takes the first items of an iterator.
- * @type {(value: any, reply: Reply) => Promise<void>}
+ * @type {(value: any, reply: Reply, most: number) => Promise<void>}
  */
-async function iterate(value, reply) {
-  if (typeof value?.next !== 'function' || !(Symbol.iterator in value || Symbol.asyncIterator in value)) return
+async function iterate(value, reply, most) {
   reply.saw = 'an iterator of '
-  for (let taken = 0; taken < MOST_ITEMS / 2; taken++) {
+  for (let taken = 0; taken < most; taken++) {
     const item = await value.next()
     if (item.done) return
     reply.saw += show(item.value) + ', '
   }
-}
-
-/** @param {any} container */
-function empty(container) {
-  if (Array.isArray(container)) container.length = 0
-  else if (types.isMap(container) || types.isSet(container)) container.clear()
-  else if (typeof container === 'object' && container && isPlain(container) && !typeOf(container)) Object.keys(container).forEach((key) => Reflect.deleteProperty(container, key))
 }
 
 async function main() {
@@ -456,10 +523,11 @@ async function main() {
     const fn = attempt(get)
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
   }
-  answer({ entries, problems })
+  answer({ entries, problems, process: process.pid })
   for (entries = []; ; ) {
-    /** @type {Step[]} */
-    const program = receive()
+    /** @type {{steps: Step[], hurried?: boolean}} */
+    const { steps: program, hurried } = receive()
+    mostPasses = hurried ? 30000 : 0
     const run = new Run()
     for (const [index, step] of program.entries()) {
       // A call is left running if the next is another of the same, as a caller of a pool would.
@@ -468,6 +536,7 @@ async function main() {
       answer(reply)
       if (reply.skipped || reply.misuse) break
     }
+    run.restore()
   }
 }
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
+import collections
 import enum
+import functools
 import importlib
+import importlib.machinery
 import inspect
 import io
 import itertools
@@ -38,7 +42,44 @@ class Items(abc.Iterator):  # type: ignore[type-arg]
         return self.left.pop()
 
 
-CONTAINERS: dict[str, Callable[[list[Any]], object]] = {"": list, "tuple": tuple, "set": set, "frozenset": frozenset, "iterator": Items}
+class Sequence(abc.Sequence):  # type: ignore[type-arg]
+    """One that is passed as an argument, and has only what every sequence has."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self.items = items
+
+    def __getitem__(self, index: Any) -> Any:
+        return Sequence(self.items[index]) if isinstance(index, slice) else self.items[index]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __repr__(self) -> str:
+        return f"Sequence({self.items})"
+
+
+class TooLong(BaseException):
+    """Ends a step that is not worth waiting for."""
+
+
+# By the type that a value names, what makes it of a list or a dict.
+CONTAINERS: dict[str, Callable[[Any], object]] = {
+    **{cls.__name__: cls for cls in (tuple, set, frozenset, collections.deque, collections.OrderedDict, collections.Counter)},
+    "UserDict": collections.UserDict,
+    "defaultdict": lambda items: collections.defaultdict(int, items),
+    "iterator": Items,
+    "sequence": Sequence,
+}
+SCALARS: dict[str, Callable[[str], object]] = {
+    "null": lambda _: None,
+    "bool": lambda text: text == "true",
+    "int": int,
+    "float": float,
+    "text": str,
+    "bytes": lambda text: b"".join(bytes([ord(c) & 255]) if "\uf780" <= c <= "\uf7ff" else c.encode(errors="replace") for c in text),
+    "name": lambda text: look_up(text),
+}
+PLAIN = (type(None), bool, int, float, str, bytes, complex)
 
 requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -47,6 +88,8 @@ ROOT: str = SETUP["root"] + os.sep
 HIDDEN = set(SETUP["hidden"])
 PROBES = {(ROOT + m["path"], f["name"] or "<lambda>", f["line"]): f["probe"] for m in SETUP["modules"] or [] for f in m["functions"]}
 hits: dict[int, int] = {}
+# How often a step may pass one probe, or 0.
+most_passes = 0
 
 
 def answer(message: dict[str, object]) -> None:
@@ -62,20 +105,76 @@ def probe_of(code: types.CodeType) -> int:
     return int(PROBES.get((code.co_filename, code.co_name, code.co_firstlineno), 0))
 
 
-def trace(frame: types.FrameType, _event: str, _arg: object) -> Any:
-    """Notes each function that is entered, and each jump between two of its lines."""
-    probe, last = probe_of(frame.f_code), 0
-    if not probe:
-        return None
-    hits[probe] = 1
+def hit(probe: int) -> None:
+    hits[probe] = count = hits.get(probe, 0) + 1
+    if count == most_passes:
+        raise TooLong
 
-    def line(frame: types.FrameType, _event: str, _arg: object) -> Any:
-        nonlocal last
-        jump = (probe << 26) + (last << 13) + frame.f_lineno
-        hits[jump], last = hits.get(jump, 0) + 1, frame.f_lineno
-        return line
 
-    return line
+class Instrumenter(ast.NodeTransformer):
+    """Has a module tell of each function that is entered, and of each way that it takes there."""
+
+    def __init__(self, file: str) -> None:
+        self.file, self.function, self.count = file, 0, 0
+
+    def call(self, at: Any, probe: int = 0) -> ast.expr:
+        self.count += 1
+        number = ast.Constant(probe or (self.function << 26) + (at.lineno << 6) + self.count % 64)
+        return ast.Call(ast.Name("__hit__", ast.Load()), [number], [])
+
+    def condition(self, test: ast.expr) -> ast.expr:
+        return ast.IfExp(test, ast.UnaryOp(ast.Not(), self.call(test)), self.call(test))
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            return self.enter(node)
+        if isinstance(node, (ast.Name, ast.Constant)):
+            return node
+        self.generic_visit(node)
+        if not self.function:
+            return node
+        if isinstance(node, (ast.If, ast.While, ast.IfExp)):
+            node.test = self.condition(node.test)
+        elif isinstance(node, ast.comprehension):
+            node.ifs = [self.condition(test) for test in node.ifs]
+        elif isinstance(node, (ast.For, ast.AsyncFor, ast.ExceptHandler)) or type(node).__name__ == "match_case":
+            node.body.insert(0, ast.Expr(self.call(node.body[0])))
+        elif isinstance(node, ast.BoolOp):
+            for i in range(len(node.values) - 1, 0, -1):
+                call = self.call(node.values[i])
+                node.values.insert(i, call if isinstance(node.op, ast.Or) else ast.UnaryOp(ast.Not(), call))
+        return node
+
+    def enter(self, node: Any) -> Any:
+        line = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+        outer, self.function = self.function, PROBES.get((self.file, getattr(node, "name", "<lambda>"), line), 0)
+        if self.function and isinstance(node, ast.Lambda):
+            node.body = ast.BoolOp(ast.Or(), [self.call(node, self.function), self.visit(node.body)])
+        elif self.function:
+            node.body = [self.visit(statement) for statement in node.body]
+            node.body.insert(ast.get_docstring(node, clean=False) is not None, ast.Expr(self.call(node, self.function)))
+        self.function = outer
+        return node
+
+
+def instrument_imports() -> None:
+    loader: Any = importlib.machinery.SourceFileLoader
+    files, get_code = {file for file, _, _ in PROBES}, loader.get_code
+
+    def with_probes(self: Any, name: str) -> Any:
+        file = os.path.normpath(self.path)
+        if file not in files:
+            return get_code(self, name)
+        tree = Instrumenter(file).visit(ast.parse(self.get_data(file), file))
+        return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)
+
+    vars(builtins)["__hit__"], loader.get_code = hit, with_probes
+
+
+@functools.lru_cache(maxsize=None)
+def subclass_of(cls: type) -> type:
+    """Gives one that adds nothing, as a caller may write."""
+    return type(cls)("Sub", (cls,), {"__module__": cls.__module__, "_stands_for": cls})
 
 
 def defines_text(kind: type) -> bool:
@@ -98,7 +197,7 @@ def look_up(name: str) -> Any:
 class Describer:
     def __init__(self) -> None:
         self.entries: list[dict[str, object]] = []
-        self.classes: set[type] = set()
+        self.described: set[object] = set()
 
     def module(self, name: str, support: bool) -> None:
         module = importlib.import_module(name)
@@ -130,13 +229,14 @@ class Describer:
                 and is_ours(getattr(cls, name))
                 and name[:2] != "__"
             ):
-                self.add("call", f"{path}.{name}", "", getattr(cls, name), {**facts, "private": facts["private"] or name[0] == "_"})
+                private = facts["private"] or name[0] == "_"
+                self.add("call", f"{path}.{name}", "", getattr(cls, name), {**facts, "private": private, "ofClass": True})
         self.add_members(cls)
 
     def add_members(self, cls: type) -> None:
-        if cls in self.classes:
+        if cls in self.described:
             return
-        self.classes.add(cls)
+        self.described.add(cls)
         for name in dir(cls):
             member = inspect.getattr_static(cls, name, None)
             facts = {"private": name[0] == "_" and name not in OPERATORS, "borrowed": cls.__name__[0] == "_"}
@@ -180,11 +280,14 @@ class Describer:
         """Names the type of a result that more can be done with."""
         if inspect.isfunction(thing) and self.probe(thing):
             name = f"function {thing.__qualname__}"
-            self.add("call", "", name, thing, {"borrowed": True})
+            if name not in self.described:
+                self.described.add(name)
+                self.add("call", "", name, thing, {"borrowed": True})
             return name
-        if is_ours(type(thing)):
-            self.add_members(type(thing))
-            return type(thing).__name__
+        cls = vars(type(thing)).get("_stands_for", type(thing))
+        if cls not in PLAIN and is_ours(cls):
+            self.add_members(cls)
+            return str(cls.__name__)
         return ""
 
     def take(self) -> list[dict[str, object]]:
@@ -208,7 +311,8 @@ class Shower:
         if self.budget < 0 or depth > DEEPEST:
             return "…"
         cls = type(thing)
-        if thing is None or cls in (bool, int, float, str, bytes, bytearray, complex):
+        # Whether a text or a number is handed back or copied is no behaviour.
+        if cls in PLAIN or cls is bytearray or getattr(cls, "_stands_for", None) in (str, int, float):
             return ascii(thing)[:20000] if cls is not int or thing.bit_length() < 9000 else hex(thing)[:9000]
         name = (
             "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__
@@ -220,7 +324,7 @@ class Shower:
             return name + "{" + ", ".join(f"{self.show(k, depth + 1)}: {self.show(v, depth + 1)}" for k, v in pairs) + "}"
         if isinstance(thing, (set, frozenset)):
             return name + "{" + ", ".join(sorted(Shower().show(item, DEEPEST - 2) for item in thing)[:MOST_ITEMS]) + "}"
-        if isinstance(thing, (list, tuple)):
+        if isinstance(thing, (list, tuple, collections.deque, Sequence)):
             more = f", … {len(thing)} in all" if len(thing) > MOST_ITEMS else ""
             return name + "[" + ", ".join(self.show(item, depth + 1) for item in itertools.islice(thing, MOST_ITEMS)) + more + "]"
         if inspect.isclass(thing):
@@ -277,9 +381,18 @@ class Run:
         self.seen: dict[int, str] = {}
         self.callbacks: list[str] = []
         self.reentered = False
+        self.undo: list[tuple[Any, Any]] = []
 
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "").replace("\uf800", "\ud800")
+        flavour = value.get("type", "")
+        if flavour == "subclass":
+            plain = self.build({**value, "type": ""})
+            return subclass_of(plain.__class__)(plain)
+        if kind in SCALARS:
+            return SCALARS[kind](text)
+        if kind == "ref":
+            return self.results[value.get("step", 0)]
         items = [self.build(v) for v in value.get("items", ())]
         if kind == "func":
             return self.callback(text, items, value.get("keys", []))
@@ -287,19 +400,28 @@ class Run:
         if kind == "made":
             pairs = list(itertools.zip_longest(keys, items))
             return look_up(text)(*[item for key, item in pairs if not key], **{key: item for key, item in pairs if key})
-        makers: dict[str, Callable[[], object]] = {
-            "null": lambda: None,
-            "bool": lambda: text == "true",
-            "int": lambda: int(text),
-            "float": lambda: float(text),
-            "text": lambda: text,
-            "bytes": lambda: b"".join(bytes([ord(c) & 255]) if "\uf780" <= c <= "\uf7ff" else c.encode(errors="replace") for c in text),
-            "list": lambda: CONTAINERS[value.get("type", "")](items),
-            "map": lambda: dict(zip(keys, items)),
-            "name": lambda: look_up(text),
-            "ref": lambda: self.results[value.get("step", 0)],
-        }
-        return makers[kind]()
+        container = {"list": items, "map": dict(zip(keys, items))}[kind]
+        return CONTAINERS[flavour](container) if flavour else container
+
+    def alter(self, held: Any, depth: int) -> None:
+        """Empties a container as a caller may, or fills an empty one, and so those inside it."""
+        is_container = isinstance(held, (list, dict, set)) and not is_ours(type(held))
+        if any(held is done for done, _ in self.undo):
+            return
+        if is_container:
+            self.undo.append((held, held.copy()))
+        if depth > 0 and (is_container or isinstance(held, tuple)):
+            for item in list(held.values() if isinstance(held, dict) else held):
+                self.alter(item, depth - 1)
+        if is_container and depth > 0 and not held:
+            refill(held, {"x": 0} if isinstance(held, dict) else [0])
+        elif is_container:
+            held.clear()
+
+    def restore(self) -> None:
+        """What was altered may be a table that later programs need."""
+        for held, content in self.undo:
+            refill(held, content)
 
     def callback(self, mode: str, table: list[object], reentry: list[Any]) -> Callable[..., object]:
         def callback(*args: Any, **keywords: object) -> object:
@@ -327,15 +449,19 @@ class Run:
         op, name, keywords = step["op"], step.get("name", ""), [a.get("keyword") for a in step.get("args", ())]
         if op in ("let", "write"):
             return lambda: args[0]
-        if op == "alter":
-            held = self.results.get(step["on"].get("step", 0))
-            return held.clear if isinstance(held, (list, dict, set)) and not is_ours(type(held)) else lambda: None
+        if op in ("alter", "scramble"):
+            return lambda: self.alter(self.results.get(step["on"].get("step", 0)), 3 * (op == "scramble"))
         on = self.build(step["on"]) if "on" in step else None
+        if op == "resume":
+            return lambda: on
         if op == "get":
             return lambda: getattr(on, name) if "on" in step else look_up(name)
         if op == "set":
             return lambda: setattr(on, name, args[0])
         function: Any = look_up(name) if "on" not in step else getattr(on, name) if name else on
+        if step.get("derived"):
+            class_name, _, method = name.rpartition(".")
+            function = subclass_of(function) if op == "new" else getattr(subclass_of(look_up(class_name)), method)
         return lambda: function(*[a for a, k in zip(args, keywords) if not k], **{k: a for a, k in zip(args, keywords) if k})
 
     def take(self, index: int, step: dict[str, Any]) -> dict[str, object]:
@@ -344,50 +470,63 @@ class Run:
             call = self.prepare(step, args)
         except Exception:
             return {"skipped": True}
-        before, self.callbacks, self.reentered = [show(a) for a in args], [], False
+        before, self.callbacks, self.reentered = ["" if type(a) in PLAIN else show(a) for a in args], [], False
         reply: dict[str, Any] = {"saw": ""}
         hits.clear()
-        sys.settrace(trace)
         try:
-            result = finished(call(), reply) if step["op"] != "let" else call()
-            reply["saw"] += show(result) if not reply["saw"] else ""
+            result = finished(call(), reply, 1 if step.get("pauses") else MOST_ITEMS // 2) if step["op"] != "let" else call()
             self.results[index], self.seen[index] = result, show(result)
+            reply["saw"] = reply["saw"] or self.seen[index]
             reply["makes"] = [self.describer.type_of(result)]
         except BaseException as error:
             text, reply["misuse"] = show_error(error)
             reply["saw"], reply["failed"] = reply["saw"] + text, True
-        sys.settrace(None)
+            # Python itself refuses to go on through a container that has changed.
+            reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
+        passed = [probe * 8 + min(count.bit_length(), 7) for probe, count in hits.items()]
+        if most_passes and max(hits.values(), default=0) >= most_passes:
+            return {"skipped": True}
+        hits.clear()
         reply["saw"] += self.effects(index, args, before)
-        return {**reply, "hits": [hit * 8 + min(count.bit_length(), 7) for hit, count in hits.items()], "entries": self.describer.take()}
+        return {**reply, "hits": passed, "entries": self.describer.take()}
 
     def effects(self, index: int, args: list[Any], before: list[str]) -> str:
         """Tells what else the step changed that a caller holds."""
         told = ""
         for i, result in self.results.items():
-            now = show(result) if i != index and not isinstance(result, (int, float, str, bytes)) else self.seen[i]
+            now = show(result) if i != index and type(result) not in PLAIN else self.seen[i]
             if now != self.seen[i]:
                 told, self.seen[i] = told + f", and v{i + 1} is now {now}", now
         for i, arg in enumerate(args):
-            if show(arg) != before[i] and show(arg) not in told:
-                told += f", and argument {i + 1} is now {show(arg)}"
+            now = before[i] if type(arg) in PLAIN else show(arg)
+            if now != before[i] and now not in told:
+                told += f", and argument {i + 1} is now {now}"
         return told + (", and called back with " + " ".join(self.callbacks) if self.callbacks else "")
 
 
-def finished(result: Any, reply: dict[str, Any]) -> Any:
+def refill(container: Any, content: Any) -> None:
+    container.clear()
+    (container.extend if isinstance(container, list) else container.update)(content)
+
+
+def finished(result: Any, reply: dict[str, Any], most_items: int) -> Any:
     """Awaits a coroutine, and takes the first items of an iterator."""
     if inspect.iscoroutine(result):
         asyncio = importlib.import_module("asyncio")
         return asyncio.run(asyncio.wait_for(result, 0.2))
     if isinstance(result, abc.Iterator) and not is_ours(type(result)) and not isinstance(result, io.IOBase):
         reply["saw"] = "an iterator of "
-        for item in itertools.islice(result, MOST_ITEMS // 2):
+        for item in itertools.islice(result, most_items):
             inner = list(itertools.islice(item, 10)) if isinstance(item, abc.Iterator) else item
             reply["saw"] += show(inner) + ", "
     return result
 
 
 def main() -> None:
+    global most_passes
     sys.path[:1] = SETUP["paths"]
+    if not SETUP["plain"]:
+        instrument_imports()
     warnings.showwarning = lambda message, category, *_, **__: print(f"{category.__name__}: {message}")
     describer, problems = Describer(), {}
     for module in SETUP["modules"] or []:
@@ -397,14 +536,18 @@ def main() -> None:
             problems[module["path"]] = f"{type(error).__name__}: {error}"
     warnings.simplefilter("always")
     warnings.simplefilter("ignore", ResourceWarning)
-    answer({"entries": describer.take(), "problems": problems})
-    for line in requests:
-        run = Run(describer)
-        for index, step in enumerate(json.loads(line)):
-            reply = run.take(index, step)
+    answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})
+    for request in map(json.loads, requests):
+        run, most_passes = Run(describer), 10000 if request.get("hurried") else 0
+        for index, step in enumerate(request["steps"]):
+            try:
+                reply = run.take(index, step)
+            except TooLong:
+                reply = {"skipped": True}
             answer(reply)
             if reply.get("skipped") or reply.get("misuse"):
                 break
+        run.restore()
 
 
 main()

@@ -184,24 +184,25 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     name = f"{cls.__module__}:{cls.__qualname__}"
 
     def each(items: Iterable[object]) -> list[dict[str, object]]:
-        return [encode(item, depth + 1) for item in items]
+        return [encode(item, depth + 1) for _, item in zip(range(40 >> min(depth, 2)), items)]
 
     if thing is None or cls is bool:
         return {"kind": "null"} if thing is None else {"kind": "bool", "text": str(thing).lower()}
     if cls is int or cls is float:
         return {"kind": cls.__name__, "text": repr(thing)} if cls is float or thing.bit_length() < 300 else UNKNOWN
-    if cls in (str, bytes, list, tuple, set, frozenset, dict) and (len(thing) > (2000 if cls in (str, bytes) else 40) or depth > 5):
+    if depth > 5:
         return UNKNOWN
     if cls is str or cls is bytes:
+        thing = thing[:3000]
         return (
             {"kind": "text", "text": thing}
             if cls is str
             else {"kind": "bytes", "text": "".join(chr(b + 0xF700 * (b > 127)) for b in thing)}
         )
-    if cls in (list, tuple, set, frozenset):
+    if cls in (list, tuple, set, frozenset) or name == "collections:deque":
         return {"kind": "list", "type": "" if cls is list else cls.__name__, "items": each(thing)}
-    if cls is dict:
-        return {"kind": "map", "keys": each(thing), "items": each(thing.values())}
+    if cls is dict or name in ("collections:OrderedDict", "collections:defaultdict", "collections:Counter"):
+        return {"kind": "map", "type": "" if cls is dict else cls.__name__, "keys": each(thing), "items": each(thing.values())}
     if name in REMADE:
         return {"kind": "made", "text": name, "items": each(getattr(thing, field) for field in REMADE[name].split())}
     if name in FROM_TEXT or name in ("_io:StringIO", "_io:BytesIO"):
@@ -212,8 +213,11 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
             "text": name.replace("Pattern", "compile"),
             "items": each([thing.pattern if "re:" in name else thing.utcoffset(None)]),
         }
-    if name.endswith("iterator") and cls.__module__ == "builtins" and "range" not in name:
-        return {**encode(list(thing.__reduce__()[1][0])), "type": "iterator"}
+    if name.endswith("iterator") and cls.__module__ == "builtins" and name != "builtins:callable_iterator":
+        return {"kind": "list", "type": "iterator", "items": each(thing.__reduce__()[1][0])}
+    # To look at what these would give is to take it from the test.
+    if name in ("builtins:generator", "builtins:map", "builtins:filter", "builtins:zip") or cls.__module__ == "itertools":
+        return {"kind": "list", "type": "iterator", "items": []}
     return encode_object(thing, name, each)
 
 

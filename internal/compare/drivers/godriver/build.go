@@ -32,6 +32,7 @@ type run struct {
 	// callbacks tells of the calls that the step in hand made to them.
 	callbacks []string
 	reentered atomic.Bool
+	undo      []func()
 }
 
 var naturalTypes = map[string]any{"bool": false, "int": 0, "float": 0.0, "text": "", "bytes": []byte{}, "list": []any{}, "map": map[string]any{}}
@@ -47,6 +48,8 @@ func (r *run) build(v value, t reflect.Type) reflect.Value {
 		out.Set(fitted(lookUp(v.Text).Elem(), t))
 	case t.Kind() == reflect.Pointer:
 		out.Set(r.build(v, t.Elem()).Addr())
+	case t.Kind() == reflect.Interface && knownTypes[v.Type] != nil:
+		out.Set(r.build(v, knownTypes[v.Type]))
 	case t.Kind() == reflect.Interface:
 		out.Set(r.build(v, reflect.TypeOf(naturalTypes[v.Kind])))
 	case v.Kind == "func":
@@ -84,7 +87,8 @@ func (r *run) fill(out reflect.Value, v value) {
 	case v.Kind == "text":
 		out.SetString(string(rawBytes(v.Text)))
 	case v.Kind == "bytes":
-		out.SetBytes(rawBytes(v.Text))
+		raw := rawBytes(v.Text)
+		out.SetBytes(append(make([]byte, 0, len(raw)+len(raw)%2*16), raw...))
 	case v.Kind == "list":
 		if t.Kind() == reflect.Slice {
 			// Spare room shows an append that writes into the caller's array.

@@ -4,6 +4,7 @@ package godriver
 
 import (
 	"go/token"
+	"os"
 	"reflect"
 	"strings"
 )
@@ -39,6 +40,7 @@ type shape struct {
 	Object   string   `json:"object"`
 	Opaque   bool     `json:"opaque"`
 	Orders   bool     `json:"orders"`
+	Boxes    []string `json:"boxes"`
 	Samples  []value  `json:"samples"`
 	Elem     string   `json:"elem"`
 	Key      string   `json:"key"`
@@ -55,6 +57,7 @@ type field struct {
 type description struct {
 	Entries []*entry          `json:"entries"`
 	Shapes  map[string]*shape `json:"shapes"`
+	Process int               `json:"process"`
 
 	// owners are the types whose methods are among the entries.
 	owners map[string]bool
@@ -64,7 +67,7 @@ type description struct {
 var knownTypes = map[string]reflect.Type{}
 
 func describe() *description {
-	d := &description{Shapes: map[string]*shape{}, owners: map[string]bool{}}
+	d := &description{Shapes: map[string]*shape{}, Process: os.Getpid(), owners: map[string]bool{}}
 	for _, n := range named {
 		switch t := n.value.Type(); {
 		case n.private && !setup.Direct:
@@ -203,6 +206,10 @@ func (d *description) shape(t reflect.Type, depth int) string {
 		d.funcShape(s, t, depth)
 	case k == reflect.Interface && t.NumMethod() == 0:
 		s.Kind = "any"
+		for _, sample := range boxed {
+			s.Boxes = append(s.Boxes, d.shape(reflect.TypeOf(sample), depth+1))
+		}
+		s.Boxes = append(s.Boxes, d.shape(errorType, depth+1))
 	case k == reflect.Interface:
 		s.Kind, s.Opaque, s.Nullable = "object", true, true
 	default:

@@ -9,13 +9,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
-	"math/bits"
 	"os"
 	"reflect"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"sync"
 )
 
 type namedValue struct {
@@ -66,32 +64,6 @@ func lookUp(name string) reflect.Value {
 	panic("no such name")
 }
 
-var hits struct {
-	sync.Mutex
-	counts  [1 << 17]uint32
-	touched []int
-}
-
-// Hit notes that a probe was passed.
-func Hit(probe int) {
-	probe %= len(hits.counts)
-	hits.Lock()
-	if hits.counts[probe]++; hits.counts[probe] == 1 {
-		hits.touched = append(hits.touched, probe)
-	}
-	hits.Unlock()
-}
-
-func takeHits() (taken []int) {
-	hits.Lock()
-	defer hits.Unlock()
-	for _, probe := range hits.touched {
-		taken, hits.counts[probe] = append(taken, probe*8+min(bits.Len32(hits.counts[probe]), 7)), 0
-	}
-	hits.touched = nil
-	return taken
-}
-
 type step struct {
 	Op, Name string
 	On       *value
@@ -108,6 +80,9 @@ type reply struct {
 	Hits    []int  `json:"hits,omitempty"`
 }
 
+// The engine asks the kernel how long the first thread has run.
+func init() { runtime.LockOSThread() }
+
 // Serve never returns.
 func Serve() {
 	requests, out := json.NewDecoder(bufio.NewReader(os.Stdin)), os.Stdout
@@ -118,24 +93,30 @@ func Serve() {
 	os.Stdin, _ = os.Open(os.DevNull)
 	log.SetFlags(0)
 	debug.SetMaxStack(64 << 20)
+	debug.SetGCPercent(400)
 	requests.Decode(&setup)
 	for _, word := range setup.Hidden {
 		hidden[word] = true
 	}
 	answer(describe())
 	for {
-		var program []step
-		if requests.Decode(&program) != nil {
+		var request struct {
+			Steps   []step
+			Hurried bool
+		}
+		if requests.Decode(&request) != nil {
 			os.Exit(0)
 		}
 		r := &run{}
-		for _, s := range program {
+		hurry(request.Hurried)
+		for _, s := range request.Steps {
 			takeHits()
 			result := r.take(s)
 			if answer(result); result.Misuse || result.Skipped {
 				break
 			}
 		}
+		r.restore()
 	}
 }
 
@@ -151,7 +132,10 @@ func (r *run) take(s step) (result reply) {
 		if _, isRuntimes := problem.(runtime.Error); problem != nil {
 			result = reply{Saw: "panic: " + fmt.Sprint(problem), Skipped: before == nil, Misuse: isRuntimes || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
 		}
-		if result.Hits = takeHits(); !result.Skipped && !result.Misuse {
+		var tooLong bool
+		if result.Hits, tooLong = takeHits(); tooLong {
+			result = reply{Skipped: true}
+		} else if !result.Skipped && !result.Misuse {
 			result.Saw = shortened(result.Saw + r.effects(args, before))
 		}
 	}()
@@ -203,7 +187,7 @@ func (r *run) effects(args []reflect.Value, before []string) (told string) {
 // prepare builds a step's arguments, and panics if it cannot be taken.
 func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value) {
 	var on reflect.Value
-	if s.On != nil && s.Op != "alter" || s.On != nil && r.results[s.On.Step] != nil {
+	if alters := s.Op == "alter" || s.Op == "scramble"; s.On != nil && (!alters || r.results[s.On.Step] != nil) {
 		on = r.results[s.On.Step][s.On.Result]
 	}
 	switch s.Op {
@@ -221,12 +205,9 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		built := r.build(s.Args[0].Value, f.Type())
 		return func() []reflect.Value { f.Set(built); return nil }, nil
 	case "alter":
-		return func() []reflect.Value {
-			if on.Kind() == reflect.Slice || on.Kind() == reflect.Map {
-				on.Clear()
-			}
-			return nil
-		}, nil
+		return func() []reflect.Value { r.alter(on, 0); return nil }, nil
+	case "scramble":
+		return func() []reflect.Value { r.alter(on, 4); return nil }, nil
 	}
 	function := callee(on, s.Name)
 	t := function.Type()

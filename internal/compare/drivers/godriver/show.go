@@ -60,7 +60,13 @@ func (s *shower) show(v reflect.Value, depth int) string {
 	case reflect.Bool:
 		return strconv.FormatBool(v.Bool())
 	}
-	return fmt.Sprintf(map[bool]string{true: "%d", false: "%g"}[v.CanInt() || v.CanUint()], v.Interface())
+	switch {
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	}
+	return fmt.Sprintf("%g", v.Interface())
 }
 
 // publicName gives "" for a type that a caller cannot name, or that the change renames.

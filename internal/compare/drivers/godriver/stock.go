@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"reflect"
@@ -32,13 +33,55 @@ func (w *shortWriter) Write(p []byte) (int, error) {
 
 func (w *shortWriter) String() string { return w.taken.String() }
 
+func failing(s string, err error) io.Reader {
+	return io.MultiReader(strings.NewReader(s), iotest.ErrReader(err))
+}
+
+// stumblingReader fails once, and then goes on with the rest.
+type stumblingReader struct {
+	part   *strings.Reader
+	rest   string
+	failed bool
+}
+
+func (r *stumblingReader) Read(p []byte) (int, error) {
+	if r.part.Len() > 0 || r.failed {
+		return r.part.Read(p)
+	}
+	r.part, r.failed = strings.NewReader(r.rest), true
+	return 0, errBroken
+}
+
+// Record and Name stand for a caller's own types.
+type (
+	Record struct {
+		Name  string
+		Count int
+		Tags  []string
+		Next  *Record
+	}
+	Name string
+)
+
+// boxed has a value of each type that is passed for `any`, besides those of JSON.
+var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), new(int), new(string),
+	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}}
+
 // These make the arguments that many functions take.
 func init() {
 	Maker("strings.NewReader", strings.NewReader)
 	Maker("bytes.NewBufferString", bytes.NewBufferString)
 	Maker("byteByByteReader", func(s string) io.Reader { return iotest.OneByteReader(strings.NewReader(s)) })
 	Maker("readerWithEarlyEOF", func(s string) io.Reader { return iotest.DataErrReader(strings.NewReader(s)) })
-	Maker("readerThatFailsAfter", func(s string) io.Reader { return io.MultiReader(strings.NewReader(s), iotest.ErrReader(errBroken)) })
+	Maker("readerThatFailsAfter", func(s string) io.Reader { return failing(s, errBroken) })
+	Maker("readerThatFailsWithTheLastOf", func(s string) io.Reader { return iotest.DataErrReader(failing(s, errBroken)) })
+	Maker("readerThatIsCutShortAfter", func(s string) io.Reader { return failing(s, io.ErrUnexpectedEOF) })
+	Maker("readerThatFailsOnceHalfwayThrough", func(s string) io.Reader {
+		return &stumblingReader{strings.NewReader(s[:len(s)/2]), s[len(s)/2:], false}
+	})
+	Maker("writerThatFailsAtOnce", func() *shortWriter { return &shortWriter{} })
+	Maker("wrappedError", func(err error) error { return fmt.Errorf("wrapped: %w", err) })
+	Maker("zeroTime", func() time.Time { return time.Time{} })
 	Maker("writerThatFailsAfter", func(room uint8) *shortWriter { return &shortWriter{room: int(room)} })
 	Maker("io.NopCloser", io.NopCloser)
 	Maker("errors.New", errors.New)

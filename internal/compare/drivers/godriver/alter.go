@@ -1,0 +1,45 @@
+//go:build go1.21
+
+package godriver
+
+import "reflect"
+
+// alter clears a slice or a map as a caller may, and those inside it down to some depth.
+func (r *run) alter(v reflect.Value, depth int) {
+	switch k := v.Kind(); {
+	case k == reflect.Interface:
+		r.alter(v.Elem(), depth)
+	case k == reflect.Pointer && depth > 0:
+		r.alter(v.Elem(), depth-1)
+	case k == reflect.Struct && depth > 0:
+		for i := 0; i < v.NumField(); i++ {
+			if v.Type().Field(i).IsExported() {
+				r.alter(v.Field(i), depth-1)
+			}
+		}
+	case k == reflect.Slice:
+		kept := reflect.AppendSlice(reflect.Zero(v.Type()), v)
+		for i := 0; i < v.Len() && depth > 0; i++ {
+			r.alter(v.Index(i), depth-1)
+		}
+		v = held(v)
+		r.undo = append(r.undo, func() { reflect.Copy(v, kept) })
+		v.Clear()
+	case k == reflect.Map:
+		v = held(v)
+		for _, key := range v.MapKeys() {
+			key, item := key, v.MapIndex(key)
+			if r.undo = append(r.undo, func() { v.SetMapIndex(key, item) }); depth > 0 {
+				r.alter(item, depth-1)
+			}
+		}
+		v.Clear()
+	}
+}
+
+// restore takes that back, since what was altered may be a table that later programs need.
+func (r *run) restore() {
+	for i := len(r.undo) - 1; i >= 0; i-- {
+		r.undo[i]()
+	}
+}

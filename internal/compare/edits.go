@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// edits are the lines that only one side has. What they say tells where to look.
+type edits struct {
+	lines map[*source.File]map[int]bool
+	// code is all of them, and literals are those in them.
+	code     string
+	literals []source.Literal
+	// functions are those that have one, on either side.
+	functions map[*source.Function]bool
+	// before is the old code of the functions that changed.
+	before string
+}
+
+func readEdits(change source.Change, language source.Language) *edits {
+	e := &edits{lines: map[*source.File]map[int]bool{}, functions: map[*source.Function]bool{}}
+	sides := [2][]*source.File{change.Old, change.New}
+	surplus := map[string]int{}
+	for side := range sides {
+		sides[side] = slices.DeleteFunc(slices.Clone(sides[side]), func(f *source.File) bool { return f.Language != language })
+		for _, f := range sides[side] {
+			for line := range strings.Lines(f.Content) {
+				surplus[strings.TrimSpace(line)] += 1 - 2*side
+			}
+		}
+	}
+	changed := changedNames(change)
+	for side, files := range sides {
+		for _, f := range files {
+			e.read(f, changed, func(line string) bool { return surplus[line]*(1-2*side) > 0 && len(line) > 2 })
+			for _, fn := range f.Functions {
+				if side == oldSide && fn.Outer == nil && changed[nameOf(fn)] {
+					e.before += f.Content[fn.Start:fn.End] + "\n"
+				}
+			}
+		}
+	}
+	return e
+}
+
+func changedNames(change source.Change) map[string]bool {
+	changed := map[string]bool{}
+	for _, part := range change.Parts {
+		for _, fn := range part.Functions {
+			changed[nameOf(fn)] = true
+		}
+	}
+	return changed
+}
+
+func (e *edits) read(f *source.File, changed map[string]bool, isOneSided func(line string) bool) {
+	const most = 20000
+	e.lines[f] = map[int]bool{}
+	offset := 0
+	for i, line := range slices.Collect(strings.Lines(f.Content)) {
+		offset += len(line)
+		if !isOneSided(strings.TrimSpace(line)) || len(e.code) > most {
+			continue
+		}
+		// A line that is common may also stand in functions that did not change.
+		if fn := bodyAround(f, offset-1); fn == nil || changed[nameOf(fn)] {
+			e.lines[f][i+1], e.functions[fn] = true, fn != nil
+			e.code, e.literals = e.code+line, append(e.literals, usable(f.Literals(offset-len(line), offset))...)
+		}
+	}
+}
+
+// touches reports whether a branch is on an edited line, or leads to one.
+func (e *edits) touches(p place) bool {
+	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])
+}
+
+var (
+	asksForClass   = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
+	asksForOwnKeys = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)
+	rounds         = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
+	knowsOfNaN     = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
+)

@@ -1,0 +1,263 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// inference adds the types that a parameter of Python or JavaScript is plainly meant for,
+// though no test passed one. Any other type could make a difference that no caller sees.
+type inference struct {
+	*unit
+	entry *entry
+	// inItems are the types that the changed code asks about, which any item of data may be of.
+	inItems []*shape
+}
+
+func (c *catalogue) infer(e *entry) {
+	const farthest = 3
+	in := inference{unit: c.unit, entry: e}
+	if e.weight > 0 {
+		in.inItems = c.unit.edits.askedAbout(c.unit.language)
+	}
+	for _, p := range e.Parameters {
+		u := usageOf(e.function, p.Name, c.unit.probes[oldSide].functions, farthest)
+		if p.Rest || p.Keywords {
+			in.widenInside(p, p.shape, u, 0)
+			continue
+		}
+		in.fillGap(p, u, c.entries)
+		if !p.guessed {
+			in.widen(p, u)
+		}
+	}
+}
+
+var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
+
+// askedAbout gives the types that the changed functions test any value for.
+func (e *edits) askedAbout(language source.Language) []*shape {
+	var u usage
+	for _, m := range testedName().FindAllStringSubmatchIndex(e.before, 100) {
+		if m[2] >= 0 {
+			rest, _, _ := strings.Cut(e.before[m[1]:], "\n")
+			u += usage(e.before[m[2]:m[3]] + "§" + rest + "\n")
+		} else if language == source.JavaScript {
+			u += usage("§" + e.before[m[4]:m[5]] + "\n")
+		}
+	}
+	return u.handled(language)
+}
+
+// fillGap finds a type for a parameter that the tests and annotations say nothing of: from how
+// it is used, from one of the same name beside it, or by a guess.
+func (in inference) fillGap(p *parameter, u usage, others []*entry) {
+	isUnknown := func(s *shape) bool {
+		return !slices.ContainsFunc(s.options, func(option *shape) bool { return option.Kind != nullKind && option.Kind != undefinedKind })
+	}
+	if !isUnknown(p.shape) {
+		return
+	}
+	var found []*shape
+	for _, other := range others {
+		isKin := other.Owner == in.entry.Owner && other.Owner != "" || other.function != nil && in.entry.function != nil && other.function.File == in.entry.function.File && len(p.Name) > 2
+		if i := slices.IndexFunc(other.Parameters, func(q *parameter) bool {
+			return q.Name == p.Name && !isUnknown(q.shape) && !q.guessed && !q.Rest && !q.Keywords
+		}); i >= 0 &&
+			(isKin && (found == nil || p.guessed || other.Owner != "") || found == nil && p.shape.isEmpty()) {
+			found, p.guessed = other.Parameters[i].shape.options, !isKin
+		}
+	}
+	switch needed := u.needed(); {
+	case needed != nil && (found == nil || p.guessed):
+		found, p.guessed = []*shape{needed}, false
+	case found == nil && u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
+		found = []*shape{{Kind: mapKind}}
+	case found == nil && p.shape.isEmpty() && !p.Optional:
+		found, p.guessed = []*shape{{Kind: intKind}, {Kind: textKind}, {Kind: listKind, elem: union(&shape{Kind: intKind})}}, true
+	}
+	p.shape.options = append(p.shape.options, found...)
+}
+
+var (
+	// standsIn matches what is given back, or started from, and never looked into.
+	standsIn     = text.Regexp(`^(default|default_?[vV]alue|fallback|initial|fill_?[vV]alue|pad)$`)
+	isPayload    = text.Regexp(`^(value|val|item|element)$`)
+	isIterable   = text.Regexp(`^(iterables?|seqs?|it)$`)
+	holdsOptions = text.Regexp(`(?i)^(opts?|options|config|settings|kwargs|kw)$`)
+	looksInside  = text.Regexp(`§ *[.\[(<>+*/%-]|[<>+*/%-] *§|\b(in|of) §`)
+)
+
+func (in inference) widen(p *parameter, u usage) {
+	s := p.shape
+	isTyped := p.Annotation != "" && !isOpenType().MatchString(p.Annotation) && !typeVar().MatchString(p.Annotation) &&
+		(in.entry.function == nil || !strings.HasSuffix(in.entry.function.File.Path, "js"))
+	if !isTyped {
+		if standsIn().MatchString(p.Name) || isPayload().MatchString(p.Name) && (len(s.options) > 1 || !u.has(looksInside)) || s.variety() > 2 || u.has(typeGuard) {
+			s.allow(&shape{Kind: anyKind})
+		}
+		in.allowHandled(s, u)
+	}
+	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
+		s.allow(&shape{Kind: funcKind})
+	}
+	if in.language == source.JavaScript && p.Optional {
+		s.allow(&shape{Kind: undefinedKind})
+	}
+	if s.optionFor(value{Kind: floatKind}) != nil {
+		s.allow(&shape{Kind: intKind})
+	}
+	if in.language == source.Python {
+		allowCollections(p, s)
+	}
+	if !isTyped {
+		in.widenInside(p, s, u, 0)
+	}
+}
+
+var isOpenType = text.Regexp(`(?i)\b(any|unknown|object|_?[KV]?T)\b`)
+
+// variety counts the kinds of value in a union, but for those that stand for none.
+func (s *shape) variety() int {
+	kinds := map[kind]bool{}
+	for _, option := range s.options {
+		kinds[map[bool]kind{true: intKind, false: option.Kind}[option.Kind == floatKind]] = true
+	}
+	delete(kinds, nullKind)
+	delete(kinds, undefinedKind)
+	return len(kinds)
+}
+
+func (in inference) allowHandled(s *shape, u usage) {
+	if s.isEmpty() || s.Kind != unionKind {
+		return
+	}
+	// Code that asks whether a flag is set expects no other value by that.
+	if u.has(truthTest) && s.optionFor(value{Kind: boolKind}) == nil {
+		if s.allow(&shape{Kind: nullKind}); in.language == source.JavaScript {
+			s.allow(&shape{Kind: undefinedKind})
+		}
+	}
+	for _, option := range u.handled(in.language) {
+		// A list beside a single value is a list of those.
+		if option.Kind == listKind {
+			option.elem = union(slices.Clone(s.options)...)
+			if i := slices.IndexFunc(s.options, func(list *shape) bool { return list.Kind == listKind }); i >= 0 {
+				option.elem = s.options[i].elem
+			}
+		}
+		s.allow(option)
+	}
+}
+
+// widenInside takes the containers among the options of s.
+func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
+	if s.isEmpty() || depth > 2 {
+		return
+	}
+	for _, option := range slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind && option.Kind != mapKind }) {
+		isOptions := option.Kind == mapKind && (holdsOptions().MatchString(p.Name) || strings.HasPrefix(p.Name, "{")) && depth == 0
+		if isOptions {
+			option.addFields(u)
+		}
+		for _, f := range option.Fields {
+			if used := in.usageOfField(f.Name); isOptions || used != "" {
+				if in.allowHandled(f.shape, used); in.language == source.JavaScript && (isOptions || option.mayLack(f.Name)) {
+					f.shape.allow(&shape{Kind: undefinedKind})
+				}
+			} else if !option.elem.isEmpty() {
+				// The code knows no such key, so what is under it is data like any other.
+				f.shape = map[bool]*shape{true: option.elem, false: f.shape}[option.elem.variety() > 1 || len(in.inItems) > 0]
+			}
+		}
+		if isOptions || option.elem.isEmpty() {
+			continue
+		}
+		in.widenInside(p, option.elem, "", depth+1)
+		switch isGeneric := isIterable().MatchString(p.Name) && (depth > 0 || !p.Rest); {
+		case p.Rest && depth == 0 && in.language == source.Python && isIterable().MatchString(p.Name):
+			allowCollections(p, option.elem)
+		case option.elem.variety() > 1 || isGeneric && option.elem.optionFor(value{Kind: listKind}) == nil:
+			option.elem.allow(&shape{Kind: anyKind})
+		}
+		for _, asked := range in.inItems {
+			option.elem.allow(asked)
+		}
+	}
+}
+
+// usageOfField looks through the old code, since an object of options is handed far.
+func (in inference) usageOfField(name string) (u usage) {
+	if in.entry.function == nil || !plainName().MatchString(name) {
+		return ""
+	}
+	code := in.entry.function.File.Content
+	if u = usageIn(code, "."+name); strings.Contains(code, `"`+name+`"`) || strings.Contains(code, "'"+name+"'") {
+		u += "\n"
+	}
+	return u
+}
+
+// addFields adds the options that the code reads, and no test passed.
+func (s *shape) addFields(u usage) {
+	for _, m := range fieldRead().FindAllStringSubmatch(string(u), -1) {
+		name := m[1] + m[2]
+		if s.field(name) != nil {
+			continue
+		}
+		used := usageIn(strings.ReplaceAll(string(u), "§", "options"), "."+name)
+		if needed := used.needed(); needed != nil {
+			s.Fields = append(s.Fields, &field{Name: name, shape: union(needed)})
+		} else if handled := used.handled(source.JavaScript); used.has(typeTest) && handled != nil {
+			s.Fields = append(s.Fields, &field{Name: name, shape: union(handled...)})
+		} else if used.has(isFlag) {
+			s.Fields = append(s.Fields, &field{Name: name, shape: union(&shape{Kind: boolKind})})
+		}
+	}
+}
+
+var isFlag = text.Regexp(`(if \(|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
+
+func (s *shape) mayLack(name string) bool {
+	return slices.ContainsFunc(s.Samples, func(sample value) bool {
+		return !slices.ContainsFunc(sample.Keys, func(key value) bool { return key.Text == name })
+	})
+}
+
+var (
+	takesIterable = text.Regexp(`\bItera(ble|tor)\b`)
+	takesSequence = text.Regexp(`\b(Sequence|Collection)\b|^(sequence|items|values)$`)
+)
+
+// allowCollections lets a place in Python that is not only for lists or dicts take their kin.
+func allowCollections(p *parameter, s *shape) {
+	if s.optionFor(value{Kind: madeKind, Text: "builtins:range"}) != nil {
+		s.allow(&shape{Kind: listKind, elem: union(&shape{Kind: intKind})})
+	}
+	lists := slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind })
+	if i := slices.IndexFunc(lists, func(list *shape) bool { return !list.elem.isEmpty() }); i >= 0 {
+		elem, hint := lists[i].elem, cmp.Or(p.Annotation, p.Name)
+		isAnyIterable := takesIterable().MatchString(hint) || isIterable().MatchString(hint) || s.optionFor(value{Kind: listKind, Type: "iterator"}) != nil
+		if isAnyIterable {
+			s.allow(&shape{Kind: listKind, Type: "iterator", elem: elem})
+			s.allow(&shape{Kind: mapKind, key: elem, elem: elem})
+		}
+		for _, flavour := range []string{"", "tuple", "deque", "sequence"} {
+			if isAnyIterable || takesSequence().MatchString(hint) || len(lists) > 1 && p.Annotation == "" && s.optionFor(textValue("")) != nil {
+				s.allow(&shape{Kind: listKind, Type: flavour, elem: elem})
+			}
+		}
+		for _, list := range lists {
+			list.elem = map[bool]*shape{true: elem, false: list.elem}[list.elem.isEmpty()]
+		}
+	}
+	if dict := s.optionFor(value{Kind: mapKind}); dict != nil && strings.Contains(strings.ToLower(p.Annotation+p.Name), "mapping") {
+		for _, flavour := range []string{"OrderedDict", "UserDict"} {
+			s.allow(&shape{Kind: mapKind, Type: flavour, key: dict.key, elem: dict.elem})
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package compare
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+)
+
+// leanings are the kinds of input that the edited lines give reason to try.
+type leanings struct {
+	// tokens are of the families that they may treat otherwise than before.
+	tokens [][]string
+	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
+	// toSubclasses for those, and toPrototypes for objects that inherit keys, or nothing at all.
+	toNaN, toFractions, toSubclasses, toPrototypes bool
+}
+
+// family is texts that much code treats alike, and some does not.
+type family struct {
+	// cue matches code that tells them apart.
+	cue    string
+	tokens []string
+}
+
+var (
+	spaces   = []string{" ", " ", "  ", "\t", "\n", "\r", "\v", "\f", "\x1c", "\x1f", "\u0085", "\u00a0", "\u2003", "\u2028", "\u3000", "\ufeff"}
+	newlines = []string{"\n", "\n", "\r\n", "\r", "\n\n", "\f", "\u2028"}
+	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
+	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
+	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "\ufffd", "\uffff", "\u0080", "\x7f", "\x00"}
+	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
+	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
+	keywords = strings.Fields(`true false null undefined None a.txt d __proto__ constructor toString hasOwnProperty length 0`)
+
+	families = []family{
+		{`(?i)trim|strip|space|fields|split\(\)|\\[st]|['"] ['"]`, spaces},
+		{`(?i)lines?\b|\\[nrZz]|\$[/'"` + "`" + `]|match|scanner`, newlines},
+		{`(?i)lower|upper|fold|title|capitalize|alpha|alnum|letter|a-z|\\[wb]|'[az]'|/i\b|ignorecase`, letters},
+		{`(?i)digit|decimal|numer|atoi|parse(int|uint|float)|\b(number|int|float)\(|isnan|\\d|0-9|'[09]'`, numerals},
+		{`(?i)rune|utf|byte|char|codepoint|ascii|encode|\b(ord|range|len|length)\b|\[\.\.\.|Array\.from`, wide},
+		{`(?i)split|cut|partition|index|find|prefix|suffix|(start|end)swith|join|path`, marks},
+		{`(?i)replace|\bsub\(|printf|errorf|format|escape|quote|URI`, escapes},
+		{`hasOwn|\bin\b|\bMap\b|\{\}|create\(null|\w\[\w+\]`, keywords},
+	}
+)
+
+func (u *unit) leanings() (l leanings) {
+	for _, f := range families {
+		if regexp.MustCompile(f.cue).MatchString(u.edits.code) {
+			l.tokens = append(l.tokens, f.tokens)
+		}
+	}
+	l.toNaN = knowsOfNaN().MatchString(u.edits.before)
+	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
+	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)
+	l.toPrototypes = u.language == source.JavaScript && asksForOwnKeys().MatchString(u.edits.code)
+	return l
+}
+
+// familyOf gives the tokens that could stand in for a character.
+func familyOf(r rune) []string {
+	switch {
+	case r == '\n' || r == '\r':
+		return newlines
+	case slices.Contains(spaces, string(r)):
+		return spaces
+	case r >= '0' && r <= '9':
+		return numerals
+	case isWordRune(r):
+		return letters
+	}
+	return marks
+}

@@ -1,0 +1,262 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+const longestText = 5000
+
+func (g *generator) freshText() string {
+	s, found := g.literal(false)
+	switch {
+	case len(g.literals.patterns) > 0 && g.chance(12):
+		s = g.matching(pick(g.dice, g.literals.patterns))
+	case len(g.heard) > 0 && g.chance(10):
+		s = pick(g.dice, g.heard)
+	case !found || g.chance(20):
+		s = g.token()
+	case len(g.scalars) > 0 && g.chance(15):
+		s = g.composed()
+	}
+	for g.chance(35) {
+		s = g.mutatedText(s, nil)
+	}
+	return s
+}
+
+// hear keeps a text that a call gave. What one function writes is what another can read.
+func (g *generator) hear(saw string) {
+	const kept = 300
+	quoted, _ := strconv.QuotedPrefix(saw[max(strings.IndexByte(saw, '"'), 0):])
+	s, _ := strconv.Unquote(quoted)
+	if len(s) < 2 || len(s) > longestText/10 {
+		return
+	}
+	if s = escapeRawBytes(s); len(g.heard) < kept {
+		g.heard = append(g.heard, s)
+	} else {
+		g.heard[g.IntN(kept)] = s
+	}
+}
+
+func (g *generator) token() string {
+	switch n := g.IntN(100); {
+	case n < 15 && len(g.literals.edited) > 0:
+		return pick(g.dice, g.literals.edited).Text
+	case n < 35 && len(g.literals.near) > 0:
+		return pick(g.dice, g.literals.near).Text
+	case n < 60 && len(g.leanings.tokens) > 0:
+		return pick(g.dice, pick(g.dice, g.leanings.tokens))
+	case n < 63:
+		return ""
+	case n < 66 && g.language == source.Go:
+		return string(rune(rawByte + pick(g.dice, []int{0x80, 0xa0, 0xc3, 0xff})))
+	case n < 64:
+		return loneSurrogate
+	case n < 73:
+		return string(rune(' ' + g.IntN(95)))
+	}
+	return pick(g.dice, pick(g.dice, families).tokens)
+}
+
+// composed puts a text together from those that the program has used, as "--" and a name make a flag.
+func (g *generator) composed() (s string) {
+	for range 2 + g.IntN(3) {
+		if earlier := pick(g.dice, g.scalars); len(earlier.Text) < 20 && g.chance(40) {
+			s += earlier.Text
+		} else if near := pick(g.dice, g.literals.near).Text; len(near) < 4 {
+			s += pick(g.dice, []string{near, near, g.token(), "-", ".", "/", "="})
+		}
+	}
+	return s
+}
+
+// mutatedText changes s in one way. of has the texts that the tests passed in its place, or is nil.
+func (g *generator) mutatedText(s string, of *shape) string {
+	switch n := g.IntN(100); {
+	case n < 30:
+		s = g.withWordChanged(s)
+	case n < 50:
+		s = g.withSpanChanged(s)
+	case n < 66:
+		s = g.withEndChanged(s)
+	case n < 78:
+		s = g.crossed(s, g.otherText(of))
+	case n < 86:
+		s = g.withNumberChanged(s)
+	case n < 95 && strings.Contains(s, "\n"):
+		s = g.withLineChanged(s)
+	case n < 90:
+		s = g.withWordChanged(s)
+	default:
+		s = pick(g.dice, []func() string{g.token, g.token, g.composed, g.freshText})()
+	}
+	return text.Truncate(s, longestText)
+}
+
+func (g *generator) otherText(of *shape) string {
+	if of != nil && len(of.Samples) > 0 && g.chance(70) {
+		return pick(g.dice, of.Samples).Text
+	} else if len(g.literals.patterns) > 0 && g.chance(25) {
+		return g.matching(pick(g.dice, g.literals.patterns))
+	}
+	other, _ := g.literal(false)
+	return other
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// words splits a text into its runs of letters and digits, and the single characters between them.
+// A long run then gets no more attention than a colon does.
+func words(s string) (all []string) {
+	start, inWord := 0, false
+	for i, r := range s {
+		if i > 0 && !(inWord && isWordRune(r)) {
+			all, start = append(all, s[start:i]), i
+		}
+		inWord = isWordRune(r)
+	}
+	return append(all, s[start:])
+}
+
+func (g *generator) withWordChanged(s string) string {
+	all := words(s)
+	i, j := g.IntN(len(all)), g.IntN(len(all))
+	// One of each kind is as likely as one of the commonest.
+	if distinct := slices.Compact(slices.Sorted(slices.Values(all))); g.chance(40) {
+		word := pick(g.dice, distinct)
+		for all[i] != word {
+			i = (i + 1) % len(all)
+		}
+	}
+	word, first := all[i], []rune(all[i] + " ")[0]
+	switch g.IntN(14) {
+	case 0, 1:
+		all[i] = g.token() + word
+	case 2, 3:
+		all[i] += g.token()
+	case 4:
+		all[i] = g.token()
+	case 5:
+		all[i] = pick(g.dice, familyOf(first))
+	case 6:
+		all[i] = ""
+	case 7:
+		all[i] += word
+	case 8: // A separator comes again, where only one was expected.
+		all[j] += word + pick(g.dice, []string{"", all[j]})
+	case 9:
+		all[j] = pick(g.dice, []string{word, strings.ToUpper(word)})
+	case 10:
+		all[i] = pick(g.dice, []string{strings.ToUpper(word), strings.ToLower(word), word + pick(g.dice, spaces), pick(g.dice, spaces) + word})
+	case 11:
+		all = slices.Insert(all, i, all[i:min(len(all), i+2+g.IntN(4))]...)
+	case 12:
+		all = slices.Delete(all, i, min(len(all), i+2+g.IntN(4)))
+	case 13:
+		return strings.ReplaceAll(s, word, pick(g.dice, familyOf(first)))
+	}
+	return strings.Join(all, "")
+}
+
+func (g *generator) withSpanChanged(s string) string {
+	r := []rune(s)
+	i := g.IntN(len(r) + 1)
+	j := min(len(r), i+1+g.IntN(1+g.IntN(6)))
+	before, span, after := string(r[:i]), string(r[i:j]), string(r[j:])
+	switch g.IntN(10) {
+	case 0, 1, 2:
+		return before + g.token() + span + after
+	case 3:
+		return before + g.token() + after
+	case 4:
+		return before + after
+	case 5:
+		return pick(g.dice, []string{before, before, span + after})
+	case 6:
+		return before + span + span + after
+	case 7:
+		return pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s), before + strings.ToUpper(span) + after})
+	case 8: // The length stays, as a format of fixed width needs.
+		if i < len(r) {
+			r[i] = pick(g.dice, []rune{r[i] + 1, max(r[i]-1, 0), []rune(g.token() + "0")[0]})
+		}
+		return string(r)
+	}
+	// Lengths have boundaries too.
+	if length, _ := strconv.Atoi(g.freshInteger(nil)); length > len(r) && length < longestText {
+		return before + strings.Repeat(string([]rune(span + "a")[:1]), length-len(r)) + span + after
+	}
+	return s
+}
+
+func (g *generator) withEndChanged(s string) string {
+	r, token := []rune(s), g.token()
+	switch n := g.IntN(12); {
+	case n < 4:
+		return s + token
+	case n < 7:
+		return token + s
+	case n == 7 || len(r) == 0:
+		return token + s + token
+	case n == 8:
+		return s + pick(g.dice, []string{"\n", " ", string(r[len(r)-1:])})
+	case n == 9:
+		return pick(g.dice, []string{" ", string(r[:1])}) + s
+	}
+	return pick(g.dice, []string{string(r[1:]), string(r[:len(r)-1])})
+}
+
+// crossed makes one text of two, as a list of both or from a part of each.
+func (g *generator) crossed(s, other string) string {
+	a, b := words(s), words(other)
+	i, j := g.IntN(len(a)+1), g.IntN(len(b))
+	switch g.IntN(5) {
+	case 0:
+		return strings.Join(slices.Concat(a[:i], b[j:]), "")
+	case 1:
+		return strings.Join(slices.Concat(a[:i], b[j:min(len(b), j+1+g.IntN(5))], a[i:]), "")
+	case 2:
+		other = pick(g.dice, []string{s, g.withWordChanged(s)})
+	}
+	separator := pick(g.dice, []string{"", " ", ",", "\n", g.token(), pick(g.dice, g.literals.separators), pick(g.dice, g.literals.separators)})
+	return pick(g.dice, []string{s + separator + other, other + separator + s})
+}
+
+var digitRun = text.Regexp(`\d+`)
+
+func (g *generator) withNumberChanged(s string) string {
+	run := pick(g.dice, digitRun().FindAllStringIndex(s, 50))
+	if run == nil {
+		return g.withWordChanged(s)
+	}
+	n := s[run[0]:run[1]]
+	return s[:run[0]] + pick(g.dice, []string{"0" + n, "-" + n, g.freshInteger(nil), g.mutatedInteger(n, nil), "0", n + ".5", n + "6789", g.digits(len(n)), g.digits(len(n)),
+		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64}) + s[run[1]:]
+}
+
+func (g *generator) withLineChanged(s string) string {
+	lines := strings.Split(s, "\n")
+	i, j := g.IntN(len(lines)), g.IntN(len(lines))
+	switch g.IntN(7) {
+	case 0, 1: // A line's end is where comments and stray characters go.
+		lines[i] += g.token() + pick(g.dice, []string{"", g.token()})
+	case 2:
+		lines[i] = g.token() + lines[i]
+	case 3:
+		lines = slices.Insert(lines, i, pick(g.dice, []string{lines[i], lines[j], "", g.token()}))
+	case 4:
+		lines = slices.Delete(lines, min(i, j), max(i, j))
+	case 5:
+		lines = lines[min(i, j) : max(i, j)+1]
+	case 6:
+		lines[i], lines[j] = lines[j], lines[i]
+	}
+	return strings.Join(lines, "\n")
+}
