@@ -136,7 +136,7 @@ func (s *settings) targetOptions() []option {
 		option{name: "exclude", arg: "GLOB", value: globs(&t.Exclude), help: "Never pick these files. Repeatable."},
 		option{name: "order", arg: "ORDER", value: choice(&t.Order, "hotspot", "random", "listed"), help: "hotspot (a draw weighted by rank), random or listed. The default is hotspot, or random for --targets."},
 		option{name: "seed", arg: "N", value: integer(&t.Seed, 0, math.MaxInt64), help: "Repeat the draw of an earlier run."},
-		option{name: "revisit", value: switchValue(&t.Revisit), help: "Also take files whose last try found nothing to do, and work that waits on another branch."},
+		option{name: "revisit", value: switchValue(&t.Revisit), help: "Also take files whose last try found nothing to do or was reverted, and work that waits on another branch."},
 		option{name: "shard", arg: "I/N", value: shard(&t.Shard, &t.Shards), help: "Take part I of N of the targets, counting from 1."},
 		option{name: "focus-on-live-migrations", value: switchValue(&s.run.OnlyMigrations), help: "Take no targets, and work on migrations until none can go on."},
 		option{name: "no-migrations", value: switchValue(&s.run.NoMigrations), help: "Only do the targets: no routing, and no work on migrations."},

@@ -22,8 +22,8 @@ type reportSettings struct {
 
 func reportCommands() []*command {
 	return []*command{{
-		name: "report", operands: "[RUN|DIR]", summary: "Show what a run did, and what needs a person",
-		about: "Shows the latest run, or the one whose id begins with RUN, whether it has finished, is running or has crashed. DIR is one that --artifacts-dir wrote, on any machine. It calls no agent and changes nothing in the repository.",
+		name: "report", operands: "[RUN]", summary: "Show what a run did, and what needs a person",
+		about: "Shows the latest run, or the one whose id begins with RUN, whether it has finished, is running or has crashed. RUN may also be a directory that --artifacts-dir wrote, on any machine. It calls no agent and changes nothing in the repository.",
 		flags: []string{"list", "format", "output", "repo-root"}, standalone: true, run: showReport,
 		examples: []string{"report", "report --list", "report --output report.html", "report 20260314 --format markdown"},
 	}}

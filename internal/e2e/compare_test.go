@@ -25,7 +25,7 @@ func TestEachRunnersSlipIsCaughtWithAWitness(t *testing.T) {
 		p.once(r, "--compare refuse").Exits(1).Has("differs: ", "otal(101, ")
 		r.Agent(edit + ` 's/a \* b/b * a/'`)
 		p.once(r, "--min-evidence compared").Exits(0)
-		r.Out("git log -1 --format=%b").Has("which reached every changed function", "Evidence: compared")
+		r.LastBody().Has("which reached every changed function", "Evidence: compared")
 	})
 }
 

@@ -55,7 +55,7 @@ func TestFindSaysWhatIsLeftAndWhy(t *testing.T) {
 	r := withSites(testenv.New(t))
 	r.Agent("true")
 	r.Many(finder+"--exclude two.src").Exits(0).Has("one.src: the agent changed nothing", "line 2: old 2", "two.src: it is excluded", "1 agent call,")
-	r.Many(finder+"--exclude two.src").Exits(0).Has("one.src: an earlier try changed nothing", "0 agent calls")
+	r.Many(finder+"--exclude two.src").Exits(0).Has("one.src: it is a file whose last try found nothing to do", "0 agent calls")
 	r.Many("--find 'no-such-linter | cat'").Exits(1).Has("exited with 127", "0 agent calls")
 	for _, ran := range []func(string) testenv.Result{r.Many, func(flags string) testenv.Result { return r.Run("targets " + flags) }} {
 		ran("--find 'echo new >one.src'").Exits(1).Has("it edits one.src")
@@ -120,7 +120,7 @@ func TestAPhaseIsDoneOnlyWhenItsCheckPasses(t *testing.T) {
 		ran := r.Once(flags).Exits(c.code)
 		r.Call(3, "prompt").Has("## Done Check", c.check).Lacks("change nothing")
 		if c.code == 0 {
-			r.Out("git log -1 --format=%b").Has(c.says)
+			r.LastBody().Has(c.says)
 		} else {
 			ran.Has(c.says)
 		}

@@ -39,7 +39,7 @@ func TestReportOfAFinishedRunOutlivesItsArtifacts(t *testing.T) {
 	r.Run("report --output ../r.html").Exits(0).Is("")
 	r.File("../r.html").Has("<!doctype html>", "&#43;tidy", "Nothing is waiting for a person")
 
-	r.Sh(shown.Find(`undo: +(.*)`) + " --no-edit && " + shown.Find(`patch: (.*)`))
+	r.Sh(shown.Find(`undo: .* # or (.*)`) + " --no-edit && " + shown.Find(`patch: (.*)`))
 	r.File("a.txt").Lacks("tidy")
 	r.File("b.txt").Has("broken")
 
@@ -179,7 +179,8 @@ func TestHostileTextStaysTextInReports(t *testing.T) {
 		}
 	}
 	r.Run("report --format html").Has("&lt;b&gt;.txt", "The diff is cut here").Lacks("<script", "<img", "<h1>forged")
-	outsideFences(t, r.Run("report --format markdown").Stdout.S).Has("octocat").Lacks("<", "![", "[l]", "@octocat", "#12", "://")
+	markdown := regexp.MustCompile(`(?m)^(<details><summary>[\w ]+\(\d+\)</summary>|</details>)$`).ReplaceAllString(r.Run("report --format markdown").Stdout.S, "")
+	outsideFences(t, markdown).Has("octocat").Lacks("<", "![", "[l]", "@octocat", "#12", "://")
 }
 
 func TestReportOfFiveHundredAttemptsStaysSmall(t *testing.T) {

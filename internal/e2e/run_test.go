@@ -15,8 +15,8 @@ func TestRunOnceLandsACommit(t *testing.T) {
 		out := r.Once("--with " + cli).Exits(0)
 		out.Stdout.Find(`\A\[INFO\] run artifacts: /`)
 		out.Stdout.Has("\nCommitted: "+r.Sh("git rev-parse HEAD")+"\n", "3 files changed", "1 commit, 0 rejected, 1 agent call, 1100 tokens")
-		r.Out("git log -1 --format='%an%n%B'").Is("Test\ncontinuous refactor: run-once\n\nWhy:\nmerged the twins in <repo>/a.txt\n\nValidation:\nsh check.sh\nThe gate is untouched, and no test is switched off.\n" +
-			"The list of tests is not known, so only the diff shows that.\nNothing shows that the tests ran: a.txt; b.txt; c.txt.\n\nEvidence: unchecked")
+		r.Out("git log -1 --format='%an%n%B'").Is("Test\ncontinuous refactor: merged the twins in <repo>/a.txt\n\nWhy:\nmerged the twins in <repo>/a.txt\n\nValidation:\nsh check.sh\nThe gate is untouched, and no test is switched off.\n" +
+			"The list of tests is not known, so only the diff shows that.\nNothing shows that the tests ran: a.txt; b.txt; c.txt.\n\nTarget: a.txt\nEvidence: unchecked")
 		r.Call(1, "env").Has("CONTINUOUS_REFACTORING_ROLE=refactor\n", "CONTINUOUS_REFACTORING_CALL_MODEL=stub\n", "CONTINUOUS_REFACTORING_CALL_EFFORT=low\n")
 		r.Call(1, "prompt").Has("## Taste", "Giving up is a good answer", "BEGIN_CONTINUOUS_REFACTORING_STATUS", "sh check.sh")
 		r.WantClean()
@@ -55,7 +55,7 @@ func TestARedChangeIsSavedAndRolledBack(t *testing.T) {
 	out.Has("FAIL: a file is broken")
 	r.Subjects().Is("start")
 	r.WantClean()
-	r.File(out.Find(`failure snapshot written: (.*attempt-001-retry-01-validation.md)`)).
+	r.File(out.Find(`details: (.*attempt-001-retry-01-validation.md)`)).
 		Has(`failure_kind: "validation-failed"`, `decision: "abandon"`, `tests_stdout: "attempt-001/refactor/tests.stdout.log"`, "FAIL: a file is broken").
 		Lacks(`summary: "all green`)
 	r.File(out.Artifacts() + "/summary.json").Has(`"final_status": "validation_failed"`)

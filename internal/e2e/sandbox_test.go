@@ -45,7 +45,7 @@ func TestAConfinedAgentCannotSignalOthersOrActThroughAFilter(t *testing.T) {
 		script += "; ! kill -0 $PPID 2>/dev/null && ! kill -0 " + strconv.Itoa(os.Getpid())
 	}
 	r.Agent(script)
-	r.Run(confinedRun + "--validation-command '! grep -q two a.txt'").Exits(1).Has("call finished: refactor")
+	r.Run(confinedRun + "--validation-command '! grep -q two a.txt'").Exits(1).Has("`! grep -q two a.txt` failed")
 	r.Patches().Has("escaped")
 	r.File("../home/.bashrc").Is("")
 }

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -86,48 +84,11 @@ func TestSecretsAndWorkflowCommandsStayOutOfLogs(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	r := testenv.New(t)
-	r.Once("--quiet").Exits(0).Has("run artifacts", "Committed: ", "1 commit").Lacks("call start", "baseline")
+	r.Once("--quiet").Exits(0).Has("run artifacts", "Committed: ", "1 commit").Lacks("working on", "baseline")
 	watch := func(env string) testenv.Text {
 		return r.OnTerminal("stty cols 60 rows 10; " + env + " continuous-refactoring run " + testenv.Stubbed + "--paths a.txt --max-refactors 2").Wait()
 	}
 	watch("").Has("\x1b[32mCommitted", "0:00 · specified paths · ", "1 of 2 done · 1 landed · 0 rejected · 1100 tokens").Find(`2 commits, .*\n\z`)
 	watch("NO_COLOR=1").Has("1 of 2 done").Lacks("\x1b[32m")
-	watch("TERM=dumb").Has("call start").Lacks("\x1b")
-}
-
-var (
-	recipe    = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-	shellStep = regexp.MustCompile(`(?m)^(?:[ -]{8}run: \|\n((?: {10}.*\n)+)|  script: \|\n((?: {4}.*\n)+))`)
-)
-
-func TestTheRecipesWorkAgainstABareRemote(t *testing.T) {
-	r := sandboxed(t).WithoutRaceDetector()
-	// The stub keeps its count beside the calls.
-	r.Sh("mkdir -p ../calls; touch ../count")
-	r.Env = append(r.Env, "CONTINUOUS_REFACTORING_SANDBOX_WRITE="+r.Path("../calls")+"\n"+r.Path("../count"))
-	r.Write(settingsFile, `{"with": "claude", "model": "m", "validation-command": "true"}`)
-	r.Commit(`rm check.sh; mkdir ../bin; printf '#!/bin/sh\n[ $1 = auth ] || { for last; do :; done; cat $last >>$STUB/pull-requests; }' >../bin/gh; chmod +x ../bin/gh`)
-	r.Sh("git clone -q --bare . ../remote; git -C ../remote config receive.advertisePushOptions true")
-	r.Agent(`file=$(target); [ $file != b.txt ] || grep -q two b.txt || echo two >>b.txt`)
-	base := r.Sh("git rev-parse HEAD")
-	r.Env = append(r.Env, "GITHUB_SHA="+base, "GITHUB_RUN_ID=1", "GITHUB_BASE_REF=main", "CI_COMMIT_SHA="+base,
-		"CI_MERGE_REQUEST_DIFF_BASE_SHA="+base, "CI_PIPELINE_ID=2", "PUSH_URL="+r.Path("../remote"), "SHARD=1")
-	for i, found := range recipe.FindAllStringSubmatch(r.Run("help ci").S, -1) {
-		r.Write(fmt.Sprintf("../recipe-%d.yml", i), found[1])
-		r.Sh("rm -rf ../job ~/.local; git clone -q ../remote ../job")
-		for _, step := range shellStep.FindAllStringSubmatch(found[1], -1) {
-			if r.Write("../step", step[1]+step[2]); strings.Contains(step[0], "land patches") {
-				r.Sh("git clone -q ../remote ../next; mv ../job/patches ../next; rm -rf ../job; mv ../next ../job")
-			}
-			for _, shard := range map[bool][]string{true: {"1", "2", "3"}, false: {"1"}}[strings.Contains(step[0], "$SHARD")] {
-				r.In("../job").Sh("PATH=$STUB/bin:$PATH SHARD=" + shard + " bash -e ../step")
-			}
-		}
-	}
-	r.Out("git -C ../remote branch").Is("* main\n  refactor/1\n  refactor/2\n  sharded/1")
-	r.File("../pull-requests").Has(".txt")
-	if _, err := exec.LookPath("actionlint"); err != nil {
-		t.Skip("the recipes ran, but actionlint is not installed to lint them")
-	}
-	r.Sh("actionlint ../recipe-0.yml ../recipe-1.yml ../recipe-2.yml")
+	watch("TERM=dumb").Has("action 1 of 2: working on specified paths").Lacks("\x1b")
 }

@@ -179,5 +179,5 @@ func TestFlipFlops(t *testing.T) {
 	r.Once("").Exits(1).Has("puts files back as they were")
 	r.Commit("git revert --no-edit HEAD; { echo 0; seq 20; } >a.txt")
 	r.Once("--paths a.txt").Exits(1).Has("which a person reverted")
-	r.Call(4, "prompt").Has("a person reverted this earlier refactoring")
+	r.Call(4, "prompt").Has("## What People Reverted", `a.txt: "The agent gave no reason." was reverted`)
 }

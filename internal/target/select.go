@@ -189,7 +189,28 @@ func (s *selector) search(provenance Provenance, wanted func(*Target) bool) ([]T
 		t.score, t.turnedDown = h.score(f), h.takenBack[f.Path] || s.Memory.last(t) == Landed
 		targets = append(targets, t)
 	}
-	return bestFirst(targets), nil
+	return bestFirst(s.withoutReverted(targets, h)), nil
+}
+
+// withoutReverted leaves out the files that are as a person's revert left them, since the
+// same question would get the same answer. It keeps those that a linter names, and all
+// if the selection matches nothing else.
+func (s *selector) withoutReverted(targets []Target, h *history) []Target {
+	const why = "whose last refactoring was reverted"
+	var kept []Target
+	var reverted []string
+	for _, t := range targets {
+		if h.takenBack[t.Description] && len(t.Findings) == 0 {
+			reverted = append(reverted, t.Description)
+		} else {
+			kept = append(kept, t)
+		}
+	}
+	if s.Revisit || len(reverted) == 0 || len(reverted) == s.matched {
+		return targets
+	}
+	s.queue.PassedOver[why] = reverted
+	return kept
 }
 
 func (s *selector) matching(provenance Provenance, globs []string) func() ([]Target, error) {

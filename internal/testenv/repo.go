@@ -159,6 +159,13 @@ func (r *Repo) Out(script string) Text {
 // Subjects gives the subjects of the branch's commits, newest first.
 func (r *Repo) Subjects() Text { return r.Out("git log --format=%s") }
 
+// LastBody gives the body of the latest commit, without its wrapping.
+func (r *Repo) LastBody() Text {
+	body := r.Out("git log -1 --format=%b")
+	body.S = strings.Join(strings.Fields(body.S), " ")
+	return body
+}
+
 // Patches gives all saved patches together.
 func (r *Repo) Patches() Text {
 	var all strings.Builder
