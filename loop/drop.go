@@ -66,7 +66,9 @@ func sortOut(checkout *git.Checkout, names []string) (dropped []message.Reverted
 		}
 		wanted[id] = name
 	}
+	var since ledger.Ledger
 	err = checkout.History.Walk([]string{"--topo-order", "HEAD"}, ledger.Depth, ledger.Bulk, func(past git.Past) {
+		since.Add(past)
 		if _, is := wanted[past.ID]; is && !past.Root {
 			dropped = append(dropped, message.Reverted{ID: past.ID, Subject: message.Parse(past.Message).Subject})
 			delete(wanted, past.ID)
@@ -76,6 +78,11 @@ func sortOut(checkout *git.Checkout, names []string) (dropped []message.Reverted
 	})
 	for _, name := range wanted {
 		return nil, nil, fmt.Errorf("%s is a merge, has no parent here, or is not among this branch's last %d commits; after a rebase, `continuous-refactoring report` gives the new ids", name, ledger.Depth)
+	}
+	for _, commit := range dropped {
+		if revert := since.RevertOf(commit.ID); revert != nil {
+			return nil, nil, fmt.Errorf("nothing was dropped: %s is already reverted, by %s", git.Short(commit.ID), git.Short(revert.ID))
+		}
 	}
 	return dropped, kept, err
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,6 +92,55 @@ func BenchmarkEightJobs(b *testing.B) {
 	run := withInstantAgent(r, "sleep 1") + "--extensions go --max-refactors 16 --validation-command 'sleep 0.1' --jobs "
 	serial := seconds(func() { r.Run(run + "1").Has("16 commits") })
 	b.ReportMetric(serial/seconds(func() { r.Run(run + "8").Has("16 commits") }), "x-faster")
+}
+
+func BenchmarkEightJobsWithConcurrentValidation(b *testing.B) {
+	r := testenv.NewSerial(b)
+	manyFiles(r, 32)
+	run := withInstantAgent(r, "sleep 1") + "--extensions go --max-refactors 32 --validation-command 'sleep 1' --jobs "
+	serial := seconds(func() { r.Run(run + "1").Has("32 commits") })
+	b.ReportMetric(serial/seconds(func() { r.Run(run + "8 --concurrent-validation").Has("32 commits") }), "x-faster")
+}
+
+// The difference between two runs leaves out what a run costs to start.
+func BenchmarkGitProcessesForEachCommit(b *testing.B) {
+	r := testenv.NewSerial(b)
+	manyFiles(r, 200)
+	r.Sh(`mkdir ../shim; printf '#!/bin/sh\necho "$*" >>$STUB/gits; exec %s "$@"\n' "$(command -v git)" >../shim/git; chmod +x ../shim/git`)
+	count := func(commits int, flags string) float64 {
+		r.Sh(fmt.Sprintf(": >../gits; PATH=$STUB/shim:$PATH continuous-refactoring %s --validation-command true --extensions go --max-refactors %d %s", withInstantAgent(r, ""), commits, flags))
+		return float64(strings.Count(r.Read("../gits"), "\n"))
+	}
+	b.ReportMetric((count(25, "")-count(5, ""))/20, "in-place")
+	b.ReportMetric((count(25, "--isolate")-count(5, "--isolate"))/20, "isolated")
+}
+
+// The package is the standard library's, with its own tests.
+func BenchmarkARealChangeWithAllEvidence(b *testing.B) {
+	r := testenv.NewSerial(b)
+	withToolchains(r)
+	r.Commit(`cp "$(go env GOROOT)"/src/encoding/csv/*.go .; rm example_test.go; chmod u+w *.go; printf 'module csv\n\ngo 1.25\n' >go.mod`)
+	const validation = "go test -count=1 ./..."
+	r.Agent(`sh $STUB/edit writer.go "s/^\tr1, _ := utf8.DecodeRuneInString(field)/&\n\tif r1 == ' ' {\n\t\treturn true\n\t}/"`)
+	alone, whole := median(3, func() float64 {
+		return seconds(func() { r.Sh(`echo "const _ = $$" >>writer.go; ` + validation + "; git checkout -q .") })
+	}, func() float64 {
+		return seconds(func() {
+			r.Once("--paths writer.go --json --validation-command '" + validation + "'").Exits(0).Has(`"evidence": "compared"`)
+		})
+	})
+	b.ReportMetric(alone, "s-validation")
+	b.ReportMetric(whole-2*alone, "s-beyond-baseline-and-validation")
+}
+
+func BenchmarkListOf5000Runs(b *testing.B) {
+	r := testenv.NewSerial(b)
+	busyRun(r, 10, "Extract the parsing of dates")
+	busy := r.Glob(r.State("projects/*/runs/*"))[0]
+	for i := range 4999 {
+		r.Write(fmt.Sprintf("%s/20260314T020000-%06d.jsonl", filepath.Dir(busy), i), r.Read(busy))
+	}
+	reportCost(b, "", r, "report --list")
 }
 
 func BenchmarkSARIFOf120MB(b *testing.B) {

@@ -42,6 +42,15 @@ func TestEveryStoredFormatOpensAndANewerOneIsRefused(t *testing.T) {
 	})
 }
 
+func TestTheStoredHistoryOfAnotherCloneOpens(t *testing.T) {
+	r := testenv.New(t)
+	r.Sh("git remote add origin git@example.invalid:team/shop.git")
+	r.Run("init").Exits(0)
+	r.Write(r.State(sampleProject+"clone.json"), r.Read(testenv.Testdata("formats", "clone-v1.json")))
+	r.Write(r.State(sampleProject+"history.jsonl"), r.Read(testenv.Testdata("formats", "history-v1.jsonl")))
+	r.Once("--paths a.txt --dry-run").Exits(0).Has("inlined the helper")
+}
+
 func TestThePullRequestTitleRule(t *testing.T) {
 	r := testenv.New(t)
 	for title, want := range map[string]string{

@@ -59,7 +59,7 @@ func TestDrop(t *testing.T) {
 	r.Run(dropping + first + " " + third + " --reason 'We like $(touch ran) short files'").Exits(0)
 	r.Out("git rev-parse HEAD~1; git status --porcelain; cat a.txt").Is(third + "\n M check.sh\none")
 	r.LastBody().Has("We like $(touch ran) short files", "This reverts commit "+first, "This reverts commit "+third)
-	r.Run(dropping + third + " --reason again").Has("already reverted")
+	r.Run(dropping + third + " --reason again").Exits(1).Has("already reverted")
 }
 
 func TestReasonsReachLaterPromptsOnAnyClone(t *testing.T) {

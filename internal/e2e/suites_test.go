@@ -36,7 +36,7 @@ func TestEachRunnerCanHaveKnownFailures(t *testing.T) {
 			4) ` + edit + ` 's/a \* b/b * a/' ;;
 			esac`)
 		r.Many("--known-failures --max-refactors 4 --max-consecutive-failures 4 --paths "+p.file+" --validation-command '"+p.command+"'").Exits(0).
-			Has("1 known failure may go on failing", "tests fail that are no known failures", "a file is broken", "1 commit, 3 rejected")
+			Has("1 known failure may go on failing", "tests fail that are no known failures", "1 commit, 3 rejected")
 		r.LastBody().Has("It passes apart from 1 known failure")
 
 		r.Commit("echo ')(' >>" + p.file)

@@ -138,25 +138,29 @@ func (e *Entry) Quotes(subject, reason string) bool {
 	return strings.Contains(e.words, text.Line(subject)) && strings.Contains(e.words, text.Line(reason))
 }
 
-// Concerns reports whether it was asked for path, or edits it. Either may be a directory.
-func (e *Entry) Concerns(path string) bool {
-	return slices.ContainsFunc(append(e.Files(), e.Targets...), func(other string) bool {
-		return other == path || strings.HasPrefix(other, path+"/")
-	})
+// Concerns reports whether it was asked for path, which may be a directory, or edits it.
+func (e *Entry) Concerns(path string) bool { return covers(path, e.Targets) || covers(path, e.Files()) }
+
+func covers(path string, files []string) bool {
+	return slices.ContainsFunc(files, func(file string) bool { return file == path || strings.HasPrefix(file, path+"/") })
 }
 
-// Lessons tells of at most n reverts, the latest first: all that concern one of paths, then
+// Lessons tells of at most n reverts, the latest first: all that edit one of paths, then
 // those of the rest that have a reason.
 func (l *Ledger) Lessons(n int, paths ...string) (own, others []string) {
 	for _, e := range l.Entries {
 		if e.Revert == nil {
 			continue
 		}
-		lesson := text.Some(e.Targets, 3, ", ") + `: "` + text.Ellipsize(e.Reason, 240) + `" was reverted`
+		files := e.Files()
+		if len(files) == 0 {
+			files = e.Targets
+		}
+		lesson := text.Some(files, 3, ", ") + `: "` + text.Ellipsize(e.Reason, 240) + `" was reverted`
 		if e.Revert.Reason != "" {
 			lesson += ", because: " + text.Ellipsize(e.Revert.Reason, 1000)
 		}
-		if slices.ContainsFunc(paths, e.Concerns) {
+		if slices.ContainsFunc(paths, func(path string) bool { return covers(path, files) }) {
 			own = append(own, lesson)
 		} else if e.Revert.Reason != "" {
 			others = append(others, lesson)
