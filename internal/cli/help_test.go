@@ -53,7 +53,7 @@ func TestEveryFlagIsDocumentedAndUsed(t *testing.T) {
 
 // othersFlags belong to the programs that the manual also mentions.
 var othersFlags = strings.Fields(`help version sandbox permission-mode add-dir exit-code oss local-provider head base title body-file
-	cov cov-report reporter ignore deselect select exit-zero no-fix ephemeral no-session-persistence effort agent variant pure unshallow`)
+	cov cov-report reporter ignore deselect select exit-zero no-fix ephemeral no-session-persistence effort agent variant pure unshallow what`)
 
 func TestTheManualNamesOnlyFlagsThatExist(t *testing.T) {
 	known := slices.Clone(othersFlags)

@@ -12,7 +12,7 @@ import (
 func TestRunOnceLandsACommit(t *testing.T) {
 	each(t, map[string]string{"codex": "codex", "claude": "claude"}, func(r *testenv.Repo, cli string) {
 		r.Agent(`echo two >>a.txt; echo new >c.txt; rm b.txt; status commit "merged the twins in $PWD/a.txt"`)
-		out := r.Once("--with " + cli).Exits(0)
+		out := r.Once("--globs a.txt --with " + cli).Exits(0)
 		out.Stdout.Find(`\A\[INFO\] run artifacts: /`)
 		out.Stdout.Has("\nCommitted: "+r.Sh("git rev-parse HEAD")+"\n", "3 files changed", "1 commit, 0 rejected, 1 agent call, 1100 tokens")
 		r.Out("git log -1 --format='%an%n%B'").Is("Test\ncontinuous refactor: merged the twins in <repo>/a.txt\n\nWhy:\nmerged the twins in <repo>/a.txt\n\nValidation:\nsh check.sh\nThe gate is untouched, and no test is switched off.\n" +
