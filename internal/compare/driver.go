@@ -232,7 +232,11 @@ func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 		return []reply{{Skipped: true}}
 	}
 	if i := slices.IndexFunc(p, isWrite); i >= 0 {
-		d.work.furnish(p[i].Args[0].Value.Text)
+		var contents []string
+		for _, a := range p[i].Args {
+			contents = append(contents, a.Value.Text)
+		}
+		d.work.furnish(contents...)
 		defer d.work.furnish(sampleText)
 	}
 	d.send(line)

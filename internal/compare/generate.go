@@ -57,7 +57,7 @@ func (g *generator) around(e *entry) program {
 		return g.workout(e)
 	}
 	if g.chance(15) {
-		if p := g.withFile(e); p != nil {
+		if p := g.withFiles(e); p != nil {
 			return p
 		}
 	}

@@ -27,6 +27,9 @@ func (c *catalogue) infer(e *entry) {
 	for _, p := range e.Parameters {
 		u := usageOf(e.function, p.Name, c.unit.probes[oldSide].functions, farthest)
 		if p.Rest || p.Keywords {
+			if e.Name == "" && p.shape.isEmpty() {
+				p.shape.allow(handedOn(p))
+			}
 			in.widenInside(p, p.shape, u, 0)
 			continue
 		}
@@ -35,6 +38,15 @@ func (c *catalogue) infer(e *entry) {
 			in.widen(p, u)
 		}
 	}
+}
+
+// handedOn is what a function that wraps a callback takes for it: anything at all.
+func handedOn(p *parameter) *shape {
+	anything := union(&shape{Kind: anyKind})
+	if p.Rest {
+		return &shape{Kind: listKind, elem: anything}
+	}
+	return &shape{Kind: mapKind, key: union(&shape{Kind: textKind, closed: true, Samples: []value{textValue("a"), textValue("b")}}), elem: anything}
 }
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)

@@ -29,7 +29,7 @@ var (
 	newlines = []string{"\n", "\n", "\r\n", "\r", "\n\n", "\f", "\u2028"}
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
-	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "\ufffd", "\uffff", "\u0080", "\x7f", "\x00"}
+	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
 	keywords = strings.Fields(`true false null undefined None a.txt d __proto__ constructor toString hasOwnProperty length 0`)

@@ -85,6 +85,19 @@ func (s *shape) optionFor(v value) *shape {
 	return nil
 }
 
+func (s *shape) takesText() bool {
+	option := s.optionFor(textValue(""))
+	return option != nil && option.Kind == textKind
+}
+
+// listOption gives nil unless s is a list, or a union with one.
+func (s *shape) listOption() *shape {
+	if option := s.optionFor(value{Kind: listKind}); option != nil && option.Kind == listKind {
+		return option
+	}
+	return nil
+}
+
 func (s *shape) field(name string) *field {
 	if s == nil {
 		return nil

@@ -109,10 +109,10 @@ func (g *generator) reenter() {
 	})
 }
 
-var namesFile = text.Regexp(`(?i)^(.*path|.*file_?name|file|fn|src)$`)
+var namesFile = text.Regexp(`(?i)^(.*path|.*file_?name|file|fn|src)s?$`)
 
-// withFile calls e on the sample file, with text of the project's own in it.
-func (g *generator) withFile(e *entry) program {
+// withFiles calls e on the sample files, with text of the project's own in them.
+func (g *generator) withFiles(e *entry) program {
 	var names []string
 	for _, p := range e.Parameters {
 		names = append(names, p.Name)
@@ -123,10 +123,6 @@ func (g *generator) withFile(e *entry) program {
 			names = append(names, p.Name)
 		}
 	}
-	i := slices.IndexFunc(names, namesFile().MatchString)
-	if i < 0 || i >= len(e.Parameters) || e.Parameters[i].shape.optionFor(textValue("")) == nil && g.language == source.Go {
-		return nil
-	}
 	g.begin(nil)
 	g.entry, g.cursor = e, g.Int()
 	content := g.freshText()
@@ -135,8 +131,26 @@ func (g *generator) withFile(e *entry) program {
 			content = v.Text
 		}
 	}
-	g.program = program{{Op: writeOp, Args: []argument{{Value: textValue(content), parameter: &parameter{shape: &shape{Kind: textKind}}}}}}
-	if !g.call(e, nil, map[*parameter]value{e.Parameters[i]: textValue(sampleFile)}, 0) {
+	passed, files := map[*parameter]value{}, 0
+	next := func() value {
+		files++
+		return textValue(sampleFiles[(files-1)%len(sampleFiles)])
+	}
+	for i, p := range e.Parameters[:min(len(names), len(e.Parameters))] {
+		switch list := p.shape.listOption(); {
+		case !namesFile().MatchString(names[i]):
+		case list != nil && list.elem.takesText():
+			passed[p] = value{Kind: listKind, Type: list.Type, Items: []value{next(), next()}}
+		case p.shape.takesText() || g.language != source.Go && !p.Rest:
+			passed[p] = next()
+		}
+	}
+	write := step{Op: writeOp}
+	// The second is like the first, so that they have keys or lines in common.
+	for _, content := range []string{content, g.crossed(g.withWordChanged(content), g.freshText())}[:min(files, len(sampleFiles))] {
+		write.Args = append(write.Args, argument{Value: textValue(content), parameter: &parameter{shape: &shape{Kind: textKind}}})
+	}
+	if g.program = (program{write}); files == 0 || !g.call(e, nil, passed, 0) {
 		return nil
 	}
 	return g.observed()

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,9 @@ func (g *generator) freshText() string {
 	s, found := g.literal(false)
 	switch {
 	case len(g.literals.patterns) > 0 && g.chance(12):
-		s = g.matching(pick(g.dice, g.literals.patterns))
+		if s = g.matching(pick(g.dice, g.literals.patterns)); g.chance(20) { // Its flags are not known.
+			s = strings.ToUpper(s)
+		}
 	case len(g.heard) > 0 && g.chance(10):
 		s = pick(g.dice, g.heard)
 	case !found || g.chance(20):
@@ -88,6 +91,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		s = g.withEndChanged(s)
 	case n < 78:
 		s = g.crossed(s, g.otherText(of))
+	case n < 82 && percentEscape().MatchString(s):
+		s = g.withEscapeAdded(s)
 	case n < 86:
 		s = g.withNumberChanged(s)
 	case n < 95 && strings.Contains(s, "\n"):
@@ -227,6 +232,15 @@ func (g *generator) crossed(s, other string) string {
 	}
 	separator := pick(g.dice, []string{"", " ", ",", "\n", g.token(), pick(g.dice, g.literals.separators), pick(g.dice, g.literals.separators)})
 	return pick(g.dice, []string{s + separator + other, other + separator + s})
+}
+
+var percentEscape = text.Regexp(`%[0-9a-fA-F]{2}`)
+
+// withEscapeAdded gets an odd character past a parser that only takes it encoded.
+func (g *generator) withEscapeAdded(s string) string {
+	at := pick(g.dice, percentEscape().FindAllStringIndex(s, 50))[g.IntN(2)]
+	odd := pick(g.dice, []string{g.token(), pick(g.dice, wide), pick(g.dice, spaces), "\xff", "\xc3"})
+	return s[:at] + strings.ReplaceAll(url.QueryEscape(odd), "+", "%20") + s[at:]
 }
 
 var digitRun = text.Regexp(`\d+`)

@@ -157,7 +157,7 @@ const (
 	scrambleOp operation = "scramble"
 	// resumeOp takes the rest of an iterator that a step paused.
 	resumeOp operation = "resume"
-	// writeOp gives the sample file its content. The engine does that before the program starts.
+	// writeOp gives the sample files their content. The engine does that before the program starts.
 	writeOp operation = "write"
 )
 

@@ -80,7 +80,10 @@ func (w writer) step(s step) string {
 	case resumeOp:
 		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
 	case writeOp:
-		return "<" + sampleFile + " holds " + args[0] + ">"
+		for i := range args {
+			args[i] = sampleFiles[i] + " holds " + args[i]
+		}
+		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
 		return args[0]
 	case getOp:

@@ -19,7 +19,10 @@ type workDir struct {
 	pristine string
 }
 
-const sampleFile, sampleText = "a.txt", "one\n\ntwo three\r\n4"
+// sampleFiles are those that a program can give content. Otherwise there is only the first, with sampleText.
+var sampleFiles = []string{"a.txt", "b.txt"}
+
+const sampleText = "one\n\ntwo three\r\n4"
 
 func newWorkDir(parent string) (w workDir, err error) {
 	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
@@ -29,8 +32,8 @@ func newWorkDir(parent string) (w workDir, err error) {
 	return w, err
 }
 
-// furnish empties the directory, and puts the two back.
-func (w *workDir) furnish(content string) error {
+// furnish empties the directory, and puts those back.
+func (w *workDir) furnish(contents ...string) error {
 	root, err := os.OpenRoot(w.path)
 	if err != nil {
 		return err
@@ -40,7 +43,10 @@ func (w *workDir) furnish(content string) error {
 	for _, entry := range entries {
 		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
 	}
-	err = cmp.Or(root.WriteFile(sampleFile, []byte(content), 0o600), root.Mkdir("d", 0o700))
+	err = root.Mkdir("d", 0o700)
+	for i, content := range contents {
+		err = cmp.Or(err, root.WriteFile(sampleFiles[i], []byte(content), 0o600))
+	}
 	w.pristine = w.listing()
 	return err
 }

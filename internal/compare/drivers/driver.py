@@ -278,11 +278,12 @@ class Describer:
 
     def type_of(self, thing: object) -> str:
         """Names the type of a result that more can be done with."""
-        if inspect.isfunction(thing) and self.probe(thing):
-            name = f"function {thing.__qualname__}"
+        # A decorator's wrapper has taken the name of what it wraps, so only its code tells it.
+        if inspect.isfunction(thing) and (probe := probe_of(thing.__code__) or self.probe(thing)):
+            name = f"function {getattr(thing.__code__, 'co_qualname', thing.__code__.co_name)}"
             if name not in self.described:
                 self.described.add(name)
-                self.add("call", "", name, thing, {"borrowed": True})
+                self.add("call", "", name, thing, {"borrowed": True, "probe": probe})
             return name
         cls = vars(type(thing)).get("_stands_for", type(thing))
         if cls not in PLAIN and is_ours(cls):

@@ -33,6 +33,8 @@ type run struct {
 	callbacks []string
 	reentered atomic.Bool
 	undo      []func()
+	// environment is the process's, as it last looked.
+	environment []string
 }
 
 var naturalTypes = map[string]any{"bool": false, "int": 0, "float": 0.0, "text": "", "bytes": []byte{}, "list": []any{}, "map": map[string]any{}}

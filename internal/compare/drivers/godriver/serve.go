@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 )
 
@@ -99,6 +100,7 @@ func Serve() {
 		hidden[word] = true
 	}
 	answer(describe())
+	environment := os.Environ()
 	for {
 		var request struct {
 			Steps   []step
@@ -107,7 +109,7 @@ func Serve() {
 		if requests.Decode(&request) != nil {
 			os.Exit(0)
 		}
-		r := &run{}
+		r := &run{environment: environment}
 		hurry(request.Hurried)
 		for _, s := range request.Steps {
 			takeHits()
@@ -117,6 +119,9 @@ func Serve() {
 			}
 		}
 		r.restore()
+		if !slices.Equal(r.environment, environment) {
+			setEnvironment(environment)
+		}
 	}
 }
 
@@ -175,6 +180,9 @@ func (r *run) effects(args []reflect.Value, before []string) (told string) {
 		if now != before[i] && !strings.Contains(strings.Join(changed, "\n"), now) {
 			told += fmt.Sprintf(", and argument %d is now %s", i+1, now)
 		}
+	}
+	if now := os.Environ(); !slices.Equal(now, r.environment) {
+		told, r.environment = told+fmt.Sprintf(", and the environment now has %q", changedVariables(r.environment, now)), now
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
