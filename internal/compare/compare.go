@@ -216,9 +216,6 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if len(c.Scope.change.Parts) == 0 {
 		return nil
 	}
-	if !slices.ContainsFunc(public.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
-		limit /= 3
-	}
 	err = public.run(ctx, limit)
 	if c.Witness, c.Cause = public.witness, public.cause; c.collect(public) || err != nil || c.Witness != "" {
 		return err

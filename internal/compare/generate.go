@@ -29,16 +29,19 @@ type generator struct {
 	entry     *entry
 	parameter *parameter
 	cursor    int
-	scalars   []value
+	// scalars and callbacks are those that it has used.
+	scalars, callbacks []value
 }
 
 const longestProgram = 24
 
 func (g *generator) begin(p program) {
-	g.program, g.scalars, g.entry, g.parameter = p.clone(), nil, &entry{}, nil
+	g.program, g.scalars, g.callbacks, g.entry, g.parameter = p.clone(), nil, nil, &entry{}, nil
 	p.contains(func(v value) bool {
 		if v.isScalar() {
 			g.scalars = append(g.scalars, v)
+		} else if v.Kind == funcKind && !v.reenters() {
+			g.callbacks = append(g.callbacks, v)
 		}
 		return false
 	})
@@ -91,6 +94,12 @@ func (g *generator) varied(p program) program {
 			g.focus = s.entry
 		}
 	}
+	// Programs grow as they are varied, and in a long one a change seldom falls where it matters.
+	for trims := g.IntN(1 + len(p)/2); trims > 0 && len(g.program) > 4 && g.chance(70); trims-- {
+		if i := g.IntN(len(g.program) - 1); !g.program.contains(refTo(i)) {
+			g.program = g.program.without(i)
+		}
+	}
 	for more := true; more && len(g.program) > 0; more = g.chance(40) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
@@ -127,20 +136,15 @@ func (g *generator) insertAt(i int, write func()) {
 
 // stepWithArguments favours those that have something in them to change.
 func (g *generator) stepWithArguments() int {
-	chosen, total := len(g.program)-1, 0
-	for i, s := range g.program {
-		weight := 0
-		if s.entry != nil && len(s.entry.Parameters) > 0 {
-			weight = 1
+	return weighted(g.dice, g.program, func(s step) int {
+		switch {
+		case slices.ContainsFunc(s.Args, func(a argument) bool { return a.Value.Kind != refKind }):
+			return 4
+		case s.entry != nil && len(s.entry.Parameters) > 0:
+			return 1
 		}
-		if slices.ContainsFunc(s.Args, func(a argument) bool { return a.Value.Kind != refKind }) {
-			weight = 4
-		}
-		if total += weight; weight > 0 && g.IntN(total) < weight {
-			chosen = i
-		}
-	}
-	return chosen
+		return 0
+	})
 }
 
 func (g *generator) varyArgument(i int) {
@@ -161,10 +165,7 @@ func (g *generator) varyArgument(i int) {
 	}
 	g.replaceArguments(i, func() ([]argument, bool) {
 		args := slices.Clone(s.Args)
-		a := &args[g.IntN(len(args))]
-		if other := &args[g.IntN(len(args))]; a.Value.Kind == boolKind || a.Value.Kind == refKind {
-			a = other
-		}
+		a := &args[weighted(g.dice, args, g.interestOf)]
 		if g.parameter, g.cursor = a.parameter, g.Int(); s.entry != nil {
 			g.entry = s.entry
 		}
@@ -172,6 +173,21 @@ func (g *generator) varyArgument(i int) {
 		a.Value, ok = g.resolved(g.mutated(a.Value, a.parameter.alone(a.Keyword).shape, 0), 1)
 		return args, ok
 	})
+}
+
+// interestOf is how much there is to vary in an argument.
+func (g *generator) interestOf(a argument) int {
+	interest := 4
+	switch a.Value.Kind {
+	case boolKind, refKind, nullKind, undefinedKind:
+		interest = 1
+	case textKind, bytesKind, listKind, mapKind, recordKind:
+		interest = 6
+	}
+	if g.leanings.words[a.parameter.Name] {
+		interest *= 2
+	}
+	return interest
 }
 
 func (g *generator) replaceArguments(i int, write func() ([]argument, bool)) {

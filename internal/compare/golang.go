@@ -157,7 +157,11 @@ func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
 		}
 	}
 	sources, _ := goDriver.ReadDir("drivers/godriver")
+	servesHTTP := slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, `"net/http"`) })
 	for _, file := range sources {
+		if file.Name() == "http.go" && !servesHTTP {
+			continue
+		}
 		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())
 		b.put(path.Join(b.module.dir, driverDir, file.Name()), string(content))
 	}

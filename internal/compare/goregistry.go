@@ -57,11 +57,8 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File) (r 
 	}
 	// The constraint raises the version of the language, for an old module.
 	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir)}
-	if imported["net/http"] {
-		imported["net/http/httptest"] = true
-	}
 	for i, importPath := range slices.Sorted(maps.Keys(imported)) {
-		names := slices.Concat(makers[importPath], map[string][]string{"net/http/httptest": {"NewRecorder"}}[importPath])
+		names := makers[importPath]
 		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {
 			names = makersIn(parseAll(c.packageFiles(side, path.Join(m.dir, dir))))
 		}

@@ -15,6 +15,10 @@ type leanings struct {
 	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
 	// toSubclasses for those, and toPrototypes for objects that inherit keys, or nothing at all.
 	toNaN, toFractions, toSubclasses, toPrototypes bool
+	// toEmpty is for values that are there, and still count as false.
+	toEmpty bool
+	// words are the names in those lines, such as that of an option.
+	words map[string]bool
 }
 
 // family is texts that much code treats alike, and some does not.
@@ -52,6 +56,11 @@ func (u *unit) leanings() (l leanings) {
 			l.tokens = append(l.tokens, f.tokens)
 		}
 	}
+	l.words = map[string]bool{}
+	for _, word := range identifier().FindAllString(u.edits.code, -1) {
+		l.words[word] = true
+	}
+	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toNaN = knowsOfNaN().MatchString(u.edits.before)
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)

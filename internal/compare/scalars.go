@@ -25,6 +25,18 @@ func pick[T any](d dice, from []T) (picked T) {
 	return picked
 }
 
+// weighted gives an index into a list that is not empty.
+func weighted[T any](d dice, from []T, weight func(T) int) (chosen int) {
+	total := 0
+	for i, item := range from {
+		w := weight(item)
+		if total += w; w > 0 && d.IntN(total) < w {
+			chosen = i
+		}
+	}
+	return chosen
+}
+
 const pastUint64 = "18446744073709551616000"
 
 var (

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"hash/crc64"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -27,6 +28,7 @@ type search struct {
 	wanted, reached map[*source.Function]bool
 	problems        map[string]string
 	corpus          *corpus
+	tried           map[uint64]bool
 	clock           clock
 	calls           int
 	// sinceNews counts the programs since one last passed a new probe.
@@ -46,7 +48,7 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus()}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
@@ -84,11 +86,15 @@ func (s *search) close() { onBothSides(func(side int) { s.drivers[side].close() 
 
 // run searches until it has a witness, has learned all that it will, or the time is up.
 func (s *search) run(ctx context.Context, limit time.Duration) error {
-	s.clock = newClock(limit)
+	s.clock = newClock(limit / 3)
 	opening := s.opening()
 	for idle, size := 0, fewestInBatch; s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && !s.clock.isUp() && idle < 50; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
+		}
+		// Where nothing is known to lead to the change, a short search will do.
+		if slices.ContainsFunc(s.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
+			s.clock.limit = limit
 		}
 		n := min(len(opening), size*3/4)
 		batch := slices.Clone(opening[:n])
@@ -96,10 +102,11 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 		for range size - n {
 			batch = append(batch, s.next())
 		}
-		if batch = slices.DeleteFunc(batch, func(p program) bool { return len(p) == 0 }); len(batch) == 0 {
-			idle++
+		batch, lines := s.untried(batch)
+		if idle++; len(batch) > 0 {
+			idle = 0
 		}
-		if s.try(batch) < batchTime {
+		if s.try(batch, lines) < batchTime {
 			size = min(size*2, mostInBatch)
 		} else {
 			size = max(size*3/4, fewestInBatch)
@@ -155,12 +162,21 @@ func (s *search) next() program {
 	return nil
 }
 
-// try runs a batch on both sides, learns from each program, and gives the time that they ran for.
-func (s *search) try(batch []program) time.Duration {
-	var lines [][]byte
-	for _, p := range batch {
-		lines = append(lines, encoded(request{p, p.contains(value.mayBeSlow)}))
+// untried gives the programs that have not run before, and their requests.
+func (s *search) untried(programs []program) (batch []program, lines [][]byte) {
+	for _, p := range programs {
+		line := encoded(request{p, p.contains(value.mayBeSlow)})
+		if sum := crc64.Checksum(line, checksums); len(p) > 0 && !s.tried[sum] {
+			s.tried[sum], batch, lines = true, append(batch, p), append(lines, line)
+		}
 	}
+	return batch, lines
+}
+
+var checksums = crc64.MakeTable(crc64.ISO)
+
+// try runs a batch on both sides, learns from each program, and gives the time that they ran for.
+func (s *search) try(batch []program, lines [][]byte) time.Duration {
 	var replies [2][][]reply
 	var before, after [2]share
 	started := time.Now()

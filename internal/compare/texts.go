@@ -85,13 +85,15 @@ func (g *generator) mutatedText(s string, of *shape) string {
 	switch n := g.IntN(100); {
 	case n < 30:
 		s = g.withWordChanged(s)
+	case n < 34:
+		s = pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s)})
 	case n < 50:
 		s = g.withSpanChanged(s)
 	case n < 66:
 		s = g.withEndChanged(s)
-	case n < 78:
+	case n < 76:
 		s = g.crossed(s, g.otherText(of))
-	case n < 82 && percentEscape().MatchString(s):
+	case n < 80 && percentEscape().MatchString(s):
 		s = g.withEscapeAdded(s)
 	case n < 86:
 		s = g.withNumberChanged(s)
@@ -252,7 +254,7 @@ func (g *generator) withNumberChanged(s string) string {
 	}
 	n := s[run[0]:run[1]]
 	return s[:run[0]] + pick(g.dice, []string{"0" + n, "-" + n, g.freshInteger(nil), g.mutatedInteger(n, nil), "0", n + ".5", n + "6789", g.digits(len(n)), g.digits(len(n)),
-		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64}) + s[run[1]:]
+		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64, "12", n + "." + g.digits(9)}) + s[run[1]:]
 }
 
 func (g *generator) withLineChanged(s string) string {

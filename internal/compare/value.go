@@ -78,6 +78,8 @@ type value struct {
 	Items  []value `json:"items,omitempty"`
 	Step   int     `json:"step,omitempty"`
 	Result int     `json:"result,omitempty"`
+	// Bound has a callback tell of its `this`, which counts only where a caller can choose that.
+	Bound bool `json:"bound,omitempty"`
 
 	// boxed says that it is passed in Go's `any`, so that a witness must name its type.
 	boxed bool

@@ -26,6 +26,8 @@ func (g *generator) fresh(s *shape, depth int) value {
 		return value{Kind: nullKind}
 	case s.Object != "" && (s.Opaque || len(g.catalogue.makers[s.Object]) > 0 && g.chance(50)):
 		return value{Kind: objectKind, Type: s.Object}
+	case s.Kind == funcKind:
+		return g.callback(s, depth)
 	case len(s.Samples) > 0 && (s.closed || g.chance(75) || s.Kind != textKind && s.Kind != intKind):
 		return pick(g.dice, s.Samples)
 	}
@@ -189,7 +191,20 @@ var (
 	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find`)
 )
 
+var namesReceiver = text.Regexp(`^(context|ctx|thisArg|thisp|scope|self)$`)
+
+// callback may give one that the program has used. The drivers make one function of equal ones.
 func (g *generator) callback(s *shape, depth int) value {
+	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
+		return again
+	}
+	v := g.freshCallback(s, depth)
+	v.Bound = g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
+	g.callbacks = append(g.callbacks, v)
+	return v
+}
+
+func (g *generator) freshCallback(s *shape, depth int) value {
 	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
 	switch {
 	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
@@ -225,7 +240,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 			return v
 		}
 	}
-	if g.chance(6) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
+	if (g.chance(6) || g.leanings.toEmpty && g.chance(8)) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
 		return emptied(v)
 	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind) && g.chance(12) {
 		return other
@@ -250,6 +265,11 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	return v
 }
 
+// editedField gives one that the edited lines name, or nil.
+func (g *generator) editedField(s *shape) *field {
+	return pick(g.dice, slices.DeleteFunc(slices.Clone(s.Fields), func(f *field) bool { return len(f.Name) < 3 || !g.leanings.words[f.Name] }))
+}
+
 func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 	v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
 	if s == nil {
@@ -259,7 +279,19 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 	isRow := v.Kind == madeKind || s.Length > 0 ||
 		v.Kind == listKind && g.language != source.Go && depth > 0 && (v.Type == "tuple" || slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }))
 	i, j := g.IntN(max(len(v.Items), 1)), g.IntN(max(len(v.Items), 1))
-	switch choice := g.IntN(10); {
+	if edited := g.editedField(s); edited != nil && !isRow && g.chance(40) {
+		if i = slices.IndexFunc(v.Keys, func(key value) bool { return key.Text == edited.Name }); i < 0 {
+			return g.withField(v, edited, depth)
+		}
+		v.Items[i] = g.mutated(v.Items[i], edited.shape, depth+1)
+		return v
+	}
+	choice := g.IntN(10)
+	// An option under another name is only ignored.
+	if depth == 0 && g.parameter != nil && holdsOptions().MatchString(g.parameter.Name) && choice > 6 && g.chance(90) {
+		choice = 0
+	}
+	switch {
 	case !isRow && (len(v.Items) == 0 || choice < 2 && g.chance(80)):
 		if len(s.Fields) > 0 && (s.key.isEmpty() || g.chance(75)) {
 			return g.withField(v, pick(g.dice, s.Fields), depth)

@@ -47,6 +47,7 @@ type plan struct {
 type watchedFile struct {
 	Path      string            `json:"path"`
 	Functions []watchedFunction `json:"functions"`
+	Changed   bool              `json:"changed"`
 
 	file *source.File
 }
@@ -127,9 +128,11 @@ func watchedFiles(r Request) []watchedFile {
 	for _, part := range r.Watch {
 		if part.File != nil {
 			watch(part.File)
+			files[index[part.File.Path]].Changed = true
 		}
 		for _, fn := range part.Functions {
 			watch(fn.File)[fn.Index].Wanted = true
+			files[index[fn.File.Path]].Changed = true
 		}
 	}
 	return files
@@ -207,7 +210,7 @@ func (o *Observation) note(r record, run *Run) {
 		o.discountFailing(r, run)
 	}
 	if r.Ran != nil {
-		const mostCalls = 400
+		const mostCalls = 700
 		if run.Reached[*r.Ran] = true; r.Arguments != nil && len(run.Calls[*r.Ran]) < mostCalls {
 			run.Calls[*r.Ran] = append(run.Calls[*r.Ran], r.Arguments)
 		}

@@ -8,7 +8,7 @@ const { pathToFileURL } = require('url')
 const { types } = require('util')
 
 /**
- * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number}} Value
+ * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean}} Step
  * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
@@ -332,6 +332,8 @@ class Run {
   results = new Map()
   /** @type {string[]} */
   callbacks = []
+  /** Equal callbacks are one function, as when a caller adds a listener and removes it. @type {Map<string, Function>} */
+  functions = new Map()
   reentered = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
   undo = new Map()
@@ -344,7 +346,11 @@ class Run {
     const text = (value.text ?? '').replaceAll('\uf800', '\ud800')
     if (Object.hasOwn(SCALARS, value.kind)) return SCALARS[value.kind](text, value.type)
     const items = (value.items ?? []).map((v) => this.build(v))
-    if (value.kind === 'func') return this.callback(text, items, value.keys ?? [])
+    if (value.kind === 'func') {
+      const key = stringify(value)
+      if (!this.functions.has(key)) this.functions.set(key, this.callback(text, items, value.keys ?? [], value.bound))
+      return this.functions.get(key)
+    }
     const keys = (value.keys ?? []).map((v) => this.build(v))
     const pairs = keys.map((key, i) => /** @type {[any, any]} */ ([key, items[i]]))
     /** @type {Record<string, () => unknown>} */
@@ -386,12 +392,13 @@ class Run {
     this.undo.forEach(attempt)
   }
 
-  /** @type {(mode: string, table: unknown[], reentry: Value[]) => (...args: any[]) => unknown} */
-  callback(mode, table, reentry) {
-    return (...args) => {
+  /** @type {(mode: string, table: unknown[], reentry: Value[], bound?: boolean) => (...args: any[]) => unknown} */
+  callback(mode, table, reentry, bound) {
+    /** @type {(receiver: unknown, args: any[]) => unknown} */
+    const called = (receiver, args) => {
       if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
       const told = args.map((arg) => show(arg)).join(', ')
-      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`(${told})`)
+      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
       if (reentry.length > 0 && !this.reentered && this.results.has(reentry[0].step ?? 0)) {
         this.reentered = true
         const call = this.prepare({ op: 'call', on: reentry[0], name: reentry[1].text }, reentry.slice(2).map((v) => this.build(v)))
@@ -400,6 +407,10 @@ class Run {
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
       return mode === 'same' ? args[0] : table[[...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
+    }
+    if (!bound) return (...args) => called(undefined, args)
+    return /** @this {unknown} */ function (...args) {
+      return called(this, args)
     }
   }
 

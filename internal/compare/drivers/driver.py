@@ -381,6 +381,7 @@ class Run:
         self.results: dict[int, Any] = {}
         self.seen: dict[int, str] = {}
         self.callbacks: list[str] = []
+        self.functions: dict[str, object] = {}
         self.reentered = False
         self.undo: list[tuple[Any, Any]] = []
 
@@ -396,7 +397,8 @@ class Run:
             return self.results[value.get("step", 0)]
         items = [self.build(v) for v in value.get("items", ())]
         if kind == "func":
-            return self.callback(text, items, value.get("keys", []))
+            # Equal callbacks are one function, as when a caller adds a listener and removes it.
+            return self.functions.setdefault(str(value), self.callback(text, items, value.get("keys", [])))
         keys = [self.build(v) for v in value.get("keys", ())]
         if kind == "made":
             pairs = list(itertools.zip_longest(keys, items))

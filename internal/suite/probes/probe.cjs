@@ -13,7 +13,7 @@ const { fileURLToPath, pathToFileURL } = require('url')
 /**
  * @typedef {[number, number]} Position A line and a column.
  * @typedef {{wanted: boolean, record: boolean, parameters: string, body: Position, end: Position}} WatchedFunction
- * @typedef {{path: string, functions: WatchedFunction[]}} WatchedFile
+ * @typedef {{path: string, changed: boolean, functions: WatchedFunction[]}} WatchedFile
  * @typedef {{root: string, users: string, records: string, forgive: boolean, files: WatchedFile[]}} Plan
  * @typedef {import('inspector').Debugger.ScriptParsedEventDataType} Script
  */
@@ -190,8 +190,8 @@ class Watcher {
     this.breakpoints = new Map()
     /** The arguments that each function has had. @type {Map<WatchedFunction, string[]>} */
     this.calls = new Map()
-    /** The milliseconds that noting them may still take. */
-    this.allowance = 1500
+    /** The milliseconds that noting them may still take. Changed files have their own, which other tests cannot use up. */
+    this.allowances = { changed: 1500, others: 700 }
     const { Session } = require('inspector')
     const post = Session.prototype.post
     Session.prototype.post = /** @type {typeof post} */ (
@@ -306,8 +306,9 @@ class Watcher {
       })
     }
     // Pausing costs about as much again.
-    this.allowance -= (uptime() - started) * 2000
-    if (!fn.record || calls.length >= (this.allowance > 0 ? 150 : 3)) this.session.post('Debugger.removeBreakpoint', { breakpointId })
+    const purse = this.files.get(path.join(plan.root, ran?.path ?? ''))?.changed ? 'changed' : 'others'
+    this.allowances[purse] -= (uptime() - started) * 2000
+    if (!fn.record || calls.length >= (this.allowances[purse] > 0 ? 150 : 3)) this.session.post('Debugger.removeBreakpoint', { breakpointId })
   }
 }
 

@@ -257,7 +257,7 @@ class Watched:
         if self.calls == 1:
             note(ran=self.place)
         # Later calls are thinned out, so that later tests have their say.
-        if self.record and (self.calls < 60 or self.calls % (1 + self.calls // 40) == 0):
+        if self.record and (self.calls < 200 or self.calls % (self.calls // 100) == 0):
             self.note_arguments(frame)
         return self.record and self.calls < 20000
 

@@ -1,0 +1,38 @@
+//go:build go1.21
+
+package godriver
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+)
+
+// This file is built in only for a package that imports net/http.
+func init() {
+	Maker("httptest.NewRecorder", httptest.NewRecorder)
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodOptions} {
+		method := method
+		Maker("request"+method, func(path string) *http.Request { return request(method, path, "", "") })
+	}
+	Maker("requestWithQuery", func(path, key, value, more string) *http.Request {
+		return request(http.MethodGet, path, more+key+"="+value, "")
+	})
+	Maker("requestWithBody", func(path, body string) *http.Request { return request(http.MethodPost, path, "", body) })
+	Maker("requestWithHeader", func(path, key string, values ...string) *http.Request {
+		r := request(http.MethodGet, path, "", "")
+		for _, value := range values {
+			r.Header.Add(key, value)
+		}
+		return r
+	})
+}
+
+// request is one as a server would hand it to a handler.
+func request(method, path, query, body string) *http.Request {
+	r := httptest.NewRequest(method, "/", strings.NewReader(body))
+	r.URL = &url.URL{Path: "/" + strings.TrimPrefix(path, "/"), RawQuery: query}
+	r.RequestURI = r.URL.RequestURI()
+	return r
+}
