@@ -211,7 +211,10 @@ func saveSettings(dir string, values map[string]string) error {
 	}
 	for _, o := range settable() {
 		if value, given := values[o.name]; given && o.value.kind == kindSwitch {
-			on, _ := strconv.ParseBool(value)
+			var on bool
+			if err := switchValue(&on).set(value); err != nil {
+				return err
+			}
 			fields[o.name] = json.RawMessage(strconv.FormatBool(on))
 		}
 	}
