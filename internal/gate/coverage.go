@@ -44,7 +44,7 @@ func examineCoverage(_ context.Context, c Candidate, l Lab, f *Facts) error {
 			lines = executable(lines, ran, source.Read(edit.Path, *project.side(edit.New)))
 		}
 		f.coverage.add(edit.Path, len(lines), slices.DeleteFunc(lines, func(line int) bool { return ran[line] }))
-		if last := len(f.coverage.missed) - 1; !known && last >= 0 && report.IsAmbiguous(strings.TrimPrefix(edit.Path, c.Subdir)) {
+		if last := len(f.coverage.missed) - 1; !known && last >= 0 && f.coverage.missed[last].Path == edit.Path && report.IsAmbiguous(strings.TrimPrefix(edit.Path, c.Subdir)) {
 			f.coverage.missed[last].Message = "the report's name for this file fits one in another source root too, so it tells nothing; have it give paths from the project's root"
 		}
 	}
