@@ -51,9 +51,10 @@ func Land(ctx context.Context, c Config, paths ...string) (Result, error) {
 		}
 		// Downloaded patches often lie in the checkout, which is then not clean.
 		dirty, err := s.checkout.Index.Uncommitted()
-		if s.Isolate = s.Isolate || len(dirty) > 0 || count > 1; err != nil {
+		if err != nil {
 			return err
 		}
+		s.Isolate = s.Isolate || len(dirty) > 0 || count > 1
 		workers, err := startWorkers(ctx, s, pipeline, count)
 		if err != nil {
 			return err
@@ -78,7 +79,8 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 	imported := map[string]bool{}
 	for _, file := range files {
 		if beside := filepath.Dir(file); !imported[beside] {
-			if imported[beside], err = true, checkout.ImportLFS(beside); err != nil {
+			imported[beside] = true
+			if err := checkout.ImportLFS(beside); err != nil {
 				return nil, err
 			}
 		}

@@ -88,7 +88,8 @@ func Open(options Options) (p *Pipeline, err error) {
 // Close releases the checkout. A journal that could not be cleared stays for
 // the next run to recover.
 func (p *Pipeline) Close() error {
-	if p.release(); p.sandbox != nil {
+	p.release()
+	if p.sandbox != nil {
 		p.sandbox.Close()
 	}
 	return p.tenure.end()

@@ -106,7 +106,8 @@ func (l *landing) moveOnto(change git.Change, commit string) error {
 		l.worker.hold("own", change.Tree)
 		l.worker.hold("base", commit)
 	}
-	if l.held, err = moved, l.worker.room.MoveTo(commit); err != nil {
+	l.held = moved
+	if err := l.worker.room.MoveTo(commit); err != nil {
 		return err
 	}
 	return cmp.Or(l.writeJournal(l.try.Role, l.held), l.snapshot.Show(l.held.Tree))

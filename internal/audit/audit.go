@@ -76,10 +76,12 @@ func (a Audit) Run(ctx context.Context) (found []Finding, judged int, err error)
 		if err = errors.Join(err, context.Cause(ctx)); err != nil {
 			return nil, 0, err
 		}
+		commit := ""
+		if a.Range != "" {
+			commit = ids[0]
+		}
 		for _, finding := range findings {
-			if found = append(found, Finding{ids[0], finding}); a.Range == "" {
-				found[len(found)-1].Commit = ""
-			}
+			found = append(found, Finding{commit, finding})
 		}
 		judged++
 	}
@@ -146,9 +148,13 @@ func (a Audit) judge(ctx context.Context, site *scratchSite, after, before strin
 	}
 	verdict, err := gate.Judge(ctx, gate.Candidate{Terms: settings.Terms, Kind: gate.Audit, Base: before, Tree: after, Edits: edits}, l)
 	for _, note := range verdict.Evidence.Comparison.Lines() {
-		if !slices.ContainsFunc(verdict.Findings, func(f guard.Finding) bool { return strings.Contains(note, f.Message) }) {
-			a.Tell(map[bool]string{true: git.Short(after) + ": "}[a.Range != ""] + note)
+		if slices.ContainsFunc(verdict.Findings, func(f guard.Finding) bool { return strings.Contains(note, f.Message) }) {
+			continue
 		}
+		if a.Range != "" {
+			note = git.Short(after) + ": " + note
+		}
+		a.Tell(note)
 	}
 	return verdict.Findings, err
 }

@@ -144,6 +144,13 @@ func (s *settings) targetOptions() []option {
 	)
 }
 
+func defaultCompare() string {
+	if runtime.GOOS == "darwin" {
+		return "off"
+	}
+	return "report"
+}
+
 func (s *settings) gateOptions() []option {
 	g := &s.run.Gate
 	return inGroup(groupGate,
@@ -156,7 +163,7 @@ func (s *settings) gateOptions() []option {
 		option{name: "test-report", arg: "GLOB", value: textValue(&g.TestReport), help: "Learn which tests passed from the JUnit XML files that validation writes."},
 		option{name: "known-failures", value: switchValue(&g.KnownFailures), help: "Let the tests that fail before the run go on failing. All else must pass."},
 		option{name: "flaky-retries", arg: "N", value: integer(&g.FlakyRetries, 0, 100), preset: "0", help: "Run a red validation again, up to N times."},
-		option{name: "compare", arg: "MODE", value: choice(&g.Compare, "report", "refuse", "off"), preset: map[bool]string{true: "off", false: "report"}[runtime.GOOS == "darwin"],
+		option{name: "compare", arg: "MODE", value: choice(&g.Compare, "report", "refuse", "off"), preset: defaultCompare(),
 			help: "Call the old code and the new side by side, and report a difference, refuse it, or leave that off."},
 		option{name: "min-evidence", arg: "LEVEL", value: choice(&g.MinEvidence, "tested", "compared"), help: "Refuse a change that is not at least tested, or compared."},
 		option{name: "max-diff-lines", arg: "N", value: integer(&g.MaxDiffLines, 0, math.MaxInt32), help: "Refuse a change that adds and removes more lines."},

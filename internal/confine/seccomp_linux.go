@@ -77,14 +77,15 @@ func filterFor(column int) []syscall.SockFilter {
 	skip := func(test uint16, value uint32, ifSo, ifNot int) syscall.SockFilter {
 		return syscall.SockFilter{Code: syscall.BPF_JMP | test, K: value, Jt: uint8(ifSo), Jf: uint8(ifNot)}
 	}
-	answer := map[bool]syscall.SockFilter{true: {Code: syscall.BPF_RET, K: 0x7fff0000}, false: {Code: syscall.BPF_RET, K: 0x50000 | uint32(syscall.EPERM)}}
+	permit := syscall.SockFilter{Code: syscall.BPF_RET, K: 0x7fff0000}
+	refuse := syscall.SockFilter{Code: syscall.BPF_RET, K: 0x50000 | uint32(syscall.EPERM)}
 	program := []syscall.SockFilter{
-		load(processorOffset), skip(syscall.BPF_JEQ, []uint32{0xc000003e, 0xc00000b7}[column], 1, 0), answer[false],
-		load(callOffset), skip(syscall.BPF_JGE, firstX32Call, 0, 1), answer[false],
+		load(processorOffset), skip(syscall.BPF_JEQ, []uint32{0xc000003e, 0xc00000b7}[column], 1, 0), refuse,
+		load(callOffset), skip(syscall.BPF_JGE, firstX32Call, 0, 1), refuse,
 	}
 	for _, call := range denied {
 		if call[column] != none {
-			program = append(program, skip(syscall.BPF_JEQ, uint32(call[column]), 0, 1), answer[false])
+			program = append(program, skip(syscall.BPF_JEQ, uint32(call[column]), 0, 1), refuse)
 		}
 	}
 	for _, l := range limited {
@@ -93,7 +94,12 @@ func filterFor(column int) []syscall.SockFilter {
 		for i, value := range l.values {
 			program = append(program, skip(syscall.BPF_JEQ, value, len(l.values)-i, 0))
 		}
-		program = append(program, answer[!l.allowed], answer[l.allowed])
+		// A value that matches jumps to the second of these.
+		if l.allowed {
+			program = append(program, refuse, permit)
+		} else {
+			program = append(program, permit, refuse)
+		}
 	}
-	return append(program, answer[true])
+	return append(program, permit)
 }

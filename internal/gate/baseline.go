@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -93,9 +92,12 @@ func (b *Baseline) validate(ctx context.Context, t Terms, l Lab, tree string) (l
 		}
 	}
 	if t.Policy.KnownFailures {
-		if b.known, red, advice, err = findKnownFailures(ctx, t, l, e, red); err != nil || b.known != nil {
-			b.Warnings = []string{cmp.Or(b.known, &knownFailures{}).warning()}
+		if b.known, red, advice, err = findKnownFailures(ctx, t, l, e, red); err != nil {
 			return red, err
+		}
+		if b.known != nil {
+			b.Warnings = []string{b.known.warning()}
+			return red, nil
 		}
 	} else if len(red.Failed) > 0 {
 		advice = "Mend the tests, or let these go on failing with --known-failures."
@@ -151,7 +153,8 @@ func (b *Baseline) expect(tree string) (tell func(list suite.List, green bool)) 
 func (b *Baseline) recall(ctx context.Context, tree string) (suite.List, bool) {
 	b.mutex.Lock()
 	told := b.expected[tree]
-	if b.mutex.Unlock(); told != nil {
+	b.mutex.Unlock()
+	if told != nil {
 		select {
 		case <-told:
 		case <-ctx.Done():

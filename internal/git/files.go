@@ -55,10 +55,11 @@ func (f *workingFiles) capture(ch *Change, base string) (status, error) {
 		return f.capture(ch, base)
 	}
 	changed := slices.Concat(now.modified, f.newFiles(ch, slices.Clone(now.untracked)))
-	if f.seen = (time.Time{}); len(changed) == 0 && len(now.untracked) == 0 {
+	f.seen, f.ignoredNow = time.Time{}, now.ignored
+	if len(changed) == 0 && len(now.untracked) == 0 {
 		f.seen = time.Now()
 	}
-	if f.ignoredNow = now.ignored; len(changed) == 0 {
+	if len(changed) == 0 {
 		return now, nil
 	}
 	addDirs(f.dirs, changed)

@@ -127,7 +127,8 @@ func (f *workingFiles) removeEmptyDirs() {
 				removeIfEmpty(f.index.path(inner))
 			}
 		}
-		for ; len(entries) == 0 && dir != "." && os.Remove(f.index.path(dir)) == nil; dir = path.Dir(dir) {
+		for len(entries) == 0 && dir != "." && os.Remove(f.index.path(dir)) == nil {
+			dir = path.Dir(dir)
 		}
 	}
 }
@@ -140,8 +141,15 @@ func (f *workingFiles) isSubmodule(dir string) bool {
 // removeIfEmpty removes a directory that holds nothing but directories.
 func removeIfEmpty(dir string) bool {
 	entries, _ := os.ReadDir(dir)
-	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() }) &&
-		!slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !removeIfEmpty(filepath.Join(dir, e.Name())) }) && os.Remove(dir) == nil
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() }) {
+		return false
+	}
+	for _, entry := range entries {
+		if !removeIfEmpty(filepath.Join(dir, entry.Name())) {
+			return false
+		}
+	}
+	return os.Remove(dir) == nil
 }
 
 // outdateCaches keeps tools from taking rewritten files for the old ones: make and

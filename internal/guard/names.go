@@ -26,8 +26,12 @@ type names struct {
 }
 
 func newNames() names {
-	set := func() map[string]bool { return map[string]bool{} }
-	return names{map[string][]token{}, map[string][]token{}, set(), set(), set(), set(), set(), set(), set(), set(), set(), map[string][]token{}}
+	type set = map[string]bool
+	return names{
+		before: map[string][]token{}, after: map[string][]token{}, newcomers: map[string][]token{},
+		gone: set{}, fresh: set{}, edited: set{}, touched: set{}, deleted: set{},
+		inPaths: set{}, removedFiles: set{}, oldWords: set{}, newWords: set{},
+	}
 }
 
 func (n names) notePath(f File) {

@@ -49,7 +49,9 @@ func (t *Timer) tick() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := time.Now()
-	if t.left, t.seen = t.left-min(now.Sub(t.seen), 2*beat), now; t.armed && t.left <= 0 {
+	t.left -= min(now.Sub(t.seen), 2*beat)
+	t.seen = now
+	if t.armed && t.left <= 0 {
 		t.armed = false
 		t.ring()
 	} else if t.armed {

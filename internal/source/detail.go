@@ -104,7 +104,10 @@ func (f *File) Literals(from, to int) (all []Literal) {
 		} else if t.kind == quoted {
 			all = append(all, Literal{Text: unquote(f.Language, t.text)})
 		} else if t.kind == number {
-			sign := map[bool]string{true: "-"}[i > 1 && tokens[i-1].is("-") && tokens[i-2].kind == symbol]
+			sign := ""
+			if i > 1 && tokens[i-1].is("-") && tokens[i-2].kind == symbol {
+				sign = "-"
+			}
 			all = append(all, Literal{sign + t.text, true})
 		}
 	}

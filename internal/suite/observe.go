@@ -147,7 +147,11 @@ func argumentsOf(fn *source.Function) string {
 	}
 	var names []string
 	for _, p := range fn.Parameters() {
-		names = append(names, map[bool]string{true: "..."}[p.Rest]+defaultInPattern().ReplaceAllString(p.Name, ""))
+		name := defaultInPattern().ReplaceAllString(p.Name, "")
+		if p.Rest {
+			name = "..." + name
+		}
+		names = append(names, name)
 	}
 	return strings.Join(names, ", ")
 }

@@ -28,8 +28,12 @@ type Reader func(path string) (string, bool)
 func PartOf(file string, read Reader) (Part, bool) {
 	for dir := path.Dir(file); !strings.HasPrefix(dir, ".."); dir = path.Dir(dir) {
 		part := Part{Dir: strings.TrimPrefix(dir+"/", "./")}
+		sources := []string{file}
 		// Data, and a manifest, belong to whatever is built beside them.
-		for _, code := range map[bool][]string{true: {file}, false: {"x.go", "x.js", "x.rs"}}[isCode().MatchString(file) || dir == "."] {
+		if !isCode().MatchString(file) && dir != "." {
+			sources = []string{"x.go", "x.js", "x.rs"}
+		}
+		for _, code := range sources {
 			if part.Command = commandFor(code, dir != ".", func(name string) (string, bool) { return read(part.Dir + name) }); part.Command != "" {
 				return part, true
 			}

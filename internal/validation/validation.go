@@ -61,7 +61,7 @@ func Detect(dir string) (Detected, error) {
 	if len(found) == 0 {
 		found, names = present(
 			Detected{"dotnet test", p.matching("*.sln", "*.slnx", "*.csproj", "*.fsproj")},
-			Detected{map[bool]string{true: "bundle exec "}[p.first("Gemfile") != ""] + "rspec", p.matching(".rspec", "spec/*_spec.rb", "spec/*/*_spec.rb")},
+			Detected{p.bundled("rspec"), p.matching(".rspec", "spec/*_spec.rb", "spec/*/*_spec.rb")},
 			Detected{"bun test", p.first("bun.lock", "bun.lockb")},
 		)
 	}
@@ -129,6 +129,13 @@ func (p project) through(command string, locks ...string) string {
 func (p project) wrapped(wrapper, tool string) string {
 	if p.first(wrapper) != "" {
 		return "./" + wrapper
+	}
+	return tool
+}
+
+func (p project) bundled(tool string) string {
+	if p.first("Gemfile") != "" {
+		return "bundle exec " + tool
 	}
 	return tool
 }
