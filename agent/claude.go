@@ -213,7 +213,7 @@ func (t *claudeTranscript) failure(exit *Failure) *Failure {
 	case t.apiError == "authentication_failed", e.APIStatus == 401, e.APIStatus == 403, e.APIError == "no_credential":
 		return explain(exit, Unavailable, reason+" — run `claude auth login`, or check the API key")
 	case t.apiError == "billing_error":
-		return explain(exit, Unavailable, reason+" — add credit to the account, then run again")
+		return explain(exit, Unavailable, reason+creditAdvice)
 	case t.apiError == "model_not_found", e.APIStatus == 404:
 		return explain(exit, Unavailable, reason+modelAdvice)
 	case rateLimited, t.apiError == "server_error", e.APIStatus >= 500, e.APIError == "connection_failed":

@@ -245,4 +245,7 @@ func explain(exit *Failure, kind FailureKind, reason string) *Failure {
 	return failure
 }
 
-const modelAdvice = " — check the name given to --model"
+const (
+	modelAdvice  = " — check the name given to --model"
+	creditAdvice = " — add credit to the account, then run again"
+)

@@ -31,7 +31,7 @@ func codexAccess(call Call, extra []string) []string {
 	switch {
 	case call.ReadOnly:
 		return append([]string{"--sandbox", "read-only"}, withoutFlag(extra, chosen)...)
-	case chosen >= 0 || slices.ContainsFunc(extra, func(arg string) bool { return strings.Contains(arg, "sandbox_mode=") }):
+	case chosen >= 0 || slices.ContainsFunc(extra, setsSandboxMode):
 		if call.ExtraDir != "" {
 			return append([]string{"--add-dir", call.ExtraDir}, extra...)
 		}
@@ -44,24 +44,15 @@ func isSandboxFlag(arg string) bool {
 	return arg == "-s" || arg == "--sandbox" || strings.HasPrefix(arg, "--sandbox=")
 }
 
+func setsSandboxMode(arg string) bool { return strings.Contains(arg, "sandbox_mode=") }
+
 func withoutSandbox(args []string) []string {
 	args = withoutFlag(args, slices.IndexFunc(args, isSandboxFlag))
-	i := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "sandbox_mode=") })
+	i := slices.IndexFunc(args, setsSandboxMode)
 	if i > 0 && !strings.HasPrefix(args[i], "-") {
 		i-- // It is the value of -c.
 	}
 	return withoutFlag(args, i)
-}
-
-// withoutFlag drops the flag at index i, if there is one, and its value.
-func withoutFlag(args []string, i int) []string {
-	switch {
-	case i < 0:
-		return args
-	case strings.Contains(args[i], "="):
-		return slices.Concat(args[:i], args[i+1:])
-	}
-	return slices.Concat(args[:i], args[min(i+2, len(args)):])
 }
 
 func (codex) newTranscript() transcript {
@@ -170,7 +161,7 @@ func codexFailure(exit *Failure, message string, now time.Time) *Failure {
 	case codexBadKey().MatchString(message):
 		return explain(exit, Unavailable, message+" — run `codex login`, or check the API key")
 	case codexQuota().MatchString(message):
-		return explain(exit, Unavailable, message+" — add credit to the account, then run again")
+		return explain(exit, Unavailable, message+creditAdvice)
 	case codexTransient().MatchString(message):
 		return explain(exit, Transient, message)
 	case codexBadModel().MatchString(message):

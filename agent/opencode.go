@@ -35,10 +35,6 @@ func (opencode) interactiveArgs(call Call, extra []string) []string {
 	return slices.Concat([]string{"opencode", "--model", call.Model, "--auto"}, withoutFlag(extra, flagIndex(extra, "--variant")), []string{"--prompt=" + call.Prompt})
 }
 
-func flagIndex(args []string, flag string) int {
-	return slices.IndexFunc(args, func(arg string) bool { return arg == flag || strings.HasPrefix(arg, flag+"=") })
-}
-
 // opencodeHasProvider reports whether there is a login, or a model other than the
 // free ones that every opencode lists first.
 func (c *CLI) opencodeHasProvider(ctx context.Context) bool {

@@ -39,7 +39,7 @@ func (e *opencodeError) failure(exit *Failure) *Failure {
 		}
 		return failure
 	case is("insufficient_quota"), status == 402, status == 400 && strings.Contains(reason, "credit balance"):
-		return explain(exit, Unavailable, reason+" — add credit to the account, then run again")
+		return explain(exit, Unavailable, reason+creditAdvice)
 	case e.Name == "ProviderAuthError", status == 401, status == 403:
 		return explain(exit, Unavailable, reason+" — run `opencode auth login`, or check the API key")
 	// A provider that has no key has no models either.

@@ -40,7 +40,7 @@ func (a action) begin(about, model string, effort event.Effort) step.Try {
 }
 
 // beginPlain is begin with the run's own model and effort.
-func (a action) beginPlain(about string) step.Try { return a.begin(about, "", a.effort("", "", "")) }
+func (a action) beginPlain(about string) step.Try { return a.begin(about, "", a.usualEffort()) }
 
 func (a action) finish() {
 	a.worker.Emit(event.Infof(event.ActionFinished, event.Call{Attempt: a.number}, ""))

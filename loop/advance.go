@@ -41,16 +41,16 @@ func (task migrationTask) perform(ctx context.Context, a action) (outcome, error
 		return waiting, nil
 	}
 	if role, fault := unsound(m); fault != nil {
-		try := task.begin(a, m.Slug, a.effort("", "", ""))
+		try := task.begin(a, m.Slug, a.usualEffort())
 		try.Role = role
 		rejection, err := a.worker.Refuse(try, *fault)
 		return outcome{rejection: rejection, idle: true, aside: asideBroken}, err
 	}
 	if m.Manifest.Status == migration.Planning {
-		return ended(all.planNext(ctx, a, task.begin(a, m.Slug, a.effort("", "", "")), m.Slug))
+		return ended(all.planNext(ctx, a, task.begin(a, m.Slug, a.usualEffort()), m.Slug))
 	}
 	if m.Manifest.Current().Done {
-		try := task.begin(a, m.Slug, a.effort("", "", "")).As("migration.advance", "advance")
+		try := task.begin(a, m.Slug, a.usualEffort()).As("migration.advance", "advance")
 		if rejection, err := task.note(ctx, a, try, "advance", planning.Advance); rejection != nil || err != nil {
 			return ended(rejection, err)
 		}

@@ -29,7 +29,7 @@ func (all *migrations) phasePrompt(m migration.Migration) (prompt.Phase, event.E
 
 func (task migrationTask) nextPhase(ctx context.Context, a action, m migration.Migration) (outcome, error) {
 	if changes := m.UnapprovedGateChanges(); changes != "" {
-		try := task.begin(a, m.Slug, a.effort("", "", "")).As("phase.execution-gate", "phase-execution-gate")
+		try := task.begin(a, m.Slug, a.usualEffort()).As("phase.execution-gate", "phase-execution-gate")
 		return task.handOver(ctx, a, try, reject.Unapproved, changes)
 	}
 	phase, effort := task.migrations.phasePrompt(m)

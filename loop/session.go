@@ -172,6 +172,9 @@ func (s *session) gatePrompt(approved []string) prompt.Gate {
 	}
 }
 
+// usualEffort is that of calls that ask for none.
+func (s *session) usualEffort() event.Effort { return s.effort("", "", "") }
+
 // effort settles the tier for calls that ask for wanted, which may be empty.
 func (s *session) effort(wanted agent.Effort, source, reason string) event.Effort {
 	if wanted == "" {

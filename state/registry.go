@@ -109,14 +109,7 @@ func (r *registry) find(h Home, dir string) *Project {
 		if path, _ := disk.Resolve(e.Path); path != dir {
 			continue
 		}
-		p := &Project{UUID: key, Path: dir, home: h}
-		if e.LiveMigrationsDir != nil {
-			p.LiveMigrationsDir = *e.LiveMigrationsDir
-		}
-		if e.RepoTastePath != nil {
-			p.TastePath = *e.RepoTastePath
-		}
-		return p
+		return &Project{UUID: key, Path: dir, LiveMigrationsDir: disk.Value(e.LiveMigrationsDir), TastePath: disk.Value(e.RepoTastePath), home: h}
 	}
 	return nil
 }

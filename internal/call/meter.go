@@ -39,6 +39,7 @@ const (
 	longestBackoff = 10 * time.Minute
 	// resetMargin allows for clocks that differ a little.
 	resetMargin = 3 * time.Second
+	localTime   = "2006-01-02 15:04:05 MST"
 )
 
 // Meter is what all workers have spent, and how long they must wait.
@@ -126,11 +127,11 @@ func (m *Meter) pause(failure *agent.Failure) error {
 	if !until.After(now) {
 		return errPaused
 	}
-	when := until.Local().Format("2006-01-02 15:04:05 MST")
+	when := until.Local().Format(localTime)
 	if m.waited+until.Sub(now) > m.budget.LimitWait {
 		reset := ""
 		if !failure.ResetAt.IsZero() {
-			reset = "it resets at " + failure.ResetAt.Local().Format("2006-01-02 15:04:05 MST") + ", and "
+			reset = "it resets at " + failure.ResetAt.Local().Format(localTime) + ", and "
 		}
 		return fmt.Errorf("%s: %w; %swaiting would pass --max-limit-wait %s, so run again later or raise it", describeLimit(failure), failure, reset, m.budget.LimitWait)
 	}

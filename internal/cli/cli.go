@@ -9,10 +9,10 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/proc"
 	"continuous-refactoring/internal/report"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/loop"
@@ -121,14 +121,7 @@ func (in *invocation) dispatch() error {
 
 func isHelp(arg string) bool { return slices.Contains([]string{"-h", "-help", "--help"}, arg) }
 
-func (in *invocation) getenv(name string) string {
-	for _, pair := range slices.Backward(in.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (in *invocation) getenv(name string) string { return proc.Env(in.Env).Get(name) }
 
 // say prints a line that may hold text from anywhere.
 func (in *invocation) say(to io.Writer, format string, args ...any) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/text"
 )
 
 type lcov struct {
@@ -16,14 +17,14 @@ type lcov struct {
 func parseLCOV(source string, root tree) (format, error) {
 	report := lcov{root: root, files: hitsByName{}}
 	var names []string
-	for _, line := range numbered(source) {
+	for _, line := range text.NumberedLines(source) {
 		if name, is := strings.CutPrefix(line, "SF:"); is {
 			names = append(names, name)
 		}
 	}
 	base := root.baseOf(names)
 	var record hits
-	for number, line := range numbered(source) {
+	for number, line := range text.NumberedLines(source) {
 		switch key, value, _ := strings.Cut(line, ":"); key {
 		case "SF":
 			if value == "" || record != nil {

@@ -26,7 +26,7 @@ var blockPattern = text.Regexp(`^(\d+)\.\d+,(\d+)\.\d+ (\d+) (\d+)$`)
 
 func parseProfile(source string, root tree) (format, error) {
 	named := map[string][]block{}
-	for number, line := range numbered(source) {
+	for number, line := range text.NumberedLines(source) {
 		// Profiles that were joined with cat repeat the header.
 		if mode, ok := strings.CutPrefix(line, "mode: "); ok && (mode == "set" || mode == "count" || mode == "atomic") {
 			continue

@@ -2,9 +2,7 @@ package coverage
 
 import (
 	"fmt"
-	"iter"
 	"strconv"
-	"strings"
 
 	"continuous-refactoring/internal/text"
 )
@@ -44,20 +42,6 @@ func (files hitsByName) open(name string) hits {
 		files[name] = hits{}
 	}
 	return files[name]
-}
-
-// numbered yields the lines that are not blank, trimmed.
-func numbered(source string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(source) {
-			number++
-			// Files that were joined with cat have a byte order mark on later lines too.
-			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" && !yield(number, line) {
-				return
-			}
-		}
-	}
 }
 
 func badLine(number int, line, format string) error {

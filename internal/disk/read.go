@@ -74,6 +74,11 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// Untouched reports whether two looks saw the same file, with no write between them.
+func Untouched(before, now fs.FileInfo) bool {
+	return os.SameFile(now, before) && now.ModTime().Equal(before.ModTime())
+}
+
 // Resolve makes path absolute and follows the symbolic links in as much of it
 // as exists.
 func Resolve(path string) (string, error) {

@@ -197,7 +197,7 @@ func (k *refKeeper) keepUnlessCaptured(ch *Change, id, what string) error {
 
 func (k *refKeeper) repairRef(ch *Change, ref, before, now string) error {
 	c := k.checkout
-	name := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+	name := shortName(ref)
 	if now == "" {
 		if ref != k.branch && !k.agent.ran("branch tag update-ref", ref, name, "--stdin") {
 			return k.checkout.keep(ch, before, "the deleted "+name)

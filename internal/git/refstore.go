@@ -8,6 +8,11 @@ type refStore struct{ git runner }
 // refs maps the full names of branches, tags and the stash to object ids.
 type refs map[string]string
 
+// shortName gives a branch or a tag as people call it.
+func shortName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/tags/")
+}
+
 func (r refStore) read() (refs, error) {
 	out, err := r.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags", stashRef)
 	found := refs{}

@@ -24,7 +24,7 @@ func (p *Private) salvage(ch *Change) error {
 	}
 	what, head := map[string]string{}, t.head()
 	for name, id := range t.refs() {
-		what[id] = "the attempt's " + strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "refs/tags/")
+		what[id] = "the attempt's " + shortName(name)
 	}
 	for _, entry := range reflogLine().FindAllStringSubmatch(t.read("logs/"+stashRef), -1) {
 		what[entry[1]] = "the agent's stash entry"
@@ -74,7 +74,7 @@ func (p *Private) checkAncestry(ch *Change, head string) {
 // keepStaged saves a version that exists only in the throwaway's index.
 func (p *Private) keepStaged(ch *Change) error {
 	t := p.throwaway
-	if now, err := os.Lstat(t.path("index")); err != nil || !now.Mode().IsRegular() || os.SameFile(now, t.index) && now.ModTime().Equal(t.index.ModTime()) {
+	if now, err := os.Lstat(t.path("index")); err != nil || !now.Mode().IsRegular() || disk.Untouched(t.index, now) {
 		return nil
 	}
 	commit, err := withScratchIndex(t.withObjects(), func(index Index) (string, error) {

@@ -24,7 +24,7 @@ func (a *stagingArea) look() { a.file, _ = os.Stat(a.checkout.Index.file) }
 
 func (a *stagingArea) changed() bool {
 	now, err := os.Stat(a.checkout.Index.file)
-	return err != nil || a.file == nil || !os.SameFile(now, a.file) || !now.ModTime().Equal(a.file.ModTime())
+	return err != nil || a.file == nil || !disk.Untouched(a.file, now)
 }
 
 func (a *stagingArea) holds(tree string) bool { return a.tree == tree && !a.changed() }

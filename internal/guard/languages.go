@@ -126,12 +126,7 @@ var (
 )
 
 // IsMaterial reports whether a file is a test, or something that tests use.
-func (g *Guard) IsMaterial(file string) bool {
-	if g.tests.Covers(file) {
-		return true
-	}
-	return IsTestByName(file)
-}
+func (g *Guard) IsMaterial(file string) bool { return g.tests.Covers(file) || IsTestByName(file) }
 
 // IsTestByName reports whether the path conventions make a file test material.
 func IsTestByName(file string) bool {

@@ -28,7 +28,7 @@ func (g *Guard) Silencing(finder string, files []File) (found []Finding) {
 	scripts := scriptsOf(finder, g.project)
 	had := map[string]int{}
 	for _, f := range files {
-		for _, mark := range silencer().FindAllString(orEmpty(f.Old), -1) {
+		for _, mark := range silencer().FindAllString(content(f.Old), -1) {
 			had[strings.TrimSpace(mark)]++
 		}
 	}
@@ -40,11 +40,11 @@ func (g *Guard) Silencing(finder string, files []File) (found []Finding) {
 			found = append(found, Finding{f.Path, 1, RuleSilenced, "it steers the finder, so editing it is no fix; --unprotect lifts that"})
 			continue
 		}
-		content := orEmpty(f.New)
-		for _, at := range silencer().FindAllStringIndex(content, -1) {
-			mark := strings.TrimSpace(content[at[0]:at[1]])
+		now := content(f.New)
+		for _, at := range silencer().FindAllStringIndex(now, -1) {
+			mark := strings.TrimSpace(now[at[0]:at[1]])
 			if had[mark]--; had[mark] < 0 {
-				found = append(found, Finding{f.Path, 1 + strings.Count(content[:at[0]], "\n"), RuleSilenced, "`" + text.Ellipsize(mark, 60) + "` hides a site, and mends none"})
+				found = append(found, Finding{f.Path, 1 + strings.Count(now[:at[0]], "\n"), RuleSilenced, "`" + text.Ellipsize(mark, 60) + "` hides a site, and mends none"})
 				break
 			}
 		}
@@ -59,8 +59,8 @@ func (g *Guard) Runs(command string) func(file string) bool {
 }
 
 func steersLinters(f File) bool {
-	sections := func(content *string) []string {
-		return strings.Fields(strings.Join(linterSection().FindAllString(orEmpty(content), -1), "\n"))
+	sections := func(side *string) []string {
+		return strings.Fields(strings.Join(linterSection().FindAllString(content(side), -1), "\n"))
 	}
 	switch name := path.Base(f.Path); name {
 	case "pyproject.toml", "setup.cfg", "tox.ini", "package.json":
@@ -87,10 +87,3 @@ func isNamedIn(command, file string) bool {
 }
 
 var settingFlags = strings.Fields("-f --file -c --config --config-file --rcfile --exclude-from --ignore-file --ignore-path --rules")
-
-func orEmpty(content *string) string {
-	if content == nil {
-		return ""
-	}
-	return *content
-}

@@ -29,7 +29,7 @@ func (e *expectedReport) read() (*coverage.Report, error) {
 	switch now, err := os.Stat(e.path); {
 	case err != nil:
 		return nil, fmt.Errorf("validation wrote no coverage report at %s; have the validation command write it, or drop --coverage", e.path)
-	case e.before != nil && isUntouched(e.before, now):
+	case e.before != nil && disk.Untouched(e.before, now):
 		return nil, fmt.Errorf("the coverage report %s is stale; have the validation command write it on every run", e.path)
 	}
 	return coverage.Read(e.path, e.root)

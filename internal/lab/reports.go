@@ -55,14 +55,10 @@ func (e expectedReports) find() map[string]fs.FileInfo {
 func (e expectedReports) addTo(list *suite.List) error {
 	var written []string
 	for path, now := range e.find() {
-		if before := e.before[path]; before == nil || !isUntouched(before, now) {
+		if before := e.before[path]; before == nil || !disk.Untouched(before, now) {
 			written = append(written, path)
 		}
 	}
 	slices.Sort(written)
 	return list.AddReports(written)
-}
-
-func isUntouched(before, now fs.FileInfo) bool {
-	return os.SameFile(now, before) && now.ModTime().Equal(before.ModTime())
 }

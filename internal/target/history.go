@@ -109,7 +109,7 @@ func (h *history) noteOwn(own *ledger.Entry, names []string, age int) {
 
 // branchFor gives the branch on which work on all of t's files waits, or "".
 func (h *history) branchFor(t Target) (branch string) {
-	for _, name := range t.Files[:min(len(t.Files), mostFiles)] {
+	for _, name := range t.rememberedFiles() {
 		if branch = h.waitsOn[path.Clean(name)]; branch == "" {
 			break
 		}

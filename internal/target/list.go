@@ -10,6 +10,7 @@ import (
 
 	"continuous-refactoring/agent"
 	"continuous-refactoring/internal/disk"
+	"continuous-refactoring/internal/text"
 )
 
 const listLimit = 32 << 20
@@ -40,13 +41,7 @@ func parseList(source string) (targets []Target, problems []string) {
 		}
 		return targets, problems
 	}
-	number := 0
-	for line := range strings.Lines(source) {
-		number++
-		// Files that were joined with cat have a byte order mark on later lines too.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
-			continue
-		}
+	for number, line := range text.NumberedLines(source) {
 		if target, err := parseLine(line); err != nil {
 			problems = append(problems, fmt.Sprintf("line %d is skipped: %v", number, err))
 		} else {

@@ -24,6 +24,8 @@ const inVain = "in vain"
 // A prompt recalls so many tries at each file. Only the first files of a target are remembered.
 const recalled, mostFiles = 3, 20
 
+func (t Target) rememberedFiles() []string { return t.Files[:min(len(t.Files), mostFiles)] }
+
 // Memory is how earlier tries at each file ended.
 type Memory struct {
 	store state.Store
@@ -70,7 +72,7 @@ func (m *Memory) Remember(t Target, result, summary string, now time.Time) error
 func (m *Memory) PassOver(t Target, now time.Time) { m.note(t, inVain, "", now) }
 
 func (m *Memory) note(t Target, result, summary string, now time.Time) (outcomes []state.Outcome) {
-	for _, file := range t.Files[:min(len(t.Files), mostFiles)] {
+	for _, file := range t.rememberedFiles() {
 		outcomes = append(outcomes, state.Outcome{File: file, Time: now, Result: result, Summary: summary, Inputs: m.inputs(t)})
 	}
 	m.add(outcomes)

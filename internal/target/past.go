@@ -25,7 +25,7 @@ func (r *Repository) PastOf(t Target) (p Past, err error) {
 		return p, err
 	}
 	var paths []string
-	for _, name := range t.Files[:min(len(t.Files), mostFiles)] {
+	for _, name := range t.rememberedFiles() {
 		paths = append(paths, path.Join(r.subdir, name))
 	}
 	for _, own := range slices.Concat(h.waiting, h.own.Entries) {

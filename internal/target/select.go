@@ -96,6 +96,11 @@ func (s *selector) mine(key string) bool {
 	return int(binary.BigEndian.Uint64(sum[:])%uint64(s.Shards)) == s.Shard-1
 }
 
+// inOrder arranges the files that a search has found.
+func (s *selector) inOrder(targets []Target) []Target {
+	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random)
+}
+
 func (s *selector) only(t Target) []Target {
 	if s.matched = 1; s.Shard > 1 {
 		return nil
@@ -217,7 +222,7 @@ func (s *selector) matching(provenance Provenance, globs []string) func() ([]Tar
 	set := glob.Compile(globs...)
 	return func() ([]Target, error) {
 		targets, err := s.search(provenance, func(t *Target) bool { return set.Match(t.Description) })
-		return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+		return s.inOrder(targets), err
 	}
 }
 
@@ -227,7 +232,7 @@ func (s *selector) anyFiles() ([]Target, error) {
 	if s.matched == 0 && err == nil {
 		targets, err = s.search(FromRanking, func(*Target) bool { return true })
 	}
-	switch targets = arrange(targets, cmp.Or(s.Order, Hotspot), s.random); {
+	switch targets = s.inOrder(targets); {
 	case len(s.files) == 0:
 		return s.only(Target{Description: "general refactoring", Provenance: Fallback}), err
 	case s.Order != Random || len(targets) == 0:
@@ -245,7 +250,7 @@ func (s *selector) withSites() ([]Target, error) {
 		t.Findings = s.Selection.Open(t.Description)
 		return len(t.Findings) > 0
 	})
-	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+	return s.inOrder(targets), err
 }
 
 // WhyNot says why the selection gives no target for a file, or gives "".
@@ -289,5 +294,5 @@ func (s *selector) linted() ([]Target, error) {
 		t.Findings = found.ByFile[t.Description]
 		return len(t.Findings) > 0
 	})
-	return arrange(targets, cmp.Or(s.Order, Hotspot), s.random), err
+	return s.inOrder(targets), err
 }

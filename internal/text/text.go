@@ -4,6 +4,7 @@ package text
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -112,4 +113,18 @@ func ShellQuote(words ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// NumberedLines yields the lines that are not blank, trimmed, each with its number.
+func NumberedLines(source string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(source) {
+			number++
+			// Files that were joined with cat have a byte order mark on later lines too.
+			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line != "" && !yield(number, line) {
+				return
+			}
+		}
+	}
 }
