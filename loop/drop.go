@@ -23,7 +23,7 @@ func Drop(ctx context.Context, c Config, reason string, commits ...string) (Resu
 		if s.ValidationCommand == "" || text.Line(reason) == "" || len(commits) == 0 {
 			return errors.New("loop: Drop needs a commit, a reason, and a Validator or a ValidationCommand")
 		}
-		dropped, kept, err := sortOut(s.checkout, commits)
+		dropped, kept, err := splitHistory(s.checkout, commits)
 		if err != nil {
 			return err
 		}
@@ -54,8 +54,8 @@ func droppingWorker(ctx context.Context, s *session, pipeline *attempt.Pipeline)
 	return w, err
 }
 
-// sortOut gives the named commits and the others since the oldest of them, both newest first.
-func sortOut(checkout *git.Checkout, names []string) (dropped []message.Reverted, kept []git.Past, err error) {
+// splitHistory gives the named commits and the others since the oldest of them, both newest first.
+func splitHistory(checkout *git.Checkout, names []string) (dropped []message.Reverted, kept []git.Past, err error) {
 	wanted := map[string]string{}
 	for _, name := range names {
 		id, err := checkout.Objects.Resolve(name + "^{commit}")

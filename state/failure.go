@@ -111,7 +111,7 @@ func (f Failure) body() string {
 	}
 	for _, e := range evidence {
 		if e.heading != "" && f.log(e.file) != "" {
-			out.WriteString(f.excerpt(e.heading, beginning(filepath.Join(f.Artifacts, f.log(e.file)))))
+			out.WriteString(f.excerpt(e.heading, startOfFile(filepath.Join(f.Artifacts, f.log(e.file)))))
 		}
 	}
 	return out.String() + f.excerpt("Failing Output", f.Output)
@@ -138,7 +138,7 @@ func (f Failure) advice() string {
 
 const excerptLength = 4000
 
-func beginning(path string) string {
+func startOfFile(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""

@@ -52,7 +52,7 @@ func (l *landing) land(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome, err := l.queue(ctx)
+	outcome, err := l.judgeAndCommit(ctx)
 	if reason := reject.In(err); reason != nil && reason.Kind == reject.Red && len(aside.Paths) > 0 {
 		reason.Summary += fmt.Sprintf(", perhaps for want of %s, which git ignores and a commit cannot hold", text.Some(aside.Paths, 3, ", "))
 	} else {
@@ -64,7 +64,8 @@ func (l *landing) land(ctx context.Context) (Outcome, error) {
 	return outcome, err
 }
 
-func (l *landing) queue(ctx context.Context) (outcome Outcome, err error) {
+// judgeAndCommit takes the change through the gate to a commit, in its turn if there is a merge queue.
+func (l *landing) judgeAndCommit(ctx context.Context) (outcome Outcome, err error) {
 	var down *outage
 	if w := l.worker; w.isolated() {
 		// A review takes too long to hold the queue for.

@@ -20,8 +20,8 @@ import (
 	"continuous-refactoring/prompt"
 )
 
-// Work is a change to make: a Refactoring, a Phase, a Patch, a Recovery, or the
-// record of a plan.
+// Work is a change to make: a Refactoring, a Phase, a Patch, a Revert, a Recovery,
+// or the record of a plan.
 type Work interface {
 	// make edits the checkout, and says what the change is. If it fails, only the
 	// rationale counts.

@@ -38,7 +38,7 @@ func examineCode(_ context.Context, c Candidate, l Lab, f *Facts) error {
 	return project.err
 }
 
-// codeSearch reads each file once.
+// codeSearch finds the project's code by a word in it, and reads each file once.
 type codeSearch struct {
 	project    *projectView
 	isMaterial func(string) bool

@@ -57,9 +57,9 @@ func (tr *trial) flakes() *evidence.Flakes {
 	return &evidence.Flakes{Reds: len(tr.reds), Tests: flaked.Names(), Crowded: slices.ContainsFunc(tr.reds, func(red lab.Result) bool { return red.Crowded })}
 }
 
-// clear tries the base, and the change again if something else may have made it red.
+// ruleOutOtherCauses tries the base, and the change again if something else may have made it red.
 // Waiting until no agent is at work holds all of them up, so it is the last resort.
-func (tr *trial) clear(ctx context.Context, c Candidate) error {
+func (tr *trial) ruleOutOtherCauses(ctx context.Context, c Candidate) error {
 	baseTree, err := tr.lab.TreeOf(c.Base)
 	if err != nil {
 		return err

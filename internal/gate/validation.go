@@ -29,7 +29,7 @@ func examineValidation(ctx context.Context, c Candidate, l Lab, f *Facts) error 
 	tell := c.Baseline.expect(c.Tree)
 	tr, err := c.validate(ctx, l, e)
 	if err == nil && tr.isRed() && c.DoubtsRed && c.Kind != Revert {
-		err = tr.clear(ctx, c)
+		err = tr.ruleOutOtherCauses(ctx, c)
 	}
 	tell(tr.result.List, err == nil && !tr.isRed())
 	f.validation, f.flakes, f.outage = &tr.result, tr.flakes(), tr.outage

@@ -18,7 +18,7 @@ type unit struct {
 	line   int
 	isTest bool
 	tokens []token
-	// offs counts what switches tests off in it.
+	// offs are the marks in it that switch tests off.
 	offs []mark
 	// borrows says that some of those stand in a helper that it uses.
 	borrows bool

@@ -33,7 +33,7 @@ type Options struct {
 	Sandbox *Sandbox
 }
 
-// Room is one.
+// Room is a worker's private checkout, and the surroundings of what runs in it.
 type Room struct {
 	*git.Private
 	users string

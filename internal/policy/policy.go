@@ -38,7 +38,7 @@ const (
 	AllowTestEdits  = "allow"
 )
 
-// The values of Compare that do.
+// The values of Compare that switch it on.
 const (
 	ReportDifferences = "report"
 	RefuseDifferences = "refuse"

@@ -106,13 +106,13 @@ func exitStatus(err error) error {
 // pipes stands in for the copying that exec.Cmd does, because Cmd.Wait would
 // not report the exit until every descendant had let go of the output.
 type pipes struct {
-	ours, childs []*os.File
+	ours, theirs []*os.File
 	copying      sync.WaitGroup
 }
 
 func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
 	if c.Pipes != nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr, p.childs = c.Pipes[0], c.Pipes[1], c.Pipes[1], c.Pipes[:]
+		cmd.Stdin, cmd.Stdout, cmd.Stderr, p.theirs = c.Pipes[0], c.Pipes[1], c.Pipes[1], c.Pipes[:]
 		return nil
 	}
 	if c.Stdin != nil {
@@ -120,7 +120,7 @@ func (p *pipes) connect(cmd *exec.Cmd, c Command) (err error) {
 		if err != nil {
 			return err
 		}
-		cmd.Stdin, p.childs, p.ours = r, append(p.childs, r), append(p.ours, w)
+		cmd.Stdin, p.theirs, p.ours = r, append(p.theirs, r), append(p.ours, w)
 		p.copying.Go(func() {
 			io.Copy(w, c.Stdin) // A child is free not to read its input.
 			w.Close()
@@ -141,7 +141,7 @@ func (p *pipes) into(sink io.Writer) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.childs, p.ours = append(p.childs, w), append(p.ours, r)
+	p.theirs, p.ours = append(p.theirs, w), append(p.ours, r)
 	p.copying.Go(func() {
 		if _, err := io.Copy(sink, r); err != nil {
 			io.Copy(io.Discard, r) // A failed sink must not block the child.
@@ -151,7 +151,7 @@ func (p *pipes) into(sink io.Writer) (io.Writer, error) {
 }
 
 func (p *pipes) closeChildEnds() {
-	for _, f := range p.childs {
+	for _, f := range p.theirs {
 		f.Close()
 	}
 }

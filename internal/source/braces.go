@@ -80,7 +80,7 @@ var controlWords = []string{"if", "for", "while", "switch", "catch", "with", "aw
 func (r braceReader) nameBefore(i int) int {
 	if r.at(i - 1).is(">") {
 		for j, depth := i-1, 0; j >= 0 && i-j < longestHead; j-- {
-			if depth += count(r.at(j).is(">")) - count(r.at(j).is("<")); depth == 0 {
+			if depth += oneIf(r.at(j).is(">")) - oneIf(r.at(j).is("<")); depth == 0 {
 				return j - 1
 			}
 		}
@@ -113,7 +113,7 @@ func (r braceReader) bodyAfter(i int) int {
 		case t.is(";", "=", "}", ")"), script && angles == 0 && (t.is(",") || endsStatement(r.at(j-1), t)):
 			return 0
 		default:
-			angles += count(t.is("<")) - count(t.is(">"))
+			angles += oneIf(t.is("<")) - oneIf(t.is(">"))
 		}
 	}
 	return 0
@@ -169,7 +169,7 @@ func (r braceReader) arrowStart(i int) int {
 		}
 	}
 	start = r.nameBefore(start) + 1
-	return max(0, start-count(r.at(start-1).is("async")))
+	return max(0, start-oneIf(r.at(start-1).is("async")))
 }
 
 // arrowEnd gives the index of its last token.
@@ -180,7 +180,7 @@ func (r braceReader) arrowEnd(i int) int {
 	last, choices := i, 0
 	for j := i + 1; j < len(r.tokens); j = last + 1 {
 		t := r.at(j)
-		if choices += count(t.is("?")) - count(t.is(":")); t.is(",", ";", ")", "]", "}") || choices < 0 || j > i+1 && endsStatement(r.at(j-1), t) {
+		if choices += oneIf(t.is("?")) - oneIf(t.is(":")); t.is(",", ";", ")", "]", "}") || choices < 0 || j > i+1 && endsStatement(r.at(j-1), t) {
 			break
 		}
 		last = max(j, r.partner[j])
@@ -194,7 +194,7 @@ func (r braceReader) arrow(i int) *Function {
 		return nil
 	}
 	fn := &Function{Name: r.assignedTo(start), Start: r.at(start).offset, Body: r.at(i + 1).offset, End: r.at(end).end()}
-	fn.Body += count(r.at(i + 1).is("{"))
+	fn.Body += oneIf(r.at(i + 1).is("{"))
 	return fn
 }
 
@@ -256,7 +256,7 @@ func declaredNames(tokens []token) (names []string) {
 		case t.is(",") && angles <= 0:
 			isName = true
 		case !isName: // A comma between type arguments begins no name. A comparison has spaces.
-			angles += count(t.is("<") && t.offset == tokens[i-1].end()) - count(t.is(">") && angles > 0)
+			angles += oneIf(t.is("<") && t.offset == tokens[i-1].end()) - oneIf(t.is(">") && angles > 0)
 		default:
 			for _, inner := range tokens[i : max(i, partner[i])+1] {
 				if inner.kind == word && !inner.is("as", "type") {

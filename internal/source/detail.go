@@ -35,7 +35,7 @@ func (fn *Function) Parameters() (all []Parameter) {
 		return nil
 	}
 	for start, i, angles := open+1, open+1, 0; i <= partner[open]; i = max(i, partner[i]) + 1 {
-		if angles += count(head[i].is("<")) - count(head[i].is(">")); i == partner[open] || head[i].is(",") && angles == 0 {
+		if angles += oneIf(head[i].is("<")) - oneIf(head[i].is(">")); i == partner[open] || head[i].is(",") && angles == 0 {
 			if i > start && !head[start].is("this") {
 				all = append(all, f.parameter(head[start:i]))
 			}

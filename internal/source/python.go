@@ -22,7 +22,7 @@ func (f *File) logicalLines() (lines []logicalLine) {
 		if continued = t.is(`\`); continued {
 			continue
 		}
-		depth = max(0, depth+count(t.is("(", "[", "{"))-count(t.is(")", "]", "}")))
+		depth = max(0, depth+oneIf(t.is("(", "[", "{"))-oneIf(t.is(")", "]", "}")))
 		lines[len(lines)-1].tokens = append(lines[len(lines)-1].tokens, t)
 	}
 	return lines
@@ -57,7 +57,7 @@ func (f *File) readPython() {
 		}
 		isStub = isStub || first.is("@") && line.tokens[len(line.tokens)-1].is("overload")
 		opened := block{indent: line.indent}
-		switch words := line.tokens[count(first.is("async")):]; {
+		switch words := line.tokens[oneIf(first.is("async")):]; {
 		case isStub: // An overload only declares types, and nothing can run it.
 		case len(words) > 2 && words[0].is("def"):
 			opened.function = &Function{Name: words[1].text, Start: decorated, Body: afterColon(words)}
@@ -96,13 +96,6 @@ func lambdas(line []token) (found []*Function) {
 		found = append(found, fn)
 	}
 	return found
-}
-
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func afterColon(head []token) int {

@@ -254,3 +254,10 @@ func partners(tokens []token) []int {
 	}
 	return partner
 }
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -57,7 +57,7 @@ func blockLeads(name string, content []byte) (leads []string) {
 		blocks = goFunctions(content)
 	}
 	for i := range blocks {
-		blocks[i].sound(lines)
+		blocks[i].measure(lines)
 	}
 	slices.SortStableFunc(blocks, func(a, b block) int { return (b.last - b.first) - (a.last - a.first) })
 	for _, b := range blocks[:min(len(blocks), 3)] {
@@ -103,8 +103,8 @@ func withoutLongStrings(name string, content []byte) []byte {
 	return blanked
 }
 
-// sound finds the block's deepest line.
-func (b *block) sound(lines [][]byte) {
+// measure counts the lines of code in the block, and finds the deepest.
+func (b *block) measure(lines [][]byte) {
 	var open []int
 	for number := b.first; number <= min(b.last, len(lines)); number++ {
 		width, rest := indent(lines[number-1])
