@@ -1,9 +1,7 @@
 GO ?= go
 BINARY := bin/continuous-refactoring
-# The race detector needs cgo and a C compiler.
-RACE = $(shell [ "$$($(GO) env CGO_ENABLED)" = 1 ] && command -v "$$($(GO) env CC)" >/dev/null && echo -race)
 
-.PHONY: build test test-kills test-runners lint lint-probes demo install bench test-agents dist
+.PHONY: build test test-race test-kills test-runners lint lint-probes demo install bench test-agents dist
 
 build:
 	$(GO) build -o $(BINARY) .
@@ -13,15 +11,20 @@ install:
 
 # Many tests wait on a child process, so more run at once than there are cores.
 test:
-	$(GO) test $(RACE) -count=1 -parallel=8 $(TESTFLAGS) ./...
+	$(GO) test -count=1 -parallel=8 $(TESTFLAGS) ./...
+
+# Needs a C compiler. Of the binary's tests, it takes those with several workers or with signals.
+test-race:
+	$(GO) test -race -short -count=1 $(TESTFLAGS) ./...
+	$(GO) test -race ./internal/e2e -count=1 -parallel=8 $(TESTFLAGS) -run 'Worker|Queue|Signal|Concurrent|Conflict|Verdict|Together|SideBySide|AnotherAgent|FindTakes'
 
 # Needs pytest and node on PATH, and NODE_MODULES to name a node_modules with jest and vitest.
 test-runners:
 	$(GO) test ./internal/e2e -count=1 -parallel=4 -run 'Runner|Import' $(TESTFLAGS) -runners go,python,javascript -node-modules '$(NODE_MODULES)'
 
-# Kills runs at seeded moments, and sees that the next one recovers.
+# Kills runs at every step and at seeded moments, and sees that the next one recovers.
 test-kills:
-	$(GO) test ./internal/e2e -count=1 -timeout 60m -run TestKills -kills $(or $(KILLS),1000)
+	$(GO) test ./internal/e2e -count=1 -timeout 60m -run 'TestKills|TestACrashAtAnyStep' -kills $(or $(KILLS),1000)
 
 lint:
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -20,7 +20,7 @@ jobs:
         with:
           go-version: stable
           cache: false
-      - run: make test
+      - run: make test test-race
       - run: make demo
       - if: runner.os == 'Linux'
         run: |

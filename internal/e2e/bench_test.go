@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -56,6 +57,7 @@ func goSource(r *testenv.Repo) {
 		r.T.Fatal(err)
 	}
 	r.Commit("git config gc.auto 0; cp -RL '" + strings.TrimSpace(string(root)) + "/src' src; chmod -R u+w src; sleep 1")
+	syscall.Sync() // or the first write that the driver flushes waits for the copy
 }
 
 func perCommit(b *testing.B, r *testenv.Repo, commits, rounds int, file, flags string) {

@@ -97,10 +97,15 @@ func crashAt(r *testenv.Repo, step int, when, flags string) bool {
 }
 
 // Every step of the pipeline starts a child, so dying at each child covers them
-// all: for a change that lands, one that is red, and one that a hook spoils.
+// all: for a change that lands, one that is red, and one that a hook spoils. The
+// ordinary suite takes every third step, and `make test-kills` each.
 func TestACrashAtAnyStepLosesNothing(t *testing.T) {
 	t.Parallel()
-	const lanes = 2
+	const stride = 3
+	lanes := 1
+	if *kills > 0 {
+		lanes = stride
+	}
 	random := rand.New(rand.NewPCG(7, 7))
 	// The three share their first steps, so only one begins at the first.
 	for _, c := range []struct {
@@ -114,7 +119,7 @@ func TestACrashAtAnyStepLosesNothing(t *testing.T) {
 				r.Commit("echo .env >.gitignore; echo secret >.env")
 				r.Hook("pre-commit", `[ -n "$AGENT" ] || ! grep -qs spoiled a.txt || { echo broken >>b.txt; git add b.txt; }`)
 				random := rand.New(rand.NewPCG(seed, 0))
-				for step := c.firstStep + lane; ; step += lanes {
+				for step := c.firstStep + lane; ; step += stride {
 					work := fmt.Sprintf("%s work %d.", kind, step)
 					r.Agent(fmt.Sprintf(`echo '%s' | tee $STUB/made >>a.txt; echo new >%d.txt; AGENT=1 git commit -qam unvalidated
 						sleep 600 >/dev/null 2>&1 3>&- & echo $! >>$STUB/pids`, work, step))

@@ -203,7 +203,7 @@ func TestEveryMatchIsVisitedBeforeAnyRepeats(t *testing.T) {
 		func(r *testenv.Repo, flags string) {
 			r.Commit("mkdir -p src/deep; echo 1 >src/x.py; echo 2 >src/y.py; echo 3 >src/deep/z.py")
 			r.Agent(`echo $N >>"$(target)"`)
-			r.Many(flags + " --max-refactors 4").Exits(0)
+			r.Many(flags + " --max-refactors 4 --compare off").Exits(0)
 			r.Out("git log -3 --skip=1 --format=%s | sort").Is("continuous refactor: src/deep/z.py\ncontinuous refactor: src/x.py\ncontinuous refactor: src/y.py")
 			r.WantCalls(4)
 		})
