@@ -119,7 +119,7 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 	for _, p := range e.Parameters {
 		for _, option := range a.read(p.Annotation).options {
 			if p.Rest || p.Keywords {
-				option = map[bool]*shape{true: {Kind: listKind, elem: union(option)}}[p.Rest && (!a.script || option.Kind != listKind) && option.Kind != anyKind]
+				option = either(p.Rest && (!a.script || option.Kind != listKind) && option.Kind != anyKind, &shape{Kind: listKind, elem: union(option)}, nil)
 			}
 			if option != nil && option.Kind == recordKind && p.shape.widen(option) {
 				continue

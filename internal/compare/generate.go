@@ -335,7 +335,7 @@ func (g *generator) spread(v value, p *parameter, vary bool) (args []argument) {
 			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: p}}})
 			v = value{Kind: refKind, Step: len(g.program) - 1}
 		}
-		return []argument{{v, map[bool]string{true: p.Name}[p.Named], p}}
+		return []argument{{v, either(p.Named, p.Name, ""), p}}
 	}
 	for i, item := range v.Items {
 		if args = append(args, argument{Value: item, parameter: p}); p.Keywords && i < len(v.Keys) {

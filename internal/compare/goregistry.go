@@ -117,7 +117,7 @@ func (c *comparison) register(declaration ast.Decl, isMain bool) (lines []string
 			case *ast.ValueSpec:
 				for _, name := range s.Names {
 					if ast.IsExported(name.Name) {
-						add("Value", name.Name, nil, map[bool]string{true: "&%s", false: "zzdriver.Constant(%s)"}[d.Tok == token.VAR])
+						add("Value", name.Name, nil, either(d.Tok == token.VAR, "&%s", "zzdriver.Constant(%s)"))
 					}
 				}
 			}

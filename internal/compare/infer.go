@@ -137,7 +137,7 @@ var isOpenType = text.Regexp(`(?i)\b(any|unknown|object|_?[KV]?T)\b`)
 func (s *shape) variety() int {
 	kinds := map[kind]bool{}
 	for _, option := range s.options {
-		kinds[map[bool]kind{true: intKind, false: option.Kind}[option.Kind == floatKind]] = true
+		kinds[either(option.Kind == floatKind, intKind, option.Kind)] = true
 	}
 	delete(kinds, nullKind)
 	delete(kinds, undefinedKind)
@@ -183,7 +183,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 				}
 			} else if !option.elem.isEmpty() {
 				// The code knows no such key, so what is under it is data like any other.
-				f.shape = map[bool]*shape{true: option.elem, false: f.shape}[option.elem.variety() > 1 || len(in.inItems) > 0]
+				f.shape = either(option.elem.variety() > 1 || len(in.inItems) > 0, option.elem, f.shape)
 			}
 		}
 		if isOptions || option.elem.isEmpty() {
@@ -264,7 +264,7 @@ func allowCollections(p *parameter, s *shape) {
 			}
 		}
 		for _, list := range lists {
-			list.elem = map[bool]*shape{true: elem, false: list.elem}[list.elem.isEmpty()]
+			list.elem = either(list.elem.isEmpty(), elem, list.elem)
 		}
 	}
 	if dict := s.optionFor(value{Kind: mapKind}); dict != nil && strings.Contains(strings.ToLower(p.Annotation+p.Name), "mapping") {

@@ -32,7 +32,7 @@ func (g *generator) matching(pattern *syntax.Regexp) string {
 		times := 1
 		switch p.Op {
 		case syntax.OpLiteral:
-			out.WriteString(map[bool]string{true: strings.ToLower(string(p.Rune)), false: string(p.Rune)}[p.Flags&syntax.FoldCase != 0 && g.chance(70)])
+			out.WriteString(either(p.Flags&syntax.FoldCase != 0 && g.chance(70), strings.ToLower(string(p.Rune)), string(p.Rune)))
 		case syntax.OpCharClass:
 			out.WriteRune(g.runeOf(p.Rune))
 		case syntax.OpAnyChar, syntax.OpAnyCharNotNL:

@@ -127,7 +127,7 @@ func (p *probes) add(f *source.File, offset int) int {
 func bodyAround(f *source.File, offset int) *source.Function {
 	for _, fn := range slices.Backward(f.Functions) {
 		if fn.Start < offset && offset < fn.End {
-			return map[bool]*source.Function{true: fn}[fn.Body <= offset]
+			return either(fn.Body <= offset, fn, nil)
 		}
 	}
 	return nil

@@ -51,7 +51,7 @@ func (g *generator) literal(isNumber bool) (string, bool) {
 	from := pick(g.dice, [][]source.Literal{g.literals.near, g.literals.code, g.literals.all})
 	at := g.Int()
 	// What only makes an argument, as a reader, takes the texts of the entry that will get it.
-	if e := cmp.Or(map[bool]*entry{true: g.focus}[g.entry.Borrowed || len(g.entry.literals) == 0], g.entry); len(e.literals) > 0 && g.chance(60) {
+	if e := cmp.Or(either(g.entry.Borrowed || len(g.entry.literals) == 0, g.focus, nil), g.entry); len(e.literals) > 0 && g.chance(60) {
 		from, at = e.literals, g.cursor
 	}
 	const farthest = 40

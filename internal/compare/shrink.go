@@ -45,7 +45,7 @@ func simplerPrograms(p program) iter.Seq[program] {
 				return
 			}
 			if p[i].Op == letOp && p[i].makes == nil {
-				inlined := p.rewritten(func(v value) value { return map[bool]value{true: p[i].Args[0].Value, false: v}[refTo(i)(v)] })
+				inlined := p.rewritten(func(v value) value { return either(refTo(i)(v), p[i].Args[0].Value, v) })
 				if !slices.ContainsFunc(p, func(s step) bool { return s.On != nil && s.On.Step == i }) && !yield(inlined.without(i)) {
 					return
 				}

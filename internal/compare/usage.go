@@ -43,7 +43,7 @@ func usageIn(code, name string) usage {
 		if !strings.Contains(line, name) {
 			continue
 		}
-		marked := nameUse().ReplaceAllStringFunc(line, func(word string) string { return map[bool]string{true: "§", false: word}[word == name] })
+		marked := nameUse().ReplaceAllStringFunc(line, func(word string) string { return either(word == name, "§", word) })
 		if strings.Contains(marked, "§") {
 			out.WriteString(holder().ReplaceAllString(marked, "§") + "\n")
 		}
@@ -116,7 +116,7 @@ func testedTypes(language source.Language, name string) []*shape {
 	anything, texts := union(&shape{Kind: anyKind}), union(&shape{Kind: textKind})
 	made := func(class string, items ...value) []*shape {
 		sample := value{Kind: madeKind, Text: class, Items: items}
-		return map[bool][]*shape{true: {{Kind: madeKind, Samples: []value{sample}}}}[language == source.JavaScript]
+		return either(language == source.JavaScript, []*shape{{Kind: madeKind, Samples: []value{sample}}}, nil)
 	}
 	switch name {
 	case "string", "str":
@@ -140,7 +140,7 @@ func testedTypes(language source.Language, name string) []*shape {
 	case "tuple", "set", "frozenset":
 		return []*shape{{Kind: listKind, Type: name, elem: anything}}
 	case "object":
-		return map[bool][]*shape{true: {{Kind: nullKind}, {Kind: mapKind, key: texts, elem: anything}}}[language == source.JavaScript]
+		return either(language == source.JavaScript, []*shape{{Kind: nullKind}, {Kind: mapKind, key: texts, elem: anything}}, nil)
 	case "dict", "mapping":
 		return []*shape{{Kind: mapKind, key: texts, elem: anything}}
 	case "date":

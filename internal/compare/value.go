@@ -266,3 +266,10 @@ func (p program) isGuess() bool {
 func (p program) hasCallback() bool {
 	return p.contains(func(v value) bool { return v.Kind == funcKind && v.Type == "" })
 }
+
+func either[T any](condition bool, ifSo, otherwise T) T {
+	if condition {
+		return ifSo
+	}
+	return otherwise
+}

@@ -216,7 +216,7 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 			}
 		}
 	default:
-		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, map[bool]string{true: later, false: withArgument}[g.language == source.JavaScript]})
+		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
 		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
 		if v.Text == throws { // The code may catch one of these, meaning its own.

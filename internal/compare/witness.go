@@ -53,7 +53,7 @@ func (w writer) results(p program, i int) string {
 	names := []string{variable(i, 0)}
 	for result := 1; result < len(p[i].makes) && w.language == source.Go; result++ {
 		isUsed := p.contains(func(v value) bool { return refTo(i)(v) && v.Result == result })
-		names = append(names, map[bool]string{true: variable(i, result), false: "_"}[isUsed])
+		names = append(names, either(isUsed, variable(i, result), "_"))
 	}
 	return strings.Join(names, ", ")
 }
@@ -93,7 +93,7 @@ func (w writer) step(s step) string {
 	case alterOp:
 		return fmt.Sprintf(map[source.Language]string{source.Go: "clear(%s)", source.Python: "%s.clear()", source.JavaScript: "empty(%s)"}[w.language], callee)
 	case newOp:
-		callee = map[bool]string{true: "new "}[w.language == source.JavaScript] + callee
+		callee = either(w.language == source.JavaScript, "new ", "") + callee
 	}
 	return callee + "(" + strings.Join(args, ", ") + ")"
 }
@@ -151,7 +151,7 @@ func (w writer) value(v value) string {
 	case nameKind:
 		return w.name(v.Text)
 	case madeKind:
-		return map[bool]string{true: "new "}[w.language == source.JavaScript] + w.name(v.Text) + "(" + list + ")"
+		return either(w.language == source.JavaScript, "new ", "") + w.name(v.Text) + "(" + list + ")"
 	case funcKind:
 		return map[string]string{fromTable: "<a callback that gives one of " + list + ">", withArgument: "<a callback that gives its argument>",
 			byOrder: "<a comparison>", throws: "<a callback that throws " + list + ">", later: "<an async callback that gives its argument>"}[v.Text]
@@ -166,7 +166,7 @@ func (w writer) container(v value, list string) string {
 	case w.language == source.Go && v.Type == "":
 		return map[kind]string{listKind: "[]any", mapKind: "map[string]any"}[v.Kind] + "{" + list + "}"
 	case w.language == source.Go:
-		return strings.Replace(v.Type, "*", map[bool]string{true: "&", false: "*"}[v.Type[0] == '*'], 1) + "{" + list + "}"
+		return strings.Replace(v.Type, "*", either(v.Type[0] == '*', "&", "*"), 1) + "{" + list + "}"
 	case v.Type == "" && v.Kind == listKind:
 		return "[" + list + "]"
 	case v.Type == "":

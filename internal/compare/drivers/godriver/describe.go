@@ -131,7 +131,10 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 			e.first = t.Out(i)
 		}
 		if t.Out(i) == errorType && (i > 0 || !e.Borrowed && e.Op != "get") {
-			name, e.first = "", map[bool]reflect.Type{true: e.first}[i > 0]
+			name = ""
+			if i == 0 {
+				e.first = nil
+			}
 		}
 		if e.Results = append(e.Results, name); !e.Borrowed {
 			d.addMembers(t.Out(i), e.Private)

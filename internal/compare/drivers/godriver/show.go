@@ -160,7 +160,7 @@ func showError(err error) (text string) {
 	text += " " + strconv.Quote(err.Error())
 	for inner, depth := err, 0; inner != nil && depth < deepest; inner, depth = errors.Unwrap(inner), depth+1 {
 		if name := publicName(reflect.TypeOf(inner)); name != "" {
-			text += map[bool]string{true: " of type ", false: " wrapping "}[depth == 0] + name
+			text += relation(depth == 0, " of type ") + name
 		}
 	}
 	for _, n := range named {
@@ -168,10 +168,17 @@ func showError(err error) (text string) {
 			continue
 		}
 		if known, is := n.value.Elem().Interface().(error); is && errors.Is(err, known) {
-			text += map[bool]string{true: " that is ", false: " wrapping "}[reflect.TypeOf(err).Comparable() && err == known] + n.name
+			text += relation(reflect.TypeOf(err).Comparable() && err == known, " that is ") + n.name
 		}
 	}
 	return text
+}
+
+func relation(isDirect bool, direct string) string {
+	if isDirect {
+		return direct
+	}
+	return " wrapping "
 }
 
 // held gives a copy that has an address.
