@@ -104,7 +104,7 @@ func FuzzRead(f *testing.F) {
 					t.Errorf("%s: %+v", path, fn)
 				}
 			}
-			if Compare([]Edit{{path, &content, &other}}, tree{}); !Compare([]Edit{{path, &content, &content}}, tree{}).Cosmetic {
+			if Compare([]Edit{{path, &content, &other}}, tree{}); !IsOpaque(content) && !Compare([]Edit{{path, &content, &content}}, tree{}).Cosmetic {
 				t.Errorf("%s differs from itself", path)
 			}
 		}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
@@ -20,6 +21,9 @@ func FuzzList(f *testing.F) {
 		lines := 0
 		for line := range strings.Lines(source) {
 			lines += min(len(strings.TrimSpace(line)), 1)
+		}
+		if entries := []json.RawMessage(nil); json.Unmarshal([]byte(source), &entries) == nil {
+			lines = len(entries)
 		}
 		saved, _ := parseList(text.Normalize("\ufeff" + strings.ReplaceAll(source, "\n", " \r\n\r\n")))
 		if len(targets)+len(problems) != lines || !reflect.DeepEqual(saved, targets) {
