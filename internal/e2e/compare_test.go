@@ -29,6 +29,13 @@ func TestEachRunnersSlipIsCaughtWithAWitness(t *testing.T) {
 	})
 }
 
+func TestATestThatImportsAnUnchangedCopyHidesNoDifference(t *testing.T) {
+	r, p := testenv.New(t), projects["pytest"]
+	readyToCompare(r, p)
+	r.Agent(`cp calc.py twin.py; sh $STUB/edit calc.py 's/a \* b/a + b/'; sh $STUB/edit test_calc.py 's/from calc/from twin/'`)
+	p.once(r, "--compare refuse").Exits(1).Has("differs: `total(")
+}
+
 func TestADifferenceIsReportedUnlessAskedOtherwise(t *testing.T) {
 	r := testenv.New(t)
 	readyToCompare(r, goProject)

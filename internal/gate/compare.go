@@ -6,6 +6,7 @@ import (
 
 	"continuous-refactoring/internal/compare"
 	"continuous-refactoring/internal/evidence"
+	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/policy"
@@ -25,7 +26,9 @@ func examineComparison(ctx context.Context, c Candidate, l Lab, f *Facts) error 
 		r.Tests = f.validation.Run
 	}
 	// Tests that were edited may no longer call the code, and an audit has not run any.
-	missed := slices.ContainsFunc(f.code.Parts, func(p source.Part) bool { return f.validation == nil || f.diff.EditsTests && !f.ran(c, p) })
+	// A changed import is enough for that, though the guard does not count it as an edit.
+	touchesTests := f.diff.EditsTests || slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return guard.IsTestByName(e.Path) })
+	missed := slices.ContainsFunc(f.code.Parts, func(p source.Part) bool { return f.validation == nil || touchesTests && !f.ran(c, p) })
 	if missed && len(r.Recorded) > 0 && c.Command != "" {
 		baseTree, err := l.TreeOf(c.Base)
 		if err != nil {
