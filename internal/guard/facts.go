@@ -295,6 +295,8 @@ func (r *reader) symbol(i int) {
 		}
 		block := t.text == "{" && r.at(i+1).line > t.line
 		isBody := t.text == "{" && (t.spaced || before.text == ")") && (before.kind == word || slices.Contains([]string{")", "=>", "->", "|"}, before.text) || r.checking && r.language.failsInIf)
+		// In Go, as after `i++` or `xs[i]`, a literal's brace has no space before it, unless it begins a row.
+		isBody = isBody || t.text == "{" && t.spaced && r.language.failsInIf && !slices.Contains([]string{",", ":", "{"}, before.text)
 		isIndex := t.text == "[" && !t.spaced && before.kind == word && before.text != "vec"
 		r.stack = append(r.stack, frame{block: block || isBody, expected: r.top().expected && !isBody, data: !isBody && !isIndex, index: isIndex, looping: r.looping, row: r.rowAt(i)})
 	case ":":
