@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"continuous-refactoring/internal/confine"
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
@@ -178,6 +179,9 @@ func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 		// Only from inside the package's directory can an internal one be imported.
 		main = path.Join(b.dir, driverDir+"main")
 		b.put(main+"/main.go", fmt.Sprintf("package main\n\nimport (\n\t_ %q\n\tdriver %q\n)\n\nfunc main() { driver.Serve() }\n", b.module.importPath(b.dir), b.module.path+"/"+driverDir))
+	}
+	if sandbox := confine.From(ctx); sandbox != nil {
+		ctx = confine.With(ctx, sandbox.Allowing(b.scratch))
 	}
 	const rounds = 4
 	var complaint string

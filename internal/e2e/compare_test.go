@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"continuous-refactoring/internal/compare"
+	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/testenv"
 )
 
@@ -27,6 +29,34 @@ func TestEachRunnersSlipIsCaughtWithAWitness(t *testing.T) {
 		p.once(r, "--min-evidence compared").Exits(0)
 		r.LastBody().Has("which reached every changed function", "Evidence: compared")
 	})
+}
+
+// The README's recipe for a night.
+func TestEachRunnersSlipIsCaughtInTheSandboxToo(t *testing.T) {
+	if err := isolate.TrySandbox(nil, nil); err != nil {
+		t.Skip(err)
+	}
+	each(t, projects, func(r *testenv.Repo, p project) {
+		readyToCompare(r, p)
+		once := func(to string) testenv.Result {
+			r.Write("../agent.sh", fmt.Sprintf(`sed 's/a \* b/%s/' %s >$TMPDIR/edited && cat $TMPDIR/edited >%[2]s`, to, p.file))
+			return r.Run("run-once --sandbox --compare refuse --with command --agent-command 'sh $STUB/agent.sh' --paths " + p.file + " --validation-command '" + p.command + "'")
+		}
+		once("a * b + a - 3").Exits(1).Has("differs: ")
+		if p.language != "go" { // Go's builds are slow, and the witness has shown that they work.
+			once("b * a").Exits(0).Has("(compared)")
+		}
+	})
+}
+
+func TestAChangeThatRefuseCouldNotCompareIsMarked(t *testing.T) {
+	r := testenv.New(t)
+	readyToCompare(r, project{language: "go", files: map[string]string{"p.go": goCalc}})
+	r.Agent(`sh $STUB/edit p.go 's/a \* b/b * a/'`)
+	r.Once("--paths p.go --compare refuse").Exits(0).Has("could not be compared")
+	r.LastBody().Has("is in no Go module")
+	r.Agent(`sh $STUB/edit p.go 's/x \* y/y * x/'`)
+	r.Once("--paths p.go").Exits(0).Lacks("could not be compared")
 }
 
 func TestATestThatImportsAnUnchangedCopyHidesNoDifference(t *testing.T) {

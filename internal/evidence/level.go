@@ -70,6 +70,8 @@ type Comparison struct {
 	LostNames []string
 	// Missed names the changed code that no call reached, and Obstacles may say why.
 	Missed, Obstacles []string
+	// ReliedOn says that a difference would have been refused.
+	ReliedOn bool
 }
 
 // Lines tells it.
@@ -105,6 +107,9 @@ func (c *Comparison) attention() (reasons []string) {
 	}
 	if c != nil && c.Doubt != "" {
 		reasons = append(reasons, "differs in a direct call")
+	}
+	if c != nil && c.ReliedOn && c.Witness == "" && len(c.Obstacles) > 0 {
+		reasons = append(reasons, "could not be compared")
 	}
 	if c != nil && len(c.LostNames) > 0 {
 		reasons = append(reasons, "changes public names")

@@ -50,12 +50,13 @@ func concludeComparison(c Candidate, f *Facts, v *Verdict) {
 	if o == nil {
 		return
 	}
-	v.Evidence.Comparison = &evidence.Comparison{Calls: o.Calls, Witness: o.Witness, Doubt: o.Doubt, LostNames: o.LostNames, Obstacles: o.Obstacles}
+	// A phase's plan may mean to change behaviour.
+	refuses := c.Kind != Phase && (c.Policy.Compare == policy.RefuseDifferences || c.Policy.MinEvidence != "")
+	v.Evidence.Comparison = &evidence.Comparison{Calls: o.Calls, Witness: o.Witness, Doubt: o.Doubt, LostNames: o.LostNames, Obstacles: o.Obstacles, ReliedOn: refuses}
 	for _, part := range o.Missed {
 		v.Evidence.Comparison.Missed = append(v.Evidence.Comparison.Missed, describe(part))
 	}
-	// A phase's plan may mean to change behaviour.
-	if o.Witness != "" && c.Kind != Phase && (c.Policy.Compare == policy.RefuseDifferences || c.Policy.MinEvidence != "") {
+	if o.Witness != "" && refuses {
 		found := guard.Finding{Path: c.Edits[0].Path, Line: 1, Rule: "differs", Message: o.Witness}
 		if o.Cause != nil {
 			found.Path, found.Line = o.Cause.File.Path, o.Cause.Line

@@ -12,6 +12,7 @@ import (
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/event"
+	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/text"
 )
 
@@ -150,7 +151,7 @@ func (d *Digest) add(e event.Event) {
 		d.addCommit(detail, e.Time)
 	case event.Rejection:
 		r := &Rejection{
-			Attempt: detail.Attempt, Retry: detail.Retry, Target: d.line(detail.Target), Kind: d.line(detail.Kind), Summary: d.line(detail.Summary),
+			Attempt: detail.Attempt, Retry: detail.Retry, Target: d.line(detail.Target), Kind: d.line(plainKind(detail.Kind)), Summary: d.line(detail.Summary),
 			Output: d.output(detail.Output), Apply: d.applyCommand(detail.Patch), Anchor: fmt.Sprintf("rejection-%d", len(d.Rejections)+1),
 			blocked: detail.Decision == "blocked" && detail.Role == "refactor", // A migration has its standing.
 		}
@@ -258,3 +259,11 @@ func (d *Digest) conclude() {
 
 // stops are the outcomes of a run that did not come to its own end.
 var stops = []string{"baseline-failed", "agent-unavailable", "error", "interrupted"}
+
+// plainKind replaces the one word of the logs that tells a reader nothing.
+func plainKind(kind string) string {
+	if kind == string(reject.AgentDecided) {
+		return "the agent's own decision"
+	}
+	return kind
+}
