@@ -186,3 +186,11 @@ func TestTheCorpusWithRealRunners(t *testing.T) {
 		}
 	})
 }
+
+func TestALostGoTestIsToldWithoutItsSubtests(t *testing.T) {
+	r, p := testenv.New(t), goProject
+	p.write(r)
+	r.Commit(`sh $STUB/edit calc_test.go 's|^func TestTotal.*|&\n\tt.Run("inner", func(*testing.T) {})|'`)
+	r.Agent(`sh $STUB/edit calc_test.go 's|^func TestTotal.*|&\n\tt.Skip()|'`)
+	p.once(r, "--compare off").Exits(1).Has("TestTotal passed before the change").Lacks("inner")
+}

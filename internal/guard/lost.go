@@ -36,6 +36,11 @@ func (v Verdict) Lost(before, now suite.List) (lost []Loss) {
 		}
 	}
 	for _, t := range missing.Sorted() {
+		// A lost test's subtests would bury it.
+		parent := t
+		if parent.Case = ""; parent != t && missing[parent] > 0 {
+			continue
+		}
 		loss, fate := Loss{Test: t, Skipped: now.Skipped[t] > 0}, "no longer runs"
 		if loss.Skipped {
 			fate = "is now skipped"
