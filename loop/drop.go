@@ -91,7 +91,7 @@ func splitHistory(checkout *git.Checkout, names []string) (dropped []message.Rev
 func inTheWay(r *attempt.Rejection, later []git.Past) string {
 	heading := "\nA later commit may depend on it:\n"
 	if conflict := (*git.ConflictError)(nil); errors.As(r.Cause, &conflict) {
-		heading = "\nThese later commits are in the way; drop them too, or revert by hand:\n"
+		heading = "\nThese later commits edit that file; drop those that are in the way too, or revert by hand:\n"
 		later = slices.DeleteFunc(later, func(past git.Past) bool {
 			return past.Edits != nil && !slices.ContainsFunc(past.Edits, func(e git.Edit) bool { return e.Path == conflict.Path || past.Renames[e.Path] == conflict.Path })
 		})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/message"
@@ -36,6 +38,16 @@ type Entry struct {
 	Branch string
 	// words is the whole message on one line.
 	words string
+}
+
+// Account says what was done and why. A subject that is no sentence only names the target.
+func (e *Entry) Account() string {
+	_, what, _ := strings.Cut(e.Subject, ": ")
+	first, _ := utf8.DecodeRuneInString(what)
+	if what = strings.TrimRight(what, ".…"); unicode.IsLower(first) || !strings.Contains(what, " ") || strings.Contains(e.Reason, what) {
+		return e.Reason
+	}
+	return what + ". " + e.Reason
 }
 
 // Revert is a commit that took one of ours back.
@@ -156,7 +168,7 @@ func (l *Ledger) Lessons(n int, paths ...string) (own, others []string) {
 		if len(files) == 0 {
 			files = e.Targets
 		}
-		lesson := text.Some(files, 3, ", ") + `: "` + text.Ellipsize(e.Reason, 240) + `" was reverted`
+		lesson := text.Some(files, 3, ", ") + `: "` + text.Ellipsize(e.Account(), 300) + `" was reverted`
 		if e.Revert.Reason != "" {
 			lesson += ", because: " + text.Ellipsize(e.Revert.Reason, 1000)
 		}

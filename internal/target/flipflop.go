@@ -22,9 +22,9 @@ func (r *Repository) Objection(edits []git.Edit) (string, error) {
 	for _, own := range h.own.Entries[:min(len(h.own.Entries), recentOwn)] {
 		switch {
 		case r.undoes(edits, own):
-			return fmt.Sprintf("the change only puts files back as they were before commit %s (%s)", git.Short(own.ID), own.Reason), nil
+			return fmt.Sprintf("the change only puts files back as they were before commit %s (%s)", git.Short(own.ID), own.Account()), nil
 		case r.repeats(edits, own):
-			return fmt.Sprintf("the change repeats commit %s, which a person reverted (%s)", git.Short(own.ID), own.Reason), nil
+			return fmt.Sprintf("the change repeats commit %s, which a person reverted (%s)", git.Short(own.ID), own.Account()), nil
 		}
 	}
 	return "", nil

@@ -37,7 +37,7 @@ func (r *Repository) PastOf(t Target) (p Past, err error) {
 		if own.Branch != "" {
 			standing = "waits on the branch " + own.Branch + ", and is not in this tree"
 		}
-		p.Commits = append(p.Commits, fmt.Sprintf("%s, %s, %s: %s", t.Files[at], own.Authored.Format(time.DateOnly), standing, own.Reason))
+		p.Commits = append(p.Commits, fmt.Sprintf("%s, %s, %s: %s", t.Files[at], own.Authored.Format(time.DateOnly), standing, own.Account()))
 	}
 	own, others := h.own.Lessons(mostLessons, paths...)
 	p.Lessons = append(own, others...)
