@@ -31,7 +31,11 @@ func readList(file string) (targets []Target, problems []string, err error) {
 
 func parseList(source string) (targets []Target, problems []string) {
 	var array []json.RawMessage
-	if json.Unmarshal([]byte(source), &array) == nil {
+	var syntax *json.SyntaxError
+	err := json.Unmarshal([]byte(source), &array)
+	if firstLine, _, _ := strings.Cut(strings.TrimSpace(source), "\n"); errors.As(err, &syntax) && strings.HasPrefix(firstLine, "[") && !json.Valid([]byte(firstLine)) {
+		return nil, []string{fmt.Sprintf("the array is skipped: bad JSON on line %d: %v", 1+strings.Count(source[:max(syntax.Offset-1, 0)], "\n"), err)}
+	} else if err == nil {
 		for i, entry := range array {
 			if target, err := parseLine(string(entry)); err != nil {
 				problems = append(problems, fmt.Sprintf("entry %d is skipped: %v", i+1, err))

@@ -24,10 +24,18 @@ func FuzzList(f *testing.F) {
 		}
 		if entries := []json.RawMessage(nil); json.Unmarshal([]byte(source), &entries) == nil {
 			lines = len(entries)
+		} else if len(problems) == 1 && strings.HasPrefix(problems[0], "the array") {
+			lines = 1
 		}
 		saved, _ := parseList(text.Normalize("\ufeff" + strings.ReplaceAll(source, "\n", " \r\n\r\n")))
 		if len(targets)+len(problems) != lines || !reflect.DeepEqual(saved, targets) {
 			t.Errorf("%d lines gave %v and %v, and as saved on Windows %v", lines, targets, problems, saved)
 		}
 	})
+}
+func TestABrokenArrayIsToldOnceWithItsLine(t *testing.T) {
+	targets, problems := parseList("[\n" + `{"description":"a","files":["x"]},` + "\n]\n")
+	if len(targets) != 0 || len(problems) != 1 || !strings.Contains(problems[0], "bad JSON on line 3") {
+		t.Error(targets, problems)
+	}
 }
