@@ -25,9 +25,12 @@ type sarifRun struct {
 		Driver     sarifComponent
 		Extensions []sarifComponent
 	}
-	Invocations []struct{ WorkingDirectory sarifLocation }
-	Bases       map[string]sarifLocation
-	Artifacts   []sarifLocation
+	Invocations []struct {
+		WorkingDirectory    sarifLocation
+		ExecutionSuccessful *bool
+	}
+	Bases     map[string]sarifLocation
+	Artifacts []sarifLocation
 }
 
 type sarifComponent struct {
@@ -65,7 +68,7 @@ type sarifResult struct {
 	Locations []struct {
 		PhysicalLocation struct {
 			ArtifactLocation sarifLocation
-			Region           struct{ StartLine int }
+			Region           struct{ StartLine, StartColumn int }
 		}
 	}
 	Kind, BaselineState string
@@ -86,6 +89,11 @@ func ParseSARIF(log io.ReadSeeker, root string, tracked func(string) bool) (Site
 		return found, err
 	} else if !strings.HasPrefix(version, "2.1") {
 		return found, errors.New("it is not SARIF 2.1.0; ask the linter for that format")
+	}
+	for _, run := range runs {
+		for _, invocation := range run.Invocations {
+			found.Incomplete = found.Incomplete || invocation.ExecutionSuccessful != nil && !*invocation.ExecutionSuccessful
+		}
 	}
 	places, seen := map[string]string{}, map[[sha256.Size / 2]byte]bool{}
 	_, err = walkSARIF(log, func(s disk.JSONStream, number int, key string) error {
@@ -111,7 +119,7 @@ func ParseSARIF(log io.ReadSeeker, root string, tracked func(string) bool) (Site
 				places[named] = file
 			}
 			finding := run.describe(result, at.Region.StartLine)
-			if sum := sha256.Sum256([]byte(file + finding)); file == "" {
+			if sum := sha256.Sum256([]byte(file + finding + "\x00" + strconv.Itoa(at.Region.StartColumn))); file == "" {
 				found.Unplaced++
 			} else if id := [sha256.Size / 2]byte(sum[:]); !seen[id] {
 				seen[id], found.ByFile[file] = true, append(found.ByFile[file], finding)
@@ -217,12 +225,15 @@ func place(file, root string, tracked func(string) bool) string {
 	for more := true; more; _, file, more = strings.Cut(file, "/") {
 		if tracked(file) {
 			return file
-		} else if inside && !strings.Contains(relative, ":/") {
+		} else if inside && !strings.Contains(relative, ":/") || installed().MatchString(file) {
 			break
 		}
 	}
 	return ""
 }
+
+// installed matches the start of a dependency's path, whose end is no file of the project.
+var installed = text.Regexp(`^(node_modules|vendor|site-packages)/`)
 
 func (run sarifRun) describe(r sarifResult, line int) string {
 	rule, message := cmp.Or(r.RuleID, r.Rule.ID), cmp.Or(r.Message.Text, r.Message.Markdown)
@@ -233,7 +244,7 @@ func (run sarifRun) describe(r sarifResult, line int) string {
 		}
 	}
 	for i, known := range component.Rules {
-		if known.ID == rule || index != nil && *index == i {
+		if known.ID == rule || message == "" && strings.HasPrefix(rule, known.ID+"/") || index != nil && *index == i {
 			rule, message = cmp.Or(rule, known.ID), cmp.Or(message, known.MessageStrings[r.Message.ID].Text)
 		}
 	}

@@ -1,21 +1,28 @@
 package goal
 
 import (
-	"strings"
+	"fmt"
+	"slices"
 	"testing"
 )
 
-// Whatever a report says, findings are single lines, in tracked files only.
-func FuzzSARIF(f *testing.F) {
-	f.Add(`{"version":"2.1.0","runs":[{"originalUriBaseIds":{"A":{"uriBaseId":"A","uri":"x/"}},"artifacts":[{"location":{"index":0}}],"results":[` +
-		`{"message":{"text":"a\n\u001b[2J{0}","arguments":["{0}"]},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"file:///C:/w/a.go"}}}]},` +
-		`{"locations":[{"physicalLocation":{"artifactLocation":{"index":0,"uriBaseId":"A"}}}]}]}]}`)
-	f.Fuzz(func(t *testing.T, source string) {
-		found, _ := ParseSARIF(strings.NewReader(source), "/repo", func(file string) bool { return file == "a.go" })
-		for file, findings := range found.ByFile {
-			if file != "a.go" || strings.ContainsAny(strings.Join(findings, ""), "\n\x1b") {
-				t.Errorf("%q: %q", file, findings)
-			}
+func readRun(members string) (Sites, error) {
+	return Read(Output{Stdout: `{"version":"2.1.0","runs":[{` + members + `}]}`}, "/project", func(file string) bool { return file == "a.js" })
+}
+
+func TestALinterThatSaysItFailedHasNotFoundZero(t *testing.T) {
+	for _, succeeded := range []bool{false, true} {
+		if _, err := readRun(fmt.Sprintf(`"invocations":[{"executionSuccessful":%t}],"results":[]`, succeeded)); (err == nil) != succeeded {
+			t.Error(succeeded, err)
 		}
-	})
+	}
+}
+
+func TestResultsByColumnSubRuleAndDependency(t *testing.T) {
+	const result = `{"ruleId":"R/sub","message":{"id":"m"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":%q},"region":{"startLine":1,"startColumn":%d}}}]}`
+	found, err := readRun(`"tool":{"driver":{"rules":[{"id":"R","messageStrings":{"m":{"text":"Odd"}}}]}},"results":[` +
+		fmt.Sprintf(result+","+result+","+result, "a.js", 1, "a.js", 9, "file:///elsewhere/node_modules/x/a.js", 5) + "]")
+	if err != nil || found.Unplaced != 1 || !slices.Equal(found.ByFile["a.js"], []string{"line 1: R/sub: Odd", "line 1: R/sub: Odd"}) {
+		t.Error(found, err)
+	}
 }

@@ -20,6 +20,8 @@ type Sites struct {
 	ByFile map[string][]string
 	// Unplaced counts those that name no tracked file.
 	Unplaced int
+	// Incomplete says that the linter reports a failure of its own.
+	Incomplete bool
 }
 
 // Count is the number of sites in tracked files.
@@ -66,6 +68,8 @@ func Read(out Output, root string, tracked func(string) bool) (Sites, error) {
 		found, err := ParseSARIF(strings.NewReader(body), root, tracked)
 		if err != nil {
 			return Sites{}, fmt.Errorf("its SARIF cannot be read: %w", err)
+		} else if found.Incomplete {
+			return Sites{}, errors.New("its SARIF says that it did not run to the end")
 		}
 		return found, nil
 	}

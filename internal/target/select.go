@@ -287,6 +287,9 @@ func (s *selector) linted() ([]Target, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--sarif: %s: %w", s.SARIFFile, err)
 	}
+	if found.Incomplete {
+		s.Warn(s.SARIFFile + " says that the linter did not run to the end, so findings may be missing")
+	}
 	if found.Unplaced > 0 {
 		s.Warn(fmt.Sprintf("%s: skipped %s without a location in a tracked file", s.SARIFFile, text.Count(found.Unplaced, "finding")))
 	}
