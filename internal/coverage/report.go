@@ -67,14 +67,14 @@ func (r *Report) Lines(file string) (ran map[int]bool, known bool) {
 
 // IsAmbiguous reports whether the report names a file only in a way that fits another too.
 func (r *Report) IsAmbiguous(file string) bool {
-	c, is := r.format.(cobertura)
-	return is && c.isAmbiguous(file)
+	f, can := r.format.(interface{ isAmbiguous(file string) bool })
+	return can && f.isAmbiguous(file)
 }
 
 func parse(source string, root tree) (format, error) {
 	start := strings.TrimSpace(source)
 	if strings.HasPrefix(start, "<") && strings.Contains(start[:min(len(start), 1000)], "<report ") {
-		return parseJaCoCo(source)
+		return parseJaCoCo(source, root)
 	} else if strings.HasPrefix(start, "<") {
 		return parseCobertura(source, root)
 	}
