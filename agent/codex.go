@@ -67,6 +67,7 @@ type codexTranscript struct {
 	reply         Reply
 	running       map[string]bool
 	activity      string
+	started       bool
 	completed     bool
 	failed        bool
 	failure       string
@@ -91,6 +92,7 @@ type codexEvent struct {
 func (t *codexTranscript) read(line []byte) {
 	var e codexEvent
 	json.Unmarshal(line, &e) // A field of an unexpected type leaves the others filled.
+	t.started = t.started || e.Type != ""
 	switch e.Type {
 	case "item.started":
 		// A to-do list stays open for the whole turn, and is no command.
@@ -132,6 +134,8 @@ func (t *codexTranscript) result(exit *Failure) (Reply, error) {
 	switch {
 	case t.failed:
 		return t.reply, codexFailure(exit, t.failure, t.now())
+	case exit != nil && !t.started && codexCannotStart().MatchString(exit.Reason):
+		return t.reply, explain(exit, Unavailable, exit.Reason)
 	case exit != nil:
 		return t.reply, exit
 	case !t.completed:
@@ -144,10 +148,14 @@ func (t *codexTranscript) result(exit *Failure) (Reply, error) {
 var (
 	codexUsageLimit = text.Regexp(`(?i)hit your usage limit`)
 	codexBadKey     = text.Regexp(`(?i)unexpected status 40[13]\b|missing environment variable|(log|sign) in again`)
-	codexQuota      = text.Regexp(`(?i)quota exceeded|spend cap|with your ChatGPT plan|unexpected status 402\b|out of credits`)
+	// Before its first event codex has only stderr, which no model has had a say in.
+	codexCannotStart = text.Regexp(`(?i)login is required|OSS setup failed|cloud requirements`)
+	// codexCutShort comes as a lost stream, but the same prompt would meet it again.
+	codexCutShort = text.Regexp(`reason: (content_filter|max_output_tokens)`)
+	codexQuota    = text.Regexp(`(?i)quota exceeded|spend cap|with your ChatGPT plan|unexpected status 402\b|out of credits`)
 	// aboutThePrompt matches the few failures of a service that another target might not meet.
 	aboutThePrompt = text.Regexp(`(?i)context (window|length)|(prompt|input|request|message)\b.*too (long|large)|invalid[_ ]prompt|flagged|usage polic|content (filter|polic)|refusal`)
-	codexTransient = text.Regexp(`(?i)exceeded retry limit|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|5\d\d)\b`)
+	codexTransient = text.Regexp(`(?i)exceeded retry limit|rate limit exceeded|high demand|at capacity|stream disconnected|connection failed|request timed out|unexpected status (408|429|431|5\d\d)\b`)
 	codexBadModel  = text.Regexp(`(?i)\b(no|unknown|invalid|unsupported) model\b|model_not_found|\bmodel\b.*\b(not found|does not exist|not supported)|unexpected status 404\b`)
 	codexResetTime = text.Regexp(`(?i)try again at (?:([a-z]{3}) (\d{1,2})(?:st|nd|rd|th)?, (\d{4}) )?(\d{1,2}:\d\d)[ \x{202f}]?([ap]m)`)
 )
@@ -162,6 +170,8 @@ func codexFailure(exit *Failure, message string, now time.Time) *Failure {
 		return explain(exit, Unavailable, message+" — run `codex login`, or check the API key")
 	case codexQuota().MatchString(message):
 		return explain(exit, Unavailable, message+creditAdvice)
+	case codexCutShort().MatchString(message):
+		return explain(exit, Failed, "codex failed: "+message)
 	case codexTransient().MatchString(message):
 		return explain(exit, Transient, message)
 	case codexBadModel().MatchString(message):
