@@ -126,19 +126,20 @@ func TestValidationRunsThroughTheShell(t *testing.T) {
 func TestValidationIsDetected(t *testing.T) {
 	type want struct{ files, says string }
 	each(t, map[string]want{
-		"uv wins":      {`touch uv.lock go.mod; printf 'test:\n' >Makefile`, "`uv run pytest`"},
-		"then make":    {`touch go.mod; printf 'lint test: a.txt\n\t@true\n' >Makefile`, "`make test`"},
-		"not variable": {`touch Cargo.toml; printf 'test := 1\n' >Makefile`, "`cargo test`"},
-		"pytest":       {`mkdir tests; touch tests/test_a.py`, "`pytest`"},
-		"npm":          {`echo '{"scripts":{"test":"true"}}' >package.json`, "`npm test`"},
-		"maven":        {`touch pom.xml`, "`mvn test`"},
-		"gradle":       {`touch build.gradle gradlew`, "`./gradlew test`"},
-		"ambiguous":    {`touch go.mod Cargo.toml`, "several test commands: `go test ./...` (go.mod), `cargo test` (Cargo.toml)"},
-		"just":         {`printf 'test *args:\n  true\n' >justfile`, "`just test`"},
-		"just, a part": {`printf 'test name:\n  true\n' >justfile`, "found no test command"},
-		"dotnet":       {`touch App.sln`, "`dotnet test`"},
-		"rspec":        {`touch .rspec Gemfile`, "`bundle exec rspec`"},
-		"none":         {`touch README`, "found no test command"},
+		"uv wins":       {`touch uv.lock go.mod; printf 'test:\n' >Makefile`, "`uv run pytest`"},
+		"then make":     {`touch go.mod; printf 'lint test: a.txt\n\t@true\n' >Makefile`, "`make test`"},
+		"not variable":  {`touch Cargo.toml; printf 'test := 1\n' >Makefile`, "`cargo test`"},
+		"pytest":        {`mkdir tests; touch tests/test_a.py`, "`pytest`"},
+		"npm":           {`echo '{"scripts":{"test":"true"}}' >package.json`, "`npm test`"},
+		"maven":         {`touch pom.xml`, "`mvn test`"},
+		"gradle":        {`touch build.gradle gradlew`, "`./gradlew test`"},
+		"ambiguous":     {`touch go.mod Cargo.toml`, "several test commands: `go test ./...` (go.mod), `cargo test` (Cargo.toml)"},
+		"just":          {`printf 'test *args:\n  true\n' >justfile`, "`just test`"},
+		"just, a part":  {`printf 'test name:\n  true\n' >justfile`, "found no test command"},
+		"dotnet, named": {`touch App.sln Tool.csproj`, "`dotnet test ./App.sln`"},
+		"dotnet":        {`touch App.sln`, "`dotnet test`"},
+		"rspec":         {`touch .rspec Gemfile`, "`bundle exec rspec`"},
+		"none":          {`touch README`, "found no test command"},
 	}, func(r *testenv.Repo, c want) {
 		r.Sh(c.files) // Left uncommitted, so that the run stops before it would need the tool.
 		r.Run("run-once --with codex --model stub").Has(c.says)

@@ -60,7 +60,7 @@ func Detect(dir string) (Detected, error) {
 	}
 	if len(found) == 0 {
 		found, names = present(
-			Detected{"dotnet test", p.matching("*.sln", "*.slnx", "*.csproj", "*.fsproj")},
+			p.dotnet(),
 			Detected{p.bundled("rspec"), p.matching(".rspec", "spec/*_spec.rb", "spec/*/*_spec.rb")},
 			Detected{"bun test", p.first("bun.lock", "bun.lockb")},
 		)
@@ -194,4 +194,26 @@ func CheckInstalled(command, dir string) error {
 // project is.
 func SetupEnv(env []string, project string) []string {
 	return append(slices.Clip(env), "CONTINUOUS_REFACTORING_MAIN_CHECKOUT="+project)
+}
+
+var dotnetTests = text.Regexp(`(?i)Test\.Sdk|MSTest|xunit|NUnit|TUnit|IsTestProject`)
+
+// dotnet refuses a directory of several solutions and projects unless one is named, and
+// is green on a project that has no tests.
+func (p project) dotnet() Detected {
+	solutions, _ := fs.Glob(os.DirFS(string(p)), "*.sln")
+	newer, _ := fs.Glob(os.DirFS(string(p)), "*.slnx")
+	projects, _ := fs.Glob(os.DirFS(string(p)), "*.??proj")
+	solutions = append(solutions, newer...)
+	candidates := solutions
+	if len(solutions) == 0 {
+		candidates = slices.DeleteFunc(slices.Clone(projects), func(name string) bool { return !dotnetTests().MatchString(p.read(name)) })
+	}
+	switch {
+	case len(candidates) != 1:
+		return Detected{}
+	case len(solutions)+len(projects) > 1:
+		return Detected{"dotnet test " + text.ShellQuote("./"+candidates[0]), candidates[0]}
+	}
+	return Detected{"dotnet test", candidates[0]}
 }
