@@ -94,8 +94,9 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 			mails = []git.Mail{{}} // It is listed as one that did not land.
 		}
 		for _, mail := range mails {
-
-			patches = append(patches, patch{mail, file})
+			if !mail.Empty() || !strings.HasSuffix(file, "0000-cover-letter.patch") {
+				patches = append(patches, patch{mail, file})
+			}
 		}
 	}
 	return patches, nil

@@ -98,12 +98,18 @@ func (a Audit) changes() ([][]string, error) {
 		return nil, err
 	}
 	tree, err := a.Checkout.Index.WorkingTree()
+	if merging, _ := a.Checkout.Objects.Resolve("MERGE_HEAD"); merging != "" {
+		return [][]string{{tree, head, merging}}, err
+	}
 	return [][]string{{tree, head}}, err
 }
 
-// judgeMerge keeps the findings that hold against every parent, since a merge only brings
-// along the rest.
+// judgeMerge holds a merge to what it adds to the automatic one. Where there is none, it keeps
+// the findings that hold against every parent, since a merge only brings along the rest.
 func (a Audit) judgeMerge(ctx context.Context, site *scratchSite, after string, parents []string) ([]guard.Finding, error) {
+	if automatic := a.automaticMerge(parents); automatic != "" {
+		return a.judge(ctx, site, after, automatic, nil)
+	}
 	findings, err := a.judge(ctx, site, after, parents[0], parents[1:])
 	for i := 1; i < len(parents) && len(findings) > 0 && err == nil; i++ {
 		var others []guard.Finding
@@ -113,6 +119,23 @@ func (a Audit) judgeMerge(ctx context.Context, site *scratchSite, after string, 
 		})
 	}
 	return findings, err
+}
+
+// automaticMerge gives a commit with the work of both parents, or "".
+func (a Audit) automaticMerge(parents []string) string {
+	if len(parents) != 2 {
+		return ""
+	}
+	base, err := a.Checkout.History.MergeBase(parents[0], parents[1])
+	if err != nil {
+		return ""
+	}
+	tree, err := a.Checkout.Objects.Merge(base, parents[0], parents[1])
+	if err != nil {
+		return ""
+	}
+	commit, _ := a.Checkout.History.Provisional(tree, parents[0])
+	return commit
 }
 
 func (a Audit) judge(ctx context.Context, site *scratchSite, after, before string, merged []string) ([]guard.Finding, error) {

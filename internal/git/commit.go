@@ -32,7 +32,7 @@ func commitAsUser(ctx context.Context, git runner, hooksDir string, draft Draft,
 	return proc.Run(ctx, proc.Command{
 		Args: append([]string{
 			"git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=", "-c", "core.logAllRefUpdates=true",
-			"-c", "core.hooksPath=" + hooksDir, "commit", "--quiet", "--cleanup=whitespace", "--file=-",
+			"-c", "i18n.commitEncoding=UTF-8", "-c", "core.hooksPath=" + hooksDir, "commit", "--quiet", "--cleanup=whitespace", "--file=-",
 		}, options...),
 		Dir: git.dir, Env: slices.Concat(git.env, draft.Author), Stdin: strings.NewReader(draft.Message), Stdout: stdout, Stderr: stderr, KeepStrays: true,
 	})

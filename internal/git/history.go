@@ -152,3 +152,8 @@ func (h History) Marked(mark Mark, from string, tips ...string) (string, error) 
 	oldest, _, _ := strings.Cut(out, "\n")
 	return oldest, err
 }
+
+// MergeBase gives the latest commit that both have.
+func (h History) MergeBase(one, other string) (string, error) {
+	return h.git.run("merge-base", one, other)
+}

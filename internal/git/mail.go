@@ -1,15 +1,17 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
-	"continuous-refactoring/internal/text"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"continuous-refactoring/internal/text"
 )
 
 // Mailbox moves commits as the mail that `git format-patch` writes.
@@ -40,7 +42,11 @@ type Mail struct {
 
 // Read splits a file into its patches, which are kept in dir.
 func (b Mailbox) Read(file, dir string) (mails []Mail, err error) {
-	if _, err := b.git.run("mailsplit", "-b", "--keep-cr", "-o"+dir, "--", file); err != nil {
+	split := []string{"mailsplit", "-b", "-o" + dir}
+	if !savedWithCRLF(file) {
+		split = append(split, "--keep-cr")
+	}
+	if _, err := b.git.run(append(split, "--", file)...); err != nil {
 		return nil, err
 	}
 	parts, err := os.ReadDir(dir)
@@ -52,6 +58,17 @@ func (b Mailbox) Read(file, dir string) (mails []Mail, err error) {
 		mails = append(mails, mail)
 	}
 	return mails, err
+}
+
+// savedWithCRLF tells a patch whose line ends were converted from one to a file that has CRLF.
+func savedWithCRLF(file string) bool {
+	f, err := os.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	first, _ := bufio.NewReader(f).ReadSlice('\n')
+	return bytes.HasSuffix(first, []byte("\r\n"))
 }
 
 func (b Mailbox) readPart(path string) (Mail, error) {

@@ -60,6 +60,7 @@ var neutral = []string{
 	"-c", "core.quotePath=false", "-c", "core.safecrlf=false", "-c", "color.ui=false",
 	"-c", "submodule.recurse=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
 	"-c", "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8", "-c", "diff.orderFile=/dev/null",
+	"-c", "i18n.commitEncoding=UTF-8",
 	"--literal-pathspecs", "--no-replace-objects", "--no-optional-locks",
 }
 
