@@ -19,6 +19,7 @@ func readyToCompare(r *testenv.Repo, p project) {
 }
 
 func TestEachRunnersSlipIsCaughtWithAWitness(t *testing.T) {
+	leaveToTheRunners(t)
 	each(t, projects, func(r *testenv.Repo, p project) {
 		readyToCompare(r, p)
 		edit := "sh $STUB/edit " + p.file

@@ -19,6 +19,13 @@ var (
 
 func hasRunner(language string) bool { return strings.Contains(","+*realRunners+",", ","+language+",") }
 
+// leaveToTheRunners keeps a test of many Go builds out of the ordinary suite.
+func leaveToTheRunners(t *testing.T) {
+	if !hasRunner("go") {
+		t.Skip("slow; run `make test-runners`")
+	}
+}
+
 var goCache = sync.OnceValue(func() string {
 	out, _ := exec.Command("go", "env", "GOCACHE").Output()
 	return strings.TrimSpace(string(out))

@@ -18,6 +18,7 @@ var alwaysRed = map[string][2]string{
 }
 
 func TestEachRunnerCanHaveKnownFailures(t *testing.T) {
+	leaveToTheRunners(t)
 	cases := map[string]project{}
 	for name, p := range projects {
 		p.files, p.command = maps.Clone(p.files), p.command+" && sh check.sh"
