@@ -69,6 +69,8 @@ const landingJobs = 4
 type patch struct {
 	git.Mail
 	file string
+	// unreadable is why git could not read the file, or nil.
+	unreadable error
 }
 
 func readPatches(checkout *git.Checkout, paths []string, parts string) (patches []patch, err error) {
@@ -95,7 +97,7 @@ func readPatches(checkout *git.Checkout, paths []string, parts string) (patches 
 		}
 		for _, mail := range mails {
 			if !mail.Empty() || !strings.HasSuffix(file, "0000-cover-letter.patch") {
-				patches = append(patches, patch{mail, file})
+				patches = append(patches, patch{mail, file, err})
 			}
 		}
 	}
@@ -185,7 +187,11 @@ func (d *delivery) land(ctx context.Context, a action, place *queue.Place) {
 	try := a.beginPlain(filepath.Base(d.file)).As("land", "land")
 	defer a.finish()
 	if d.Empty() {
-		d.rejection, d.err = a.worker.Refuse(try, reject.Reason{Kind: reject.InvalidPatch, Summary: "it is not a patch"})
+		why := "it is not a patch"
+		if d.unreadable != nil {
+			why += ": " + text.Line(d.unreadable.Error())
+		}
+		d.rejection, d.err = a.worker.Refuse(try, reject.Reason{Kind: reject.InvalidPatch, Summary: why})
 		return
 	}
 	landed, err := a.land(ctx, try, attempt.Patch{Mail: d.Mail, Subject: a.CommitPrefix + ": " + try.Target, Place: place})

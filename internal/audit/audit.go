@@ -104,40 +104,6 @@ func (a Audit) changes() ([][]string, error) {
 	return [][]string{{tree, head}}, err
 }
 
-// judgeMerge holds a merge to what it adds to the automatic one. Where there is none, it keeps
-// the findings that hold against every parent, since a merge only brings along the rest.
-func (a Audit) judgeMerge(ctx context.Context, site *scratchSite, after string, parents []string) ([]guard.Finding, error) {
-	if automatic := a.automaticMerge(parents); automatic != "" {
-		return a.judge(ctx, site, after, automatic, nil)
-	}
-	findings, err := a.judge(ctx, site, after, parents[0], parents[1:])
-	for i := 1; i < len(parents) && len(findings) > 0 && err == nil; i++ {
-		var others []guard.Finding
-		others, err = a.judge(ctx, site, after, parents[i], slices.Delete(slices.Clone(parents), i, i+1))
-		findings = slices.DeleteFunc(findings, func(f guard.Finding) bool {
-			return !slices.ContainsFunc(others, func(other guard.Finding) bool { return other.Path == f.Path && other.Rule == f.Rule })
-		})
-	}
-	return findings, err
-}
-
-// automaticMerge gives a commit with the work of both parents, or "".
-func (a Audit) automaticMerge(parents []string) string {
-	if len(parents) != 2 {
-		return ""
-	}
-	base, err := a.Checkout.History.MergeBase(parents[0], parents[1])
-	if err != nil {
-		return ""
-	}
-	tree, err := a.Checkout.Objects.Merge(base, parents[0], parents[1])
-	if err != nil {
-		return ""
-	}
-	commit, _ := a.Checkout.History.Provisional(tree, parents[0])
-	return commit
-}
-
 func (a Audit) judge(ctx context.Context, site *scratchSite, after, before string, merged []string) ([]guard.Finding, error) {
 	objects := a.Checkout.Objects
 	settings, err := a.Settings(before)

@@ -20,6 +20,25 @@ func TestAMergeAnswersForWhatItAddsToTheAutomaticOne(t *testing.T) {
 	r.Run(check + "main..HEAD").Exits(1).Has("check.sh")
 }
 
+func TestAConflictIsNotResolvedByDroppingATest(t *testing.T) {
+	r := testenv.New(t)
+	r.Commit(`printf 'def test_one():\n    assert one() == 1\n' >test_a.py; printf 'def one(): return 1\ndef two(): return 2\ndef three(): return 3\n' >a.py`)
+	r.Sh(`git checkout -qb work; printf '\ndef test_two():\n    assert two() == 2\n' >>test_a.py; git commit -qam two; git checkout -q main`)
+	const three = `printf '\ndef test_three():\n    assert three() == 3\n' >>test_a.py`
+	r.Commit(three)
+	const check = "check --validation-command 'sh check.sh' main..HEAD"
+	r.Sh("git checkout -q work; git merge -q main || git checkout -q --ours test_a.py; git commit -qam merge")
+	r.Run(check).Exits(1).Has("test_three")
+	r.Sh(three + "; git commit -qa --amend --no-edit")
+	r.Run(check).Exits(0)
+}
+
+func TestLandSaysWhyGitCannotReadAPatch(t *testing.T) {
+	r := testenv.New(t)
+	r.Sh(`printf 'From: A <a@example.com>\nSubject: Tidy\nContent-Type: text/plain; charset=no-such-charset\n\nBody\n' >../odd.patch`)
+	r.Run("land ../odd.patch --validation-command 'sh check.sh'").Exits(1).Has("it is not a patch", "no-such-charset")
+}
+
 func TestLandTakesASeriesAsItWasSaved(t *testing.T) {
 	r := testenv.New(t)
 	r.Sh(`echo two >>a.txt; git commit -qam 'Tidy → arrows'; git format-patch -q -1 --cover-letter -o ../series; git reset -q --hard HEAD^
