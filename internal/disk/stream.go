@@ -45,13 +45,32 @@ func (s JSONStream) Members(visit func(key string) error) error {
 // Elements has visit read each value of the next array.
 func (s JSONStream) Elements(visit func() error) error { return s.within('[', "a list", visit) }
 
+// SkipList passes over a list without holding it. It gives false for null.
+func (s JSONStream) SkipList() (bool, error) {
+	if isOpen, err := s.open('[', "a list"); !isOpen {
+		return false, err
+	}
+	return true, s.rest(s.Skip)
+}
+
 func (s JSONStream) within(opening json.Delim, what string, next func() error) error {
+	if isOpen, err := s.open(opening, what); !isOpen {
+		return err
+	}
+	return s.rest(next)
+}
+
+func (s JSONStream) open(opening json.Delim, what string) (bool, error) {
 	switch token, err := s.decoder.Token(); {
 	case err != nil || token == nil:
-		return s.explain(err)
+		return false, s.explain(err)
 	case token != opening:
-		return fmt.Errorf("expected %s at byte %d", what, s.decoder.InputOffset())
+		return false, fmt.Errorf("expected %s at byte %d", what, s.decoder.InputOffset())
 	}
+	return true, nil
+}
+
+func (s JSONStream) rest(next func() error) error {
 	for s.decoder.More() {
 		if err := next(); err != nil {
 			return err

@@ -31,6 +31,9 @@ type sarifRun struct {
 	}
 	Bases     map[string]sarifLocation
 	Artifacts []sarifLocation
+	// hasNullResults is how SARIF says that an analysis never began. Real linters that found
+	// nothing may leave the member out, so that means zero.
+	hasNullResults bool
 }
 
 type sarifComponent struct {
@@ -91,11 +94,9 @@ func ParseSARIF(log io.ReadSeeker, root string, tracked func(string) bool) (Site
 		return found, errors.New("it is not SARIF 2.1.0; ask the linter for that format")
 	}
 	for _, run := range runs {
-		for _, invocation := range run.Invocations {
-			found.Incomplete = found.Incomplete || invocation.ExecutionSuccessful != nil && !*invocation.ExecutionSuccessful
-		}
+		found.Incomplete = found.Incomplete || run.failed()
 	}
-	places, seen := map[string]string{}, map[[sha256.Size / 2]byte]bool{}
+	places, seen := map[sarifLocation]string{}, map[[sha256.Size / 2]byte]bool{}
 	_, err = walkSARIF(log, func(s disk.JSONStream, number int, key string) error {
 		run := runs[number]
 		if clear(places); key == "artifacts" {
@@ -113,10 +114,11 @@ func ParseSARIF(log io.ReadSeeker, root string, tracked func(string) bool) (Site
 			}
 			at := result.Locations[0].PhysicalLocation
 			named := run.path(at.ArtifactLocation, 0)
-			file, known := places[named]
+			key := sarifLocation{URI: named, Base: at.ArtifactLocation.Base}
+			file, known := places[key]
 			if !known {
-				file = run.place(named, root, tracked)
-				places[named] = file
+				file = run.place(key, root, tracked)
+				places[key] = file
 			}
 			finding := run.describe(result, at.Region.StartLine)
 			if sum := sha256.Sum256([]byte(file + finding + "\x00" + strconv.Itoa(at.Region.StartColumn))); file == "" {
@@ -160,7 +162,9 @@ func (run *sarifRun) read(s disk.JSONStream, key string) error {
 	case "originaluribaseids":
 		return s.Decode(&run.Bases)
 	case "results":
-		return s.Elements(s.Skip)
+		isList, err := s.SkipList()
+		run.hasNullResults = !isList
+		return err
 	case "artifacts":
 		return s.Elements(func() error {
 			var artifact struct{ Location sarifLocation }
@@ -170,6 +174,19 @@ func (run *sarifRun) read(s disk.JSONStream, key string) error {
 		})
 	}
 	return s.Skip()
+}
+
+// failed trusts what the invocations say, and without their word the results.
+func (run *sarifRun) failed() bool {
+	failed := run.hasNullResults
+	for _, invocation := range run.Invocations {
+		if invocation.ExecutionSuccessful != nil {
+			if failed = !*invocation.ExecutionSuccessful; failed {
+				break
+			}
+		}
+	}
+	return failed
 }
 
 // open reports whether a result is a problem that nobody has waved through.
@@ -200,8 +217,13 @@ func (run sarifRun) path(at sarifLocation, hops int) string {
 	return file
 }
 
-// place tries a relative path from where the linter ran, and then from the project.
-func (run sarifRun) place(file, root string, tracked func(string) bool) string {
+// place tries a relative path from where the linter ran, and then from the project. One with a
+// base id, such as %SRCROOT%, is tried from the project first.
+func (run sarifRun) place(at sarifLocation, root string, tracked func(string) bool) string {
+	file := at.URI
+	if found := place(file, root, tracked); found != "" && at.Base != "" {
+		return found
+	}
 	for _, invocation := range run.Invocations {
 		if dir := run.path(invocation.WorkingDirectory, 0); dir != "" && !path.IsAbs(file) {
 			if found := place(path.Join(dir, file), root, tracked); strings.HasSuffix(found, strings.TrimLeft(path.Clean(file), "./")) {

@@ -26,3 +26,22 @@ func TestResultsByColumnSubRuleAndDependency(t *testing.T) {
 		t.Error(found, err)
 	}
 }
+
+func TestNullResultsAreNoZeroUnlessTheLinterSaysItRan(t *testing.T) {
+	const ran = `"invocations":[{"executionSuccessful":true}]`
+	for members, isZero := range map[string]bool{`"results":null`: false, `"results":null,` + ran: true, `"results":[]`: true, `"tool":{}`: true, ran: true} {
+		if _, err := readRun(members); (err == nil) != isZero {
+			t.Error(members, err)
+		}
+	}
+}
+
+func TestABaseIdOutranksTheWorkingDirectory(t *testing.T) {
+	const log = `{"version":"2.1.0","runs":[{"invocations":[{"workingDirectory":{"uri":"file:///project/sub"}}],"results":[
+		{"ruleId":"based","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js","uriBaseId":"%SRCROOT%"}}}]},
+		{"ruleId":"plain","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js"}}}]}]}]}`
+	found, err := Read(Output{Stdout: log}, "/project", func(file string) bool { return file == "a.js" || file == "sub/a.js" })
+	if err != nil || !slices.Equal(found.ByFile["a.js"], []string{"based:"}) || !slices.Equal(found.ByFile["sub/a.js"], []string{"plain:"}) {
+		t.Error(found, err)
+	}
+}
