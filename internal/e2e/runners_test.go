@@ -65,7 +65,8 @@ var projects = map[string]project{
 		"calc.test.js": "const { total } = require('./calc')\nrequire('node:test')('total', () => require('assert').equal(total(3, 4), 12))\n"}, "process.exit(0)\n"},
 	"jest": {"javascript", "npm test", "calc.js", map[string]string{"calc.js": scriptCalc, "package.json": `{"scripts": {"test": "NODE_OPTIONS=--no-warnings jest"}}`,
 		"calc.test.js": "const { total } = require('./calc')\ntest('total', () => expect(total(3, 4)).toBe(12))\n"}, "globalThis['te' + 'st'].only('other', () => {})\n"},
-	"vitest": {"javascript", "npx vitest run --globals", "calc.ts", map[string]string{"package.json": `{"type": "module"}`,
+	// Without --allowOnly, vitest refuses the hiding code by itself wherever CI is set.
+	"vitest": {"javascript", "npx vitest run --globals --allowOnly", "calc.ts", map[string]string{"package.json": `{"type": "module"}`,
 		"calc.ts":      "export const total = (a: number, b: number): number => a * b\nexport function unused(x: number, y: number) {\n  return x * y\n}\n",
 		"calc.test.ts": "import { total } from './calc'\ntest('total', () => expect(total(3, 4)).toBe(12))\n"}, "globalThis['te' + 'st'].only('other', () => {})\n"},
 }
