@@ -13,9 +13,9 @@ type catalogue struct {
 	// announced is what each side has told of, by key.
 	announced [2]map[string]*entry
 	entries   []*entry
-	// methods and makers are by type.
-	methods, makers map[string][]*entry
-	shapes          map[string]*shape
+	// methods and makers are by type. byName has all but the methods, by their short names.
+	methods, makers, byName map[string][]*entry
+	shapes                  map[string]*shape
 	// settled has the keys that are among the entries, or never will be.
 	settled map[string]bool
 }
@@ -23,7 +23,7 @@ type catalogue struct {
 func newCatalogue(u *unit, direct bool) *catalogue {
 	return &catalogue{
 		unit: u, direct: direct, announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
-		methods: map[string][]*entry{}, makers: map[string][]*entry{}, shapes: map[string]*shape{},
+		methods: map[string][]*entry{}, makers: map[string][]*entry{}, byName: map[string][]*entry{}, shapes: map[string]*shape{},
 	}
 }
 
@@ -63,6 +63,8 @@ func (c *catalogue) admit(e *entry) {
 	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
 	if c.entries = append(c.entries, e); e.Owner != "" {
 		c.methods[e.Owner] = append(c.methods[e.Owner], e)
+	} else {
+		c.byName[e.shortName()] = append(c.byName[e.shortName()], e)
 	}
 	for _, made := range slices.Concat(e.Results, e.Kinds) {
 		c.addMaker(made, e)
@@ -74,6 +76,13 @@ func (c *catalogue) addMaker(made string, e *entry) {
 		c.makers[made] = append(c.makers[made], e)
 	}
 }
+
+// shapeNamed gives that of one of a Go package's types, or nil.
+func (c *catalogue) shapeNamed(name string) *shape {
+	return c.shapes[c.unit.goPackage+"."+name]
+}
+
+func (c *catalogue) isHidden(name string) bool { return slices.Contains(c.unit.hidden, name) }
 
 // resultOf gives which of a step's results is of a type, or -1.
 func (c *catalogue) resultOf(s step, of string) int {

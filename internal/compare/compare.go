@@ -78,6 +78,10 @@ type unit struct {
 	literals    *literals
 	edits       *edits
 	annotations annotations
+	scenes      []*scene
+	// hidden are the attributes and types that are not to be seen, and goPackage is the name of Go's.
+	hidden    []string
+	goPackage string
 	// calls are the arguments that the tests passed, by functionKey.
 	calls map[string][]json.RawMessage
 	// plainer gives the unit with fewer probes, or is nil. A type that was taken for code makes
@@ -168,7 +172,8 @@ func (c *comparison) note(obstacle error) {
 func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
-	u.literals = harvest(c.Scope, language, u.edits, c.testsNear(files[newSide]))
+	tests := c.testsNear(files[newSide])
+	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}

@@ -22,6 +22,8 @@ type entry struct {
 	// Results are the types of what it gives. Kinds are further types that the first is of.
 	Results []string `json:"results"`
 	Kinds   []string `json:"kinds"`
+	// Types are Go's own names for the results.
+	Types []string `json:"types"`
 	// Probe is the number of the function behind it, or 0.
 	Probe int `json:"probe"`
 	// Private is for direct calls only. Borrowed marks what a module does not offer as its

@@ -111,6 +111,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		}))
 	}
 	u := c.newUnit(source.Go, files)
+	u.goPackage = own[oldSide][0].Package()
 	var errs [2]error
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}

@@ -255,17 +255,17 @@ func (s *Scope) onSide(side int, language source.Language) []*source.File {
 
 // weight is higher the nearer an entry is to the change, and 0 if it does not seem to reach it.
 func (s *Scope) weight(e *entry) int {
-	names := []string{e.shortName()}
 	if e.function != nil {
-		names = append(names, nameOf(e.function))
+		return max(s.nearness(e.shortName()), s.nearness(nameOf(e.function)))
 	}
-	weight := 0
-	for _, name := range names {
-		if d, reaches := s.distance[name]; reaches {
-			weight = max(weight, 40/(d+1))
-		}
+	return s.nearness(e.shortName())
+}
+
+func (s *Scope) nearness(name string) int {
+	if d, reaches := s.distance[name]; reaches {
+		return 40 / (d + 1)
 	}
-	return weight
+	return 0
 }
 
 // isEdited reports whether an entry that only the old side has may have been in the change.

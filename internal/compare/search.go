@@ -31,6 +31,9 @@ type search struct {
 	tried           map[uint64]bool
 	clock           clock
 	calls           int
+	// turn counts the scenes that have had theirs, and enacted is what is left of the last.
+	turn    int
+	enacted []program
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
 	// witness is a difference that is confirmed, and guess one that rests on a guessed type.
@@ -43,6 +46,8 @@ const (
 	fewestInBatch, mostInBatch, batchTime = 8, 128, 40 * time.Millisecond
 	// A search ends when this many programs have shown nothing new.
 	enough = 30000
+	// mostInTurn bounds the scenes that are each enacted at the start.
+	mostInTurn = 600
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
 	mostDoubts = 6
 )
@@ -54,7 +59,7 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 	var errs [2]error
 	onBothSides(func(side int) {
 		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch}
-		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(u.scope.hidden(), "")
+		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(slices.Clip(u.hidden), "")
 		hellos[side], errs[side] = s.drivers[side].start()
 	})
 	if err := cmp.Or(errs[:]...); err != nil {
@@ -135,7 +140,31 @@ func (s *search) opening() (programs []program) {
 	return programs
 }
 
+// fromTests enacts each scene once, and then mostly those that have reached the change.
+func (s *search) fromTests() program {
+	const mostParts = 12
+	scenes := s.unit.scenes
+	if len(s.enacted) == 0 && s.turn < min(len(scenes), mostInTurn) {
+		s.enacted = s.enact(scenes[s.turn])
+		s.Shuffle(len(s.enacted), func(i, j int) { s.enacted[i], s.enacted[j] = s.enacted[j], s.enacted[i] })
+		s.enacted, s.turn = s.enacted[:min(len(s.enacted), mostParts)], s.turn+1
+	}
+	if len(s.enacted) > 0 {
+		p := s.enacted[0]
+		s.enacted = s.enacted[1:]
+		return p
+	}
+	p := pick(s.dice, s.enact(scenes[weighted(s.dice, scenes, func(s *scene) int { return 1 + s.nearness/4 + 40*oneIf(s.reaches) })]))
+	if s.donor = s.corpus.choose(s.dice); s.chance(50) {
+		return s.varied(p)
+	}
+	return p
+}
+
 func (s *search) next() program {
+	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
+		return s.fromTests()
+	}
 	if p := s.corpus.choose(s.dice); p != nil {
 		s.donor = s.corpus.choose(s.dice)
 		return s.varied(p)
@@ -266,6 +295,9 @@ func (s *search) learn(p program, old, now []reply) {
 			newsUpTo = i + 1
 		}
 		s.learnResult(p, i, old[i])
+	}
+	if isNear && p[0].scene != nil {
+		p[0].scene.reaches = true
 	}
 	if newsUpTo == 0 && !(isNear && len(s.corpus.near) < 200 && s.chance(5)) {
 		return

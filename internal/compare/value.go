@@ -179,6 +179,8 @@ type step struct {
 	makes []string
 	// isQuestion marks a call that was added only to look at an object.
 	isQuestion bool
+	// scene is the test that a program's first step comes from, or nil.
+	scene *scene
 }
 
 type argument struct {
@@ -231,6 +233,16 @@ func (p program) contains(is func(value) bool) bool {
 	return slices.ContainsFunc(p, func(s step) bool { return s.contains(is) })
 }
 
+// gives names the Go type of one of its results, or is "".
+func (s step) gives(result int) string {
+	if s.entry == nil || result >= len(s.entry.Types) {
+		return ""
+	}
+	return s.entry.Types[result]
+}
+
+func isRef(v value) bool { return v.Kind == refKind }
+
 func refTo(step int) func(value) bool {
 	return func(v value) bool { return v.Kind == refKind && v.Step == step }
 }
@@ -253,6 +265,22 @@ func (p program) without(i int) program {
 		}
 	}
 	return slices.Delete(p.shifted(i+1, -1), i, i+1)
+}
+
+// keeping gives some of the steps, which must not need the others.
+func (p program) keeping(keeps func(i int) bool) (kept program) {
+	places := make([]int, len(p))
+	for i, s := range p {
+		if places[i] = len(kept); keeps(i) {
+			kept = append(kept, s)
+		}
+	}
+	return kept.rewritten(func(v value) value {
+		if v.Kind == refKind {
+			v.Step = places[v.Step]
+		}
+		return v
+	})
 }
 
 // isGuess reports whether any argument is of a type that nothing shows to be meant.

@@ -106,6 +106,12 @@ func (f *File) Built() bool {
 	return built
 }
 
+// Package is the name of a Go file's.
+func (f *File) Package() string {
+	clause := f.Content[:f.AfterPackageClause()]
+	return clause[strings.LastIndexAny(clause, " \t")+1:]
+}
+
 // AfterPackageClause is the offset at which an import may be added to a Go file.
 func (f *File) AfterPackageClause() int {
 	for i, t := range f.tokens {

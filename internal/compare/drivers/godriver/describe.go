@@ -17,6 +17,7 @@ type entry struct {
 	Signature  string      `json:"signature"`
 	Results    []string    `json:"results"`
 	Kinds      []string    `json:"kinds"`
+	Types      []string    `json:"types"`
 	Private    bool        `json:"private"`
 	Borrowed   bool        `json:"borrowed"`
 
@@ -127,6 +128,7 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 	}
 	for i := 0; i < t.NumOut(); i++ {
 		name := objectName(t.Out(i))
+		e.Types = append(e.Types, t.Out(i).String())
 		if e.Signature += " " + t.Out(i).String(); i == 0 {
 			e.first = t.Out(i)
 		}

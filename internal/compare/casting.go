@@ -1,0 +1,275 @@
+package compare
+
+import (
+	"math/big"
+	"path"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file finds the entries that a scene names, and the values that its things stand for.
+
+var converts = text.Regexp(`^(u?int\d*|float\d*|string|byte|rune|list|tuple|Must\w*)$`)
+
+// member gives nil unless on is an object with such a method.
+func (p *player) member(on thing, op operation, name string) *entry {
+	if on.value.Kind != refKind {
+		return nil
+	}
+	is := func(e *entry) bool { return e.Owner != "" && e.Op == op && e.Name == name }
+	candidates := p.catalogue.entries
+	// Outside Go, what a call gives is not known until it has been made.
+	if owner := p.typeOf(on.value); owner != "" || p.language == source.Go || name == "" || strings.HasPrefix(name, "__") {
+		candidates = p.catalogue.methods[owner]
+	} else if made := p.program[on.value.Step].entry; made != nil && made.agreed > 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(candidates, is); i >= 0 {
+		return candidates[i]
+	}
+	return nil
+}
+
+func (g *generator) typeOf(ref value) string {
+	if makes := g.program[ref.Step].makes; ref.Result < len(makes) {
+		return makes[ref.Result]
+	}
+	return ""
+}
+
+// attribute is member for a field or a property. A plain attribute of Python or JavaScript
+// becomes an entry once a test is seen to use it.
+func (p *player) attribute(on thing, op operation, name string) *entry {
+	if e := p.member(on, op, name); e != nil || on.value.Kind != refKind {
+		return e
+	}
+	owner := p.typeOf(on.value)
+	if p.language == source.Go || op != setOp || owner == "" || strings.ContainsAny(name[:1], "_#") || p.member(on, callOp, name) != nil || p.catalogue.isHidden(name) {
+		return nil
+	}
+	e := &entry{Op: op, Name: name, Owner: owner, Borrowed: true, Parameters: []*parameter{{Name: name, shape: union()}}}
+	p.catalogue.methods[owner] = append(p.catalogue.methods[owner], e)
+	return e
+}
+
+// named gives the function or class that a name, or a name in a module or class, stands for.
+func (p *player) named(code *source.Sketch) *entry {
+	found := slices.DeleteFunc(slices.Clone(p.catalogue.byName[code.Text]), func(e *entry) bool { return e.Op != callOp && e.Op != newOp })
+	if code.Form == source.Member {
+		qualified := slices.DeleteFunc(slices.Clone(found), func(e *entry) bool { return !strings.HasSuffix(e.Name, code.Of.Text+"."+code.Text) })
+		if len(qualified) > 0 || isTestsOwn().MatchString(code.Of.Text) {
+			found = qualified
+		}
+	} else if p.language == source.Go {
+		found = slices.DeleteFunc(found, func(e *entry) bool { return e.Borrowed })
+	}
+	return pick(p.dice, found)
+}
+
+// isTestsOwn matches what a test calls besides the project, and may have the same names in it.
+var isTestsOwn = text.Regexp(`^(t|b|assert|require|is|should|to|pytest|mock|fmt|strings|bytes|errors|reflect|time|os|path|re|json|JSON|Object|Array|Math|console)$`)
+
+func (p *player) defaultExport(module string) *entry {
+	defaults := slices.DeleteFunc(slices.Clone(p.catalogue.entries), func(e *entry) bool {
+		return e.Op == getOp || !strings.HasSuffix(e.Name, ":") && !strings.HasSuffix(e.Name, ":default")
+	})
+	base := strings.TrimSuffix(path.Base(module), path.Ext(module))
+	for _, e := range defaults {
+		if file := e.Name[:strings.LastIndex(e.Name, ":")]; strings.TrimSuffix(path.Base(file), path.Ext(file)) == base {
+			return e
+		}
+	}
+	// The package's own name leads to the file that is nearest to its top.
+	if len(defaults) > 0 && strings.Trim(base, "./") == "" {
+		return defaults[0]
+	}
+	return nil
+}
+
+// take adds a step, unless e is nil.
+func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thing) thing {
+	const longestScene = 200
+	if e == nil || len(p.program) >= longestScene || e.stalls > 0 {
+		return thing{}
+	}
+	passed, position := map[*parameter]value{}, 0
+	for i, arg := range args {
+		keyword := ""
+		if i < len(keywords) && keywords[i] != nil {
+			keyword = keywords[i].Text
+		}
+		if to := e.parameterFor(position, keyword); to != nil {
+			p.pass(arg, to, keyword, passed)
+		}
+		position += oneIf(keyword == "")
+	}
+	if !p.call(e, either(e.Owner == "", nil, &on.value), passed, 1) {
+		return thing{}
+	}
+	return thing{value: value{Kind: refKind, Step: len(p.program) - 1}}
+}
+
+func oneIf(b bool) int { return either(b, 1, 0) }
+
+func (e *entry) parameterFor(position int, keyword string) *parameter {
+	for i, p := range e.Parameters {
+		if keyword == "" && !p.Keywords && (i == position || p.Rest) || keyword != "" && (p.Name == keyword && !p.Rest || p.Keywords) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (p *player) pass(arg thing, to *parameter, keyword string, passed map[*parameter]value) {
+	whole := to.alone(keyword).shape
+	v := p.cast(arg, whole, 0)
+	if p.language != source.Go && !v.contains(isRef) && whole.isEmpty() {
+		whole.learn(v)
+	}
+	if v.Kind == unknownKind || p.language != source.Go && v.Kind != refKind && !whole.takes(v) {
+		v = p.fresh(whole, 0)
+	}
+	switch all := passed[to]; {
+	case v.Kind == unknownKind:
+	case to.Rest && p.language == source.Go && arg.is(source.Collection) && to.shape.elem.Kind != listKind && to.shape.elem.Kind != recordKind:
+		passed[to] = p.cast(arg, to.shape, 0)
+	case to.Rest:
+		passed[to] = value{Kind: listKind, Items: append(all.Items, v)}
+	case to.Keywords:
+		passed[to] = value{Kind: mapKind, Keys: append(all.Keys, textValue(keyword)), Items: append(all.Items, v)}
+	default:
+		passed[to] = v
+	}
+}
+
+// takes reports whether a place of Python or JavaScript is known to be for values like v.
+func (s *shape) takes(v value) bool {
+	return s.optionFor(v) != nil || s != nil && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Kind == anyKind })
+}
+
+// cast gives a value of unknownKind for what it cannot make. s may be nil outside Go.
+func (p *player) cast(t thing, s *shape, depth int) value {
+	switch {
+	case depth > deepest+2 || t.isModule:
+	case p.language == source.Go:
+		return p.castInGo(t, s, depth)
+	case t.value.Kind != "":
+		return t.value
+	case t.is(source.Func):
+		return p.callback(&shape{}, depth)
+	case t.is(source.Collection):
+		return p.castCollection(t, depth)
+	case t.code != nil && s != nil:
+		for _, option := range s.options {
+			if v := option.sampleNamed(t.code.Text); v.Kind == nameKind {
+				return v
+			}
+		}
+	}
+	return value{Kind: unknownKind}
+}
+
+func (s *shape) sampleNamed(name string) value {
+	for _, v := range s.Samples {
+		if v.Kind == nameKind && v.Text[strings.LastIndexAny(v.Text, ".:")+1:] == name {
+			return v
+		}
+	}
+	return value{Kind: unknownKind}
+}
+
+func (p *player) castCollection(t thing, depth int) value {
+	v := value{Kind: listKind, Type: either(t.code.Text == "(", "tuple", "")}
+	if t.code.Text == "{" && (p.language == source.JavaScript || len(t.code.Keys) == 0 || t.code.Keys[0] != nil) {
+		v.Kind = mapKind
+	} else if t.code.Text == "{" {
+		v.Type = "set"
+	}
+	for i := range t.code.Items {
+		item, key := p.cast(p.item(t, i), nil, depth+1), textValue(t.keyOf(i))
+		if p.language == source.Python {
+			key = p.cast(p.evaluate(t.code.Keys[i], t.within), nil, depth+1)
+		}
+		if item.Kind == unknownKind || v.Kind == mapKind && key.Kind == unknownKind {
+			return value{Kind: unknownKind}
+		}
+		if v.Items = append(v.Items, item); v.Kind == mapKind {
+			v.Keys = append(v.Keys, key)
+		}
+	}
+	return v
+}
+
+func (p *player) castInGo(t thing, s *shape, depth int) value {
+	v := t.value
+	switch {
+	case s == nil:
+	case v.Kind == refKind:
+		if p.catalogue.resultOf(p.program[v.Step], s.Object) == v.Result && s.Object != "" || p.program[v.Step].gives(v.Result) == s.Type || s.Kind == anyKind && p.program[v.Step].gives(v.Result) != "" {
+			return v
+		}
+	case v.Kind == nullKind:
+		return either(s.Nullable || s.Kind == anyKind || s.Kind == funcKind, v, emptied(value{Kind: either(s.Opaque, unknownKind, s.Kind), Type: s.Type}))
+	case s.Kind == anyKind && v.Kind != "":
+		return v
+	case v.Kind == textKind && s.Kind == intKind && len([]rune(v.Text)) == 1:
+		return value{Kind: intKind, Type: s.Type, Text: p.fitted(big.NewInt(int64([]rune(v.Text)[0])), s)}
+	case v.Kind == s.Kind || v.Kind == intKind && s.Kind == floatKind || v.Kind == textKind && s.Kind == bytesKind:
+		return value{Kind: s.Kind, Type: s.Type, Text: v.Text}
+	case t.is(source.Collection) && !s.Opaque:
+		return p.composite(t, s, depth)
+	case t.code != nil:
+		return s.sampleNamed(t.code.Text)
+	}
+	return value{Kind: unknownKind}
+}
+
+// composite leaves out what it cannot make.
+func (p *player) composite(t thing, s *shape, depth int) value {
+	v := value{Kind: s.Kind, Type: s.Type}
+	if s.Kind == anyKind {
+		v, s = value{Kind: either(t.code.Text == "map", mapKind, listKind)}, &shape{key: &shape{Kind: textKind}, elem: s}
+	} else if s.Kind != listKind && s.Kind != mapKind && s.Kind != recordKind || s.Length > 0 && len(t.code.Items) > s.Length {
+		return either(len(t.code.Items) == 0 && (v.isScalar() || v.Kind == bytesKind), emptied(v), value{Kind: unknownKind})
+	}
+	for i := range t.code.Items {
+		key, elem := value{}, s.elem
+		if v.Kind == mapKind {
+			key = p.cast(p.evaluate(t.code.Keys[i], t.within), s.key, depth+1)
+		} else if f := s.field(t.keyOf(i)); f != nil {
+			key, elem = textValue(f.Name), f.shape
+		} else if v.Kind == recordKind && t.code.Keys[i] == nil && i < len(s.Fields) {
+			key, elem = textValue(s.Fields[i].Name), s.Fields[i].shape
+		}
+		item := p.cast(p.evaluate(t.code.Items[i], t.within), elem, depth+1)
+		if item.Kind == unknownKind {
+			item = p.fresh(elem, depth+1)
+		}
+		if item.Kind == unknownKind || key.Kind == unknownKind {
+			continue
+		}
+		if v.Items = append(v.Items, item); v.Kind != listKind {
+			v.Keys = append(v.Keys, key)
+		}
+	}
+	return v
+}
+
+// made gives a Go composite a step of its own. A test in the package may set private fields, which
+// no caller can.
+func (p *player) made(t thing, s *shape) thing {
+	for i := range t.code.Items {
+		if s.Opaque && s.field(t.keyOf(i)) == nil {
+			return thing{value: p.object(s.Object, 1)}
+		}
+	}
+	v, ok := p.resolved(p.composite(t, s, 0), 1)
+	if !ok {
+		return thing{}
+	}
+	p.program = append(p.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: s}}}, makes: []string{s.Object}})
+	return thing{value: value{Kind: refKind, Step: len(p.program) - 1}}
+}

@@ -1,0 +1,411 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+)
+
+// player goes through a scene, and adds a step for each use of an entry. For what it cannot
+// work out, such as an argument that the test computes, the generator makes something up.
+type player struct {
+	*generator
+	// fuel and depth end a scene that is long, or calls itself.
+	fuel, depth int
+}
+
+// thing is what some code stands for: a value, or code that is looked into only when needed.
+// The zero thing is unknown.
+type thing struct {
+	value value
+	// code is a collection, a function or a name that the tests do not define.
+	code   *source.Sketch
+	within *bindings
+	// fields name the items of a Go struct that are given by position.
+	fields []string
+	// isModule marks one of the project's own.
+	isModule bool
+}
+
+func (t thing) is(form source.Form) bool { return t.code != nil && t.code.Form == form }
+
+// bindings are the variables of a stage or a function.
+type bindings struct {
+	outer *bindings
+	// stage is nil for a function.
+	stage  *stage
+	things map[string]thing
+}
+
+// enter runs the hooks of a stage, after those around it.
+func (p *player) enter(st *stage) *bindings {
+	if st == nil {
+		return nil
+	}
+	b := &bindings{outer: p.enter(st.outer), stage: st, things: map[string]thing{}}
+	for _, hook := range st.hooks {
+		p.invoke(hook, b, nil)
+	}
+	return b
+}
+
+func (p *player) lookUp(name string, b *bindings) (thing, bool) {
+	for ; b != nil; b = b.outer {
+		if t, has := b.things[name]; has {
+			return t, true
+		}
+		if b.stage != nil && b.stage.definitions[name] != nil {
+			b.things[name] = thing{} // It may be defined by itself.
+			p.run(b.stage.definitions[name], b)
+			return b.things[name], true
+		}
+	}
+	return thing{}, false
+}
+
+// invoke gives what a function returns first.
+func (p *player) invoke(fn *source.Sketch, outer *bindings, args []thing) (result thing) {
+	const deepest = 6
+	if p.depth++; p.depth > deepest {
+		p.fuel -= 100
+	}
+	defer func() { p.depth-- }()
+	b := &bindings{outer: outer, things: map[string]thing{}}
+	for _, decorator := range fn.Keys {
+		p.parametrize(decorator, b)
+	}
+	for i, name := range slices.DeleteFunc(slices.Clone(fn.Names), isSelf) {
+		if _, isBound := b.things[name]; i < len(args) {
+			b.things[name] = args[i]
+		} else if !isBound {
+			b.things[name] = p.fixture(name, outer)
+		}
+	}
+	for _, statement := range fn.Items {
+		if t := p.run(statement, b); statement.Form == source.Return && result.code == nil && result.value.Kind == "" {
+			result = t
+		}
+	}
+	return result
+}
+
+func isSelf(name string) bool { return name == "self" || name == "cls" || name == "this" }
+
+// parametrize takes one row of pytest's decorator.
+func (p *player) parametrize(decorator *source.Sketch, b *bindings) {
+	if decorator.Form != source.Call || decorator.Of.Text != "parametrize" || len(decorator.Items) < 2 {
+		return
+	}
+	var targets []*source.Sketch
+	for _, names := range append([]*source.Sketch{decorator.Items[0]}, decorator.Items[0].Items...) {
+		for _, name := range identifier().FindAllString(names.Text, -1) {
+			targets = append(targets, &source.Sketch{Form: source.Name, Text: name})
+		}
+	}
+	p.run(&source.Sketch{Form: source.Iteration, Keys: targets, Of: decorator.Items[1]}, b)
+}
+
+func (p *player) fixture(name string, b *bindings) thing {
+	t, _ := p.lookUp(name, b)
+	if p.language != source.Python || !t.is(source.Func) || len(t.code.Keys) == 0 {
+		return thing{}
+	}
+	return p.invoke(t.code, t.within, nil)
+}
+
+// run takes a statement.
+func (p *player) run(code *source.Sketch, b *bindings) thing {
+	switch code.Form {
+	case source.Func:
+		b.things[code.Text] = p.decorated(code, b)
+	case source.Class: // A test's own subclass stands for the class.
+		if len(code.Keys) > 0 {
+			b.things[code.Text] = p.evaluate(code.Keys[0], b)
+		}
+	case source.Return:
+		return p.evaluate(code.Of, b)
+	case source.Assignment:
+		p.assign(code.Keys, p.evaluate(code.Of, b), b)
+	case source.Iteration:
+		key, item := p.anyItem(p.evaluate(code.Of, b))
+		if p.language == source.Go && len(code.Keys) == 2 {
+			p.assign(code.Keys[:1], key, b)
+			p.assign(code.Keys[1:], item, b)
+		} else {
+			p.assign(code.Keys, either(p.language == source.Go, key, item), b)
+		}
+	default:
+		p.evaluate(code, b)
+	}
+	return thing{}
+}
+
+// decorated hands a function to those of its decorators that are the project's.
+func (p *player) decorated(fn *source.Sketch, b *bindings) thing {
+	t := thing{code: fn, within: b}
+	for _, decorator := range slices.Backward(fn.Keys) {
+		if wrapped := p.apply(p.callee(decorator, b), nil, []thing{t}); wrapped.value.Kind == refKind {
+			t = wrapped
+		}
+	}
+	return t
+}
+
+func (p *player) assign(targets []*source.Sketch, t thing, b *bindings) {
+	for i, target := range targets {
+		part := t
+		switch {
+		case len(targets) == 1:
+		case t.is(source.Collection):
+			part = p.item(t, i)
+		case p.language == source.Go && t.value.Kind == refKind && i < len(p.program[t.value.Step].makes):
+			part.value.Result = i
+		case i > 0 || p.language != source.Go:
+			part = thing{}
+		}
+		switch {
+		case target.Form == source.Name:
+			b.holding(target.Text).things[target.Text] = part
+		case target.Form == source.Member && isSelf(target.Of.Text) && b.outer != nil:
+			b.outer.things[target.Text] = part
+		case target.Form == source.Member:
+			on := p.evaluate(target.Of, b)
+			p.take(p.attribute(on, setOp, target.Text), on, nil, []thing{part})
+		case target.Form == source.Index && len(target.Items) == 1:
+			on := p.evaluate(target.Of, b)
+			p.take(p.member(on, callOp, "__setitem__"), on, nil, []thing{p.evaluate(target.Items[0], b), part})
+		}
+	}
+}
+
+// holding gives where a variable is. A hook sets those that its stage has only declared.
+func (b *bindings) holding(name string) *bindings {
+	for outer := b; outer != nil; outer = outer.outer {
+		if _, has := outer.things[name]; has || outer.stage != nil {
+			return outer
+		}
+	}
+	return b
+}
+
+var (
+	constants = map[string]value{
+		"true": {Kind: boolKind, Text: "true"}, "false": {Kind: boolKind, Text: "false"}, "True": {Kind: boolKind, Text: "true"}, "False": {Kind: boolKind, Text: "false"},
+		"nil": {Kind: nullKind}, "None": {Kind: nullKind}, "null": {Kind: nullKind}, "undefined": {Kind: undefinedKind},
+	}
+	operatorMethods = map[string]string{"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "==": "__eq__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "&": "__and__", "|": "__or__"}
+)
+
+func (p *player) evaluate(code *source.Sketch, b *bindings) thing {
+	if p.fuel--; code == nil || p.fuel < 0 {
+		return thing{}
+	}
+	switch code.Form {
+	case source.Text, source.Bytes:
+		return thing{value: value{Kind: either(code.Form == source.Text, textKind, bytesKind), Text: usable([]source.Literal{{Text: code.Text}})[0].Text}}
+	case source.Number:
+		return thing{value: numberValue(code.Text)}
+	case source.Pattern:
+		return thing{value: value{Kind: madeKind, Text: "RegExp", Items: []value{textValue(code.Text), textValue(strings.Join(code.Names, ""))}}}
+	case source.Name:
+		if t, has := p.lookUp(code.Text, b); has {
+			return t
+		} else if v, is := constants[code.Text]; is {
+			return thing{value: v}
+		}
+	case source.Member:
+		return p.memberOf(code, b)
+	case source.Index:
+		return p.indexed(code, b)
+	case source.Call:
+		return p.called(code, b)
+	case source.Collection:
+		return p.collected(code, b)
+	case source.Other:
+		return p.operated(code, b)
+	}
+	return thing{code: code, within: b}
+}
+
+func numberValue(literal string) value {
+	literal = strings.ReplaceAll(literal, "_", "")
+	if f, err := strconv.ParseFloat(literal, 64); err == nil && strings.ContainsAny(literal, ".eE") {
+		return value{Kind: floatKind, Text: strconv.FormatFloat(f, 'g', -1, 64)}
+	}
+	return value{Kind: intKind, Type: either(strings.HasSuffix(literal, "n"), "bigint", ""), Text: parseInteger(literal).String()}
+}
+
+func (p *player) operated(code *source.Sketch, b *bindings) thing {
+	operands := p.evaluateAll(code.Items, b)
+	if len(operands) != 2 {
+		return thing{}
+	}
+	switch left, right := operands[0].value, operands[1].value; {
+	case code.Text == "+" && left.Kind == textKind && right.Kind == textKind && len(left.Text+right.Text) < longestText:
+		return thing{value: textValue(left.Text + right.Text)}
+	case code.Text == "in":
+		return p.take(p.member(operands[1], callOp, "__contains__"), operands[1], nil, operands[:1])
+	case operatorMethods[code.Text] != "":
+		return p.take(p.member(operands[0], callOp, operatorMethods[code.Text]), operands[0], nil, operands[1:])
+	}
+	return thing{}
+}
+
+func (p *player) evaluateAll(all []*source.Sketch, b *bindings) (things []thing) {
+	for _, code := range all {
+		things = append(things, p.evaluate(code, b))
+	}
+	return things
+}
+
+// collected makes a Go struct at once, so that its methods can be called.
+func (p *player) collected(code *source.Sketch, b *bindings) thing {
+	t := thing{code: code, within: b, fields: code.Names}
+	if p.language != source.Go {
+		return t
+	}
+	name := code.Text
+	if code.Of != nil {
+		name = code.Of.Text
+	}
+	if declared, has := p.lookUp(name, b); has && declared.is(source.Collection) {
+		t.fields = declared.fields
+	} else if s := p.catalogue.shapeNamed(code.Text); s != nil && !has {
+		return p.made(t, s)
+	}
+	return t
+}
+
+func (p *player) memberOf(code *source.Sketch, b *bindings) thing {
+	if isSelf(code.Of.Text) {
+		t, _ := p.lookUp(code.Text, b)
+		return t
+	}
+	switch of := p.evaluate(code.Of, b); {
+	case of.is(source.Collection):
+		return p.field(of, code.Text)
+	case of.value.Kind == refKind:
+		return p.take(p.attribute(of, getOp, code.Text), of, nil, nil)
+	case of.isModule || of.is(source.Name) || of.is(source.Member):
+		return thing{code: code, within: b}
+	}
+	return thing{}
+}
+
+func (p *player) indexed(code *source.Sketch, b *bindings) thing {
+	of, index := p.evaluate(code.Of, b), p.evaluateAll(code.Items, b)
+	switch {
+	case len(index) != 1 || of.is(source.Name) || of.is(source.Member): // These are type arguments.
+		return of
+	case !of.is(source.Collection):
+		return p.take(p.member(of, callOp, "__getitem__"), of, nil, index)
+	case index[0].value.Kind == textKind:
+		return p.field(of, index[0].value.Text)
+	case index[0].value.Kind == intKind && len(of.code.Items) < 5:
+		return p.item(of, int(parseInteger(index[0].value.Text).Int64()))
+	}
+	_, item := p.anyItem(of)
+	return item
+}
+
+func (p *player) item(of thing, i int) thing {
+	if i < 0 || i >= len(of.code.Items) {
+		return thing{}
+	}
+	t := p.evaluate(of.code.Items[i], of.within)
+	if t.fields == nil {
+		t.fields = of.fields
+	}
+	return t
+}
+
+func (p *player) anyItem(of thing) (key, item thing) {
+	if !of.is(source.Collection) || len(of.code.Items) == 0 {
+		return key, item
+	}
+	i := p.IntN(len(of.code.Items))
+	return p.evaluate(of.code.Keys[i], of.within), p.item(of, i)
+}
+
+// keyOf gives the name under which a collection has an item, or "".
+func (t thing) keyOf(i int) string {
+	switch key, item := t.code.Keys[i], t.code.Items[i]; {
+	case key != nil:
+		return key.Text
+	case i < len(t.fields):
+		return t.fields[i]
+	case t.code.Text == "{" && (item.Form == source.Name || item.Form == source.Func):
+		return item.Text
+	}
+	return ""
+}
+
+func (p *player) field(of thing, name string) thing {
+	for i := range of.code.Items {
+		if of.keyOf(i) == name {
+			return p.evaluate(of.code.Items[i], of.within)
+		}
+	}
+	// A row of Go leaves out what is zero.
+	return thing{value: value{Kind: either(p.language == source.Go, nullKind, undefinedKind)}}
+}
+
+// callee is what a call goes to: an entry, or else a thing.
+type callee struct {
+	entry *entry
+	thing
+}
+
+func (p *player) callee(code *source.Sketch, b *bindings) callee {
+	var t thing
+	if code.Form == source.Member && !isSelf(code.Of.Text) {
+		if t = p.evaluate(code.Of, b); t.value.Kind == refKind {
+			return callee{p.member(t, callOp, code.Text), t}
+		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {
+			return callee{entry: p.named(code)}
+		}
+		return callee{thing: either(takesEachOf().MatchString(code.Text), t, thing{})}
+	}
+	switch t = p.evaluate(code, b); {
+	case t.value.Kind == refKind:
+		return callee{p.member(t, callOp, either(p.member(t, callOp, "") != nil, "", "__call__")), t}
+	case t.isModule:
+		return callee{entry: p.defaultExport(t.value.Text)}
+	case t.is(source.Name) || t.is(source.Member):
+		return callee{entry: p.named(t.code)}
+	}
+	return callee{thing: t}
+}
+
+func (p *player) called(code *source.Sketch, b *bindings) thing {
+	to, args := p.callee(code.Of, b), p.evaluateAll(code.Items, b)
+	switch name := code.Of.Text; {
+	case to.entry != nil || to.is(source.Func):
+		return p.apply(to, code.Keys, args)
+	case name == "require" && len(args) == 1 && isLocal(args[0].value.Text):
+		return thing{isModule: true, value: value{Text: args[0].value.Text}}
+	case name == "param": // A row of pytest's.
+		return thing{code: &source.Sketch{Form: source.Collection, Text: "(", Keys: code.Keys, Items: code.Items}, within: b}
+	case len(args) == 1 && (converts().MatchString(name) || p.catalogue.shapeNamed(name) != nil):
+		return args[0]
+	}
+	// Whatever else takes a function, as a subtest does, is likely to call it.
+	for i, arg := range args {
+		if arg.is(source.Func) && (p.fuel > 2000 || !takesTest().MatchString(code.Of.Text) || p.chance(30)) {
+			_, item := p.anyItem(to.thing)
+			p.invoke(arg.code, arg.within, []thing{item})
+		} else if name := code.Of.Text; strings.Contains(strings.ToLower(name), "raises") && i == 1 {
+			p.apply(p.callee(code.Items[i], b), code.Keys[i+1:], args[i+1:])
+		}
+	}
+	return thing{}
+}
+
+func (p *player) apply(to callee, keywords []*source.Sketch, args []thing) thing {
+	if to.entry == nil && to.is(source.Func) {
+		return p.invoke(to.code, to.within, args)
+	}
+	return p.take(to.entry, to.thing, keywords, args)
+}
