@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math/big"
 	"path"
 	"slices"
@@ -102,6 +103,12 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 			keyword = keywords[i].Text
 		}
 		if to := e.parameterFor(position, keyword); to != nil {
+			if v := arg.value; to.guessed && (v.isScalar() || arg.is(source.Func) || arg.is(source.Collection) && !p.cast(arg, nil, 0).contains(isUnmade)) {
+				// The test shows what is meant. Programs that rest on the guess keep the old parameter.
+				shown := *to
+				shown.guessed, shown.shape = false, union()
+				e.Parameters[slices.Index(e.Parameters, to)], to = &shown, &shown
+			}
 			p.pass(arg, to, keyword, passed)
 		}
 		position += oneIf(keyword == "")
@@ -111,6 +118,8 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 	}
 	return thing{value: value{Kind: refKind, Step: len(p.program) - 1}}
 }
+
+func isUnmade(v value) bool { return v.Kind == unknownKind || v.Kind == refKind }
 
 func oneIf(b bool) int { return either(b, 1, 0) }
 
@@ -126,7 +135,7 @@ func (e *entry) parameterFor(position int, keyword string) *parameter {
 func (p *player) pass(arg thing, to *parameter, keyword string, passed map[*parameter]value) {
 	whole := to.alone(keyword).shape
 	v := p.cast(arg, whole, 0)
-	if p.language != source.Go && !v.contains(isRef) && whole.isEmpty() {
+	if p.language != source.Go && !v.contains(isRef) && (whole.isEmpty() || whole.takes(v) && v.contains(value.isWritten) && p.chance(30)) {
 		whole.learn(v)
 	}
 	if v.Kind == unknownKind || p.language != source.Go && v.Kind != refKind && !whole.takes(v) {
@@ -158,18 +167,41 @@ func (p *player) cast(t thing, s *shape, depth int) value {
 		return p.castInGo(t, s, depth)
 	case t.value.Kind != "":
 		return t.value
+	case t.is(source.Func) && p.standsAlone(t):
+		return value{Kind: funcKind, Text: asWritten, Items: []value{textValue(t.code.Code)}}
 	case t.is(source.Func):
 		return p.callback(&shape{}, depth)
 	case t.is(source.Collection):
 		return p.castCollection(t, depth)
-	case t.code != nil && s != nil:
-		for _, option := range s.options {
+	case t.code != nil:
+		for _, option := range cmp.Or(s, union()).options {
 			if v := option.sampleNamed(t.code.Text); v.Kind == nameKind {
 				return v
 			}
 		}
+		if e := pick(p.dice, p.catalogue.byName[t.code.Text]); e != nil && e.Op == getOp && p.call(e, nil, map[*parameter]value{}, 1) {
+			return value{Kind: refKind, Step: len(p.program) - 1}
+		}
 	}
 	return value{Kind: unknownKind}
+}
+
+var (
+	// needsMore matches code that a driver cannot take by itself: types, and what only a runner has.
+	needsMore = text.Regexp(`^[^=]*\([^()]*[\w?]: \w[^()]*\)(: \w+)? *(=>|\{)|\bas \w|\b(self|this|assert|expect|t|yield|nonlocal)\b`)
+	isPure    = text.Regexp(`\breturn\b|^lambda\b|=> *[^{ ]|\b(raise|throw)\b`)
+)
+
+// standsAlone reports whether a test's function gives something, and needs nothing around it.
+func (p *player) standsAlone(fn thing) bool {
+	const longest = 400
+	code := fn.code.Code
+	if len(code) > longest || !isPure().MatchString(code) || needsMore().MatchString(code) {
+		return false
+	}
+	return !slices.ContainsFunc(nameUse().FindAllString(code, -1), func(name string) bool {
+		return name != fn.code.Text && !slices.Contains(fn.code.Names, name) && (fn.within.has(name) || p.catalogue.byName[name] != nil)
+	})
 }
 
 func (s *shape) sampleNamed(name string) value {

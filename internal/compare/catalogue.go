@@ -54,13 +54,20 @@ func (c *catalogue) add(told [2][]*entry) {
 
 func (c *catalogue) admit(e *entry) {
 	if c.unit.language == source.Go {
-		for _, p := range e.Parameters {
-			p.shape = c.shapes[p.ShapeName]
+		var written []source.Parameter
+		if e.function != nil {
+			written = e.function.Parameters()
+		}
+		for i, p := range e.Parameters {
+			if p.shape = c.shapes[p.ShapeName]; len(written) == len(e.Parameters) {
+				p.Name = written[i].Name
+			}
 		}
 	} else {
 		e.learn(c.unit.calls[functionKey(e.function)], c.unit.annotations)
 	}
 	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
+	e.affinity = c.unit.affinities.of(e)
 	if c.entries = append(c.entries, e); e.Owner != "" {
 		c.methods[e.Owner] = append(c.methods[e.Owner], e)
 	} else {

@@ -20,14 +20,23 @@ type clock struct {
 // share is how long a process ran, and how long it waited for a processor.
 type share struct{ ran, waited time.Duration }
 
-// mostStretch bounds how much longer than its limit a search may take.
-const mostStretch = 4
+// These bound how much longer than its limit a search may take, and how long in all.
+const mostStretch, longestStretch = 4, 36 * time.Second
 
 func newClock(limit time.Duration) clock {
 	return clock{limit: limit, started: time.Now(), ownBefore: ownTime()}
 }
 
-func (c *clock) latest() time.Time { return c.started.Add(mostStretch * c.limit) }
+// extend leaves the search at least some more time, up to a limit in all.
+func (c *clock) extend(more, most time.Duration) {
+	c.limit = max(c.limit, min(time.Since(c.started)+more, most))
+}
+
+func (c *clock) latest() time.Time { return c.started.Add(c.stretched()) }
+
+func (c *clock) stretched() time.Duration {
+	return max(c.limit, min(mostStretch*c.limit, longestStretch))
+}
 
 func (c *clock) isUp() bool {
 	return c.isUpAfter(time.Since(c.started), ownTime()-c.ownBefore)
@@ -35,7 +44,7 @@ func (c *clock) isUp() bool {
 
 func (c *clock) isUpAfter(elapsed, own time.Duration) bool {
 	isStarved := c.drivers.waited > elapsed/4 && c.drivers.ran+own < c.limit*5/4
-	return elapsed > mostStretch*c.limit || elapsed > c.limit && !isStarved
+	return elapsed > c.stretched() || elapsed > c.limit && !isStarved
 }
 
 // add takes a driver's share before some work, and after it.

@@ -78,6 +78,7 @@ type unit struct {
 	literals    *literals
 	edits       *edits
 	annotations annotations
+	affinities  affinities
 	scenes      []*scene
 	// hidden are the attributes and types that are not to be seen, and goPackage is the name of Go's.
 	hidden    []string
@@ -172,6 +173,7 @@ func (c *comparison) note(obstacle error) {
 func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
+	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
 	if language == source.JavaScript {
@@ -184,7 +186,13 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 }
 
 // compareUnit calls what is public, and then, directly, what that did not reach.
-func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Duration) error {
+func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Duration) (err error) {
+	// Any code at all gets here, and a fault of the search must not end the night.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("the search has a fault: %v", fault)
+		}
+	}()
 	wanted := map[*source.Function]bool{}
 	for _, part := range c.Scope.change.Parts {
 		functions := part.Functions

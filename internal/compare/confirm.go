@@ -7,12 +7,21 @@ import (
 )
 
 // investigate follows up a program whose last step the sides saw differently.
-func (s *search) investigate(p program, saw string) {
+func (s *search) investigate(p program) {
 	const quickRepeats = 4
-	last := p[len(p)-1].entry
 	if p.isGuess() && s.guess != "" {
 		return
 	}
+	// The search looks at what the caller holds only once, so the sides may have parted sooner.
+	agreed, old, differs := s.runOnBoth(p)
+	if !differs {
+		if last := p[len(p)-1].entry; last != nil {
+			last.noisy++
+		}
+		return
+	}
+	p = p[:agreed+1]
+	last, saw := p[agreed].entry, old[agreed].Saw
 	for range quickRepeats {
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
 			if last != nil {
@@ -20,6 +29,12 @@ func (s *search) investigate(p program, saw string) {
 			}
 			return
 		}
+	}
+	// The sides may have drifted apart in what earlier programs left behind.
+	s.close()
+	if _, _, differs := s.runOnBoth(p); !differs {
+		last.distrust()
+		return
 	}
 	for _, candidate := range []program{s.shrunk(p), p} {
 		if old, now, ok := s.confirmed(candidate); ok && candidate.isGuess() {
@@ -30,11 +45,24 @@ func (s *search) investigate(p program, saw string) {
 			return
 		}
 	}
-	// The sides may have drifted apart in what earlier programs left behind.
 	s.close()
-	if s.doubts++; last != nil {
-		last.noisy += 3 + last.agreed
+	s.doubts++
+	last.distrust()
+}
+
+// distrust has an entry called less. It may be nil.
+func (e *entry) distrust() {
+	if e != nil {
+		e.noisy += 3 + e.agreed
 	}
+}
+
+// runOnBoth gives how many steps the sides agree on, what the old side saw, and whether they then differ.
+func (s *search) runOnBoth(p program) (agreed int, old []reply, differs bool) {
+	var replies [2][]reply
+	onBothSides(func(side int) { replies[side] = s.drivers[side].run(p, stepLimit) })
+	agreed, differs = parting(p, replies[oldSide], replies[newSide])
+	return agreed, replies[oldSide], differs
 }
 
 // confirmed reports whether the old code agrees with itself on a program, over and over and in

@@ -1,43 +1,74 @@
 package compare
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // corpus keeps the programs that are worth varying.
 type corpus struct {
-	// seen are the hits so far. pairs are the probes of the old changed code and of the new that one
-	// step passed together: where the sides part, they tend to take a pair of ways that is new.
-	seen  [2]map[int]bool
-	pairs map[[2]int]bool
-	// paths has a hash for each set of hits whose pairs are known.
-	paths map[uint64]bool
+	// seen are the hits so far.
+	seen [2]map[int]bool
 	// novel are the programs that showed something first, and near those of them that reached the change.
 	novel, near []program
-	// ways has a few programs for each hit inside the change, so that a rare branch gets as many
-	// tries as a common one. edited are those on the very lines that changed.
-	ways           [2]map[int]*way
-	inside, edited []*way
+	// ways has one for each hit of a step that reached the change, so that a rare branch gets as many
+	// tries as a common one.
+	ways [2]map[int]*way
+	// pairs are the probes of the old changed code and of the new that one step passed together: where
+	// the sides part, they tend to take a pair of ways that is new. paths has a hash for each set of
+	// hits whose pairs are known, and a way if any of those was new.
+	pairs map[[2]int]bool
+	paths map[uint64]*way
+	// ranks has the ways by how near they are to the edited lines.
+	ranks [rankCount][]*way
 }
+
+type rank int
+
+const (
+	onEditedLine rank = iota
+	inChangedFunction
+	throughNewPair
+	// repeatedly is for a probe in the change that was passed more or less often than at first.
+	repeatedly
+	elsewhere
+	rankCount
+)
 
 // way has programs that make one hit. The first is the first that did, and the second the smallest.
 type way struct {
 	programs []program
+	rank     rank
 	smallest int
+	// runs counts the steps that have taken it, and cuts the tries to make its smallest smaller since one did.
+	runs, cuts int
 }
 
 func newCorpus() *corpus {
-	return &corpus{seen: [2]map[int]bool{{}, {}}, pairs: map[[2]int]bool{}, paths: map[uint64]bool{}, ways: [2]map[int]*way{{}, {}}}
+	return &corpus{seen: [2]map[int]bool{{}, {}}, pairs: map[[2]int]bool{}, paths: map[uint64]*way{}, ways: [2]map[int]*way{{}, {}}}
+}
+
+// chooseWay favours one that is near the edit and seldom taken. It may give nil.
+func (c *corpus) chooseWay(d dice) *way {
+	shares := [rankCount]int{35, 15, 25, 8, 17}
+	ways := c.ranks[weighted(d, []rank{onEditedLine, inChangedFunction, throughNewPair, repeatedly, elsewhere}, func(r rank) int { return shares[r] * min(len(c.ranks[r]), 3) })]
+	w := pick(d, ways)
+	for range d.IntN(4) {
+		if other := pick(d, ways); other != nil && other.runs < w.runs {
+			w = other
+		}
+	}
+	return w
 }
 
 // choose gives nil when it is time for a program of its own.
 func (c *corpus) choose(d dice) program {
-	switch {
-	case len(c.edited) > 0 && d.chance(35):
-		return pick(d, c.edited).choose(d)
-	case len(c.inside) > 0 && d.chance(30):
-		return pick(d, c.inside).choose(d)
-	case len(c.near) > 0 && d.chance(40):
+	switch w := c.chooseWay(d); {
+	case w != nil && d.chance(70):
+		return w.choose(d)
+	case len(c.near) > 0 && d.chance(30):
 		return c.near[len(c.near)-1-d.IntN(1+d.IntN(len(c.near)))]
-	case d.chance(20):
+	case d.chance(35):
 		return pick(d, c.novel)
 	}
 	return nil
@@ -45,36 +76,47 @@ func (c *corpus) choose(d dice) program {
 
 // choose favours the smallest, in which a change is likeliest to fall on what matters.
 func (w *way) choose(d dice) program {
-	if d.chance(25) {
+	if d.chance(35) {
 		return w.programs[1]
 	}
 	return pick(d, w.programs)
 }
 
-func (c *corpus) addWay(side, hit int, isEdited bool) *way {
-	w := &way{}
-	if c.ways[side][hit], c.inside = w, append(c.inside, w); isEdited {
-		c.edited = append(c.edited, w)
+// noWay stands for the hits that have none.
+var noWay = &way{runs: 1}
+
+// wayThrough gives that of any hit of a probe, or nil.
+func (c *corpus) wayThrough(side, probe int) (w *way) {
+	for count := range 1 << countBits {
+		w = cmp.Or(w, c.ways[side][probe<<countBits+count])
 	}
 	return w
 }
 
+func (c *corpus) addWay(r rank) *way {
+	w := &way{rank: r}
+	c.ranks[r] = append(c.ranks[r], w)
+	return w
+}
+
 func (w *way) offer(d dice, p program, size int) {
-	const kept, slack = 12, 40
-	switch {
+	const kept, slack = 12, 60
+	switch w.runs++; {
 	case w.programs == nil:
 		w.programs, w.smallest = []program{p, p}, size
 	case size < w.smallest:
-		w.programs[1], w.smallest = p, size
+		w.programs[1], w.smallest, w.cuts = p, size, 0
+	case size > 3*w.smallest+slack:
 	case len(w.programs) < kept:
 		w.programs = append(w.programs, p)
-	case size <= 3*w.smallest+slack && d.chance(3):
+	case d.chance(5):
 		w.programs[2+d.IntN(kept-2)] = p
 	}
 }
 
-// pair takes one step's hits inside the change, and reports whether any two are new together.
-func (c *corpus) pair(hits [2][]int) (isNews bool) {
+// pair takes one step's hits inside the change. It gives a way if any two were new together when
+// they first came, and otherwise nil.
+func (c *corpus) pair(hits [2][]int) *way {
 	const most = 4000
 	var path uint64
 	for side := range hits {
@@ -83,17 +125,20 @@ func (c *corpus) pair(hits [2][]int) (isNews bool) {
 			path += (mixed ^ mixed>>29) * mixed
 		}
 	}
-	if c.paths[path] || len(hits[oldSide])*len(hits[newSide]) > most {
-		return false
+	if w, isKnown := c.paths[path]; isKnown || len(hits[oldSide])*len(hits[newSide]) > most {
+		return w
 	}
-	c.paths[path] = true
+	isNews := false
 	for _, old := range hits[oldSide] {
 		for _, now := range hits[newSide] {
 			pair := [2]int{old >> countBits, now >> countBits}
 			isNews, c.pairs[pair] = isNews || !c.pairs[pair], true
 		}
 	}
-	return isNews
+	if c.paths[path] = nil; isNews {
+		c.paths[path] = c.addWay(throughNewPair)
+	}
+	return c.paths[path]
 }
 
 func (c *corpus) keep(p program, isNear bool) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -47,8 +48,11 @@ type setup struct {
 	Hidden []string `json:"hidden"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`
-	// Plain says that no hits are needed, which spares Python the time to add its probes.
+	// Plain says that no hits are needed, which spares Python the time to add its probes, and
+	// that Go's os.Exit is to end the process.
 	Plain bool `json:"plain"`
+	// Described says that the entries are known from an earlier process.
+	Described bool `json:"described"`
 }
 
 type module struct {
@@ -70,6 +74,8 @@ type request struct {
 	Steps program `json:"steps"`
 	// Hurried has a step skipped once it has passed one probe very often. That costs far less than a stall.
 	Hurried bool `json:"hurried,omitempty"`
+	// Quick has what the caller holds looked at only once, after the last step.
+	Quick bool `json:"quick,omitempty"`
 }
 
 // replyMark begins a driver's own lines. Whatever else comes is the code's output.
@@ -79,15 +85,15 @@ const replyMark = "\x01\x02"
 type reply struct {
 	// Saw is all that a caller can see of the step.
 	Saw string `json:"saw"`
-	// Misuse says that the language itself objected, as to an argument of the wrong type.
-	// Skipped says that the step could not be taken. Either ends the program.
+	// Misuse says that the language itself objected, as to an argument of the wrong type. That ends
+	// the program. Skipped says that the step was not taken, or with Misuse that it was given up.
 	Misuse  bool `json:"misuse"`
 	Skipped bool `json:"skipped"`
 	// Failed says that it gave an error, and Makes the types of its results otherwise.
 	Failed bool     `json:"failed"`
 	Makes  []string `json:"makes"`
 	// Hits tell of the probes that it passed.
-	Hits []int `json:"hits"`
+	Hits numbers `json:"hits"`
 
 	Process int               `json:"process"`
 	Entries []*entry          `json:"entries"`
@@ -97,6 +103,19 @@ type reply struct {
 
 	// died says that the process ended or stalled instead.
 	died bool
+}
+
+// numbers come as one text with commas, since a list costs encoding/json several times as much.
+type numbers []int
+
+func (n *numbers) UnmarshalText(list []byte) error {
+	*n = make(numbers, 0, len(list)/4)
+	for item := range bytes.SplitSeq(list, []byte(",")) {
+		if number, err := strconv.Atoi(string(item)); err == nil {
+			*n = append(*n, number)
+		}
+	}
+	return nil
 }
 
 // driver is a sealed process that takes programs. It is started anew when needed.
@@ -132,7 +151,7 @@ func (d *driver) start() (hello reply, err error) {
 	env := append([]string{"PATH=/usr/bin:/bin", "HOME=" + d.work.path, "TMPDIR=" + d.work.path, "LANG=C.UTF-8", "TZ=UTC", fmt.Sprint("PYTHONHASHSEED=", d.seed)}, d.env...)
 	go func() {
 		defer close(ended)
-		proc.Run(ctx, proc.Command{Args: append([]string{"/bin/sh", "-c", limits + ` && exec "$@"`, "sh"}, d.args...), Dir: d.work.path, Env: env, Pipes: &childs})
+		proc.Run(ctx, proc.Command{Args: append([]string{"/bin/sh", "-c", limits + ` && exec "$@"`, "sh"}, d.args...), Dir: d.work.path, Env: env, Pipes: &childs, Abrupt: true})
 		childs[0].Close()
 		childs[1].Close()
 	}()
@@ -149,7 +168,7 @@ func (d *driver) start() (hello reply, err error) {
 		return hello, fmt.Errorf("loading the code %s", text.Ellipsize(text.Line(hello.Saw), 300))
 	}
 	d.work.changes()
-	d.process = hello.Process
+	d.process, d.setup.Described = hello.Process, true
 	return hello, nil
 }
 
@@ -203,12 +222,15 @@ const stalled = "does not end"
 
 var accident = text.Regexp(`0x[0-9a-f]{6,}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 
+// signsOfAccident spare most replies that pattern, which would take half of the search's time.
+var signsOfAccident = []string{"0x", ".go:", ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}
+
 // withoutAccidents takes out paths, addresses and line numbers, which are no behaviour.
 func (d *driver) withoutAccidents(s string) string {
 	if strings.Contains(s, d.scratch) {
 		s = strings.NewReplacer(d.work.path, "<dir>", d.setup.Root, "<repo>", d.args[0], "<program>").Replace(s)
 	}
-	if strings.Contains(s, "0x") || strings.Contains(s, ".go:") || strings.Contains(s, ".py") || strings.Contains(s, "s:") {
+	if slices.ContainsFunc(signsOfAccident, func(sign string) bool { return strings.Contains(s, sign) }) {
 		s = accident().ReplaceAllString(s, "$1…")
 	}
 	return s
@@ -229,7 +251,7 @@ func (d *driver) run(p program, limit time.Duration) []reply {
 
 func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 	if !d.isReady() {
-		return []reply{{Skipped: true}}
+		return []reply{{Skipped: true, Misuse: true}}
 	}
 	if i := slices.IndexFunc(p, isWrite); i >= 0 {
 		var contents []string
@@ -259,7 +281,7 @@ func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 		if replies = append(replies, r); r.died {
 			d.close()
 		}
-		if r.died || r.Misuse || r.Skipped {
+		if r.died || r.Misuse {
 			break
 		}
 	}

@@ -16,6 +16,8 @@ type edits struct {
 	literals []source.Literal
 	// functions are those that have one, on either side.
 	functions map[*source.Function]bool
+	// uneven is the names and operators in those lines that the other side's have not.
+	uneven string
 	// before is the old code of the functions that changed.
 	before string
 }
@@ -33,6 +35,7 @@ func readEdits(change source.Change, language source.Language) *edits {
 		}
 	}
 	changed := changedNames(change)
+	var lines [2]string
 	for side, files := range sides {
 		for _, f := range files {
 			e.read(f, changed, func(line string) bool { return surplus[line]*(1-2*side) > 0 && len(line) > 2 })
@@ -42,8 +45,32 @@ func readEdits(change source.Change, language source.Language) *edits {
 				}
 			}
 		}
+		lines[side] = e.code[len(lines[oldSide]):]
 	}
+	e.uneven = unevenWords(lines)
 	return e
+}
+
+var wordOrOperator = text.Regexp(`\w+\(?|\\\w|\?\?|\|\|`)
+
+func unevenWords(lines [2]string) string {
+	var counts [2]map[string]int
+	for side := range lines {
+		counts[side] = map[string]int{}
+		for _, word := range wordOrOperator().FindAllString(lines[side], -1) {
+			counts[side][word]++
+		}
+	}
+	var uneven []string
+	for side := range counts {
+		for word := range counts[side] {
+			if counts[1-side][word] == 0 {
+				uneven = append(uneven, word)
+			}
+		}
+	}
+	slices.Sort(uneven)
+	return strings.Join(uneven, "\n")
 }
 
 func changedNames(change source.Change) map[string]bool {
@@ -82,6 +109,7 @@ var (
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
 	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)
+	expectsReentry  = text.Regexp(`(?i)listener|handler|observer|subscri|emit|dispatch|evict|hook|unlock|\.slice\(\)|\[\.\.\.|\.copy\(\)|\[:\]|\bin (list|tuple)\(`)
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	knowsOfNaN      = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
 )

@@ -38,8 +38,9 @@ type entry struct {
 	calls []map[*parameter]value
 	// literals are those of the tests that name it.
 	literals []source.Literal
-	// weight is how often to call it. The rest counts how that went.
-	weight                int
+	// weight is how near it is to the change by calls, and affinity by the state that they share.
+	weight, affinity int
+	// These count how calling it went.
 	agreed, noisy, stalls int
 	// iterates says that it has given an iterator.
 	iterates bool
@@ -69,6 +70,14 @@ func (p *parameter) alone(keyword string) *parameter {
 	}
 	return &parameter{Name: p.Name, shape: p.shape.itemsFor(keyword), guessed: p.guessed}
 }
+
+// isLike reports whether two parameters seem to be for the same thing, such as a key.
+func (p *parameter) isLike(other *parameter) bool {
+	return p == other || p.Name == other.Name && p.ShapeName == other.ShapeName && !p.Rest && !other.Rest && !p.Keywords && !other.Keywords
+}
+
+// isOfFunction reports whether it calls a function that another has given.
+func (e *entry) isOfFunction() bool { return e.Owner != "" && (e.Name == "" || e.Name == "__call__") }
 
 func (e *entry) key() string { return e.Owner + " " + string(e.Op) + " " + e.Name }
 

@@ -103,8 +103,16 @@ func (g *generator) varied(p program) program {
 	for more := true; more && len(g.program) > 0; more = g.chance(40) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
-		case choice < 60:
+		case choice < 48:
 			g.varyArgument(g.stepWithArguments())
+		case choice < 53:
+			g.splice(i)
+		case choice < 56:
+			g.repeat(i)
+		case choice < 58:
+			g.rename()
+		case choice < 62:
+			g.prepare(i)
 		case choice < 66:
 			g.cross(g.stepWithArguments())
 		case choice < 71:
@@ -195,8 +203,44 @@ func (g *generator) replaceArguments(i int, write func() ([]argument, bool)) {
 	var ok bool
 	before := len(g.program)
 	if g.insertAt(i, func() { args, ok = write() }); ok {
-		g.program[i+len(g.program)-before].Args = args
+		i += len(g.program) - before
+		replaced := g.program[i].Args
+		if g.program[i].Args = args; len(replaced) == len(args) && g.chance(50) {
+			g.follow(replaced, args)
+		}
 	}
+}
+
+// follow changes the other steps' arguments as one step's have been, so that keys that met still do.
+func (g *generator) follow(before, after []argument) {
+	for j, was := range before {
+		now := after[j].Value
+		if !was.Value.isScalar() || now.Kind != was.Value.Kind || now.Text == was.Value.Text || now.Kind == boolKind {
+			continue
+		}
+		for _, s := range g.program {
+			for k, a := range s.Args {
+				if a.Value.Kind == now.Kind && a.Value.Type == now.Type && a.Value.Text == was.Value.Text && a.parameter.isLike(was.parameter) {
+					s.Args[k].Value = now
+				}
+			}
+		}
+	}
+}
+
+// passedBefore gives what the program has passed for a parameter like p, if anything.
+func (g *generator) passedBefore(p *parameter) (v value, found bool) {
+	count := 0
+	for _, s := range g.program {
+		for _, a := range s.Args {
+			if a.Value.isScalar() && a.parameter.isLike(p) && p.shape.optionFor(a.Value) != nil {
+				if count++; g.IntN(count) == 0 {
+					v = a.Value
+				}
+			}
+		}
+	}
+	return v, count > 0
 }
 
 // extend adds a step that builds on those before it.
@@ -223,38 +267,49 @@ func (g *generator) extend() {
 
 // use calls one of an object's methods.
 func (g *generator) use(object value, owner string) {
-	methods := g.catalogue.methods[owner]
 	// Those that take something are the ones that fill it.
-	e := pick(g.dice, methods)
-	if other := pick(g.dice, methods); other != nil && (len(other.Parameters) > len(e.Parameters) || other.weight > e.weight) {
-		e = other
-	}
-	if e != nil && len(g.program) < longestProgram && g.isWorthCalling(e) {
+	e := g.method(owner, func(e *entry) int { return 1 + oneIf(len(e.Parameters) > 0) + e.weight/2 + e.affinity })
+	if e != nil && len(g.program) < longestProgram+4 && g.isWorthCalling(e) {
 		g.call(e, &object, nil, 1)
 	}
 }
 
+// method gives nil if a type has none of any weight.
+func (g *generator) method(owner string, weight func(*entry) int) *entry {
+	methods := g.catalogue.methods[owner]
+	if len(methods) == 0 {
+		return nil
+	}
+	e := methods[weighted(g.dice, methods, weight)]
+	return either(weight(e) > 0, e, nil)
+}
+
 func (g *generator) isWorthCalling(e *entry) bool {
-	const mostStalls = 3
-	return e.stalls < mostStalls && g.IntN(1+e.noisy+e.agreed) <= e.agreed
+	const mostStalls, callsForAStall = 3, 300
+	return e.stalls < mostStalls+e.agreed/callsForAStall && g.IntN(1+e.noisy+e.agreed) <= e.agreed
 }
 
 // observed ends the program with a few questions to the objects in it.
 func (g *generator) observed() program {
 	const most = 4
-	if len(g.program) > 1 && g.chance(15) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
+	if len(g.program) > 1 && g.leanings.toReentry && g.chance(15) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
 		g.reenter()
 	}
-	asked := 0
-	for i := len(g.program) - 1; i >= 0; i-- {
-		if len(g.program[i].makes) == 0 {
-			continue
+	end := len(g.program)
+	for range 1 + g.IntN(most) {
+		objects := g.objects()
+		if len(objects) == 0 {
+			break
 		}
-		methods := g.catalogue.methods[g.program[i].makes[0]]
-		for range min(len(methods), 5) {
-			if e := pick(g.dice, methods); asked < most && len(e.Parameters) == 0 && g.isWorthCalling(e) {
-				g.call(e, &value{Kind: refKind, Step: i}, nil, deepest)
-				g.program[len(g.program)-1].isQuestion, asked = true, asked+1
+		object := objects[len(objects)-1-g.IntN(1+g.IntN(len(objects)))]
+		e := g.method(g.typeOf(object), func(e *entry) int {
+			return (1 + e.affinity) * either(len(e.Parameters) == 0 || e.isOfFunction(), 4, oneIf(len(e.Parameters) == 1 && e.Op == callOp && e.affinity > 0))
+		})
+		isAsked := func(s step) bool { return s.entry == e && s.On.Step == object.Step }
+		if e != nil && g.isWorthCalling(e) && !slices.ContainsFunc(g.program[end:], isAsked) && g.call(e, &object, nil, deepest) {
+			// What a function remembers shows the second time.
+			if g.program[len(g.program)-1].isQuestion = !e.isOfFunction(); e.isOfFunction() && g.chance(50) {
+				g.program = append(g.program, g.program[len(g.program)-1])
 			}
 		}
 	}
@@ -263,6 +318,16 @@ func (g *generator) observed() program {
 		return g.program.rewritten(tamed)
 	}
 	return g.program
+}
+
+// objects gives the program's results that have methods.
+func (g *generator) objects() (refs []value) {
+	for i, s := range g.program {
+		if len(s.makes) > 0 && len(g.catalogue.methods[s.makes[0]]) > 0 {
+			refs = append(refs, value{Kind: refKind, Step: i})
+		}
+	}
+	return refs
 }
 
 func tamed(v value) value {
@@ -306,7 +371,9 @@ func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, 
 		case !given || vary && g.chance(12):
 			v = g.fresh(p.shape, 0)
 		}
-		if earlier, found := g.earlier(&shape{Kind: v.Kind, Type: v.Type}); found && vary && e.Owner != "" && v.isScalar() {
+		if same, found := g.passedBefore(p); found && vary && e.Owner != "" && v.Kind != unknownKind && g.chance(55) {
+			v = same
+		} else if earlier, found := g.earlier(&shape{Kind: v.Kind, Type: v.Type}); found && vary && e.Owner != "" && v.isScalar() {
 			v = earlier
 		} else if vary && (given || g.language != source.Go) && v.Kind != unknownKind && g.chance(20+40/len(e.Parameters)-10*depth) {
 			v = g.mutated(v, p.shape, 0)

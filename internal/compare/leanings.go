@@ -17,6 +17,8 @@ type leanings struct {
 	toNaN, toFractions, toSubclasses, toPrototypes bool
 	// toEmpty is for values that are there, and still count as false.
 	toEmpty bool
+	// toReentry is for callbacks that use the object that calls them. Few objects are meant for that.
+	toReentry bool
 	// words are the names in those lines, such as that of an option.
 	words map[string]bool
 }
@@ -33,6 +35,7 @@ var (
 	newlines = []string{"\n", "\n", "\r\n", "\r", "\n\n", "\f", "\u2028"}
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
+	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0`)
 	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
@@ -43,6 +46,7 @@ var (
 		{`(?i)lines?\b|\\[nrZz]|\$[/'"` + "`" + `]|match|scanner`, newlines},
 		{`(?i)lower|upper|fold|title|capitalize|alpha|alnum|letter|a-z|\\[wb]|'[az]'|/i\b|ignorecase`, letters},
 		{`(?i)digit|decimal|numer|atoi|parse(int|uint|float)|\b(number|int|float)\(|isnan|\\d|0-9|'[09]'`, numerals},
+		{`(?i)nan|finite|\binf\b|isinf|(parse|is)_?(safe)?(float|integer)`, extremes},
 		{`(?i)rune|utf|byte|char|codepoint|ascii|encode|\b(ord|range|len|length)\b|\[\.\.\.|Array\.from`, wide},
 		{`(?i)split|cut|partition|index|find|prefix|suffix|(start|end)swith|join|path`, marks},
 		{`(?i)replace|\bsub\(|printf|errorf|format|escape|quote|URI`, escapes},
@@ -52,15 +56,16 @@ var (
 
 func (u *unit) leanings() (l leanings) {
 	for _, f := range families {
-		if regexp.MustCompile(f.cue).MatchString(u.edits.code) {
-			l.tokens = append(l.tokens, f.tokens)
-		}
+		// A line that only moved says less than a function that took the place of another.
+		cue := regexp.MustCompile(f.cue)
+		l.tokens = append(l.tokens, slices.Repeat([][]string{f.tokens}, oneIf(cue.MatchString(u.edits.code))+3*oneIf(cue.MatchString(u.edits.uneven)))...)
 	}
 	l.words = map[string]bool{}
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
 	}
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
+	l.toReentry = expectsReentry().MatchString(u.edits.before)
 	l.toNaN = knowsOfNaN().MatchString(u.edits.before)
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)

@@ -180,6 +180,14 @@ func (p *player) assign(targets []*source.Sketch, t thing, b *bindings) {
 	}
 }
 
+func (b *bindings) has(name string) bool {
+	if b == nil {
+		return false
+	}
+	_, has := b.things[name]
+	return has || b.stage != nil && b.stage.definitions[name] != nil || b.outer.has(name)
+}
+
 // holding gives where a variable is. A hook sets those that its stage has only declared.
 func (b *bindings) holding(name string) *bindings {
 	for outer := b; outer != nil; outer = outer.outer {
@@ -205,6 +213,8 @@ func (p *player) evaluate(code *source.Sketch, b *bindings) thing {
 	switch code.Form {
 	case source.Text, source.Bytes:
 		return thing{value: value{Kind: either(code.Form == source.Text, textKind, bytesKind), Text: usable([]source.Literal{{Text: code.Text}})[0].Text}}
+	case source.Template:
+		return p.interpolated(code.Text, b)
 	case source.Number:
 		return thing{value: numberValue(code.Text)}
 	case source.Pattern:
@@ -243,8 +253,10 @@ func (p *player) operated(code *source.Sketch, b *bindings) thing {
 		return thing{}
 	}
 	switch left, right := operands[0].value, operands[1].value; {
-	case code.Text == "+" && left.Kind == textKind && right.Kind == textKind && len(left.Text+right.Text) < longestText:
-		return thing{value: textValue(left.Text + right.Text)}
+	case code.Text == "+" && (left.Kind == textKind || right.Kind == textKind):
+		return textThing(p.textOf(operands[0]) + p.textOf(operands[1]))
+	case code.Text == "%" && left.Kind == textKind:
+		return p.formatted(left.Text, either(operands[1].is(source.Collection), p.items(operands[1]), operands[1:]))
 	case code.Text == "in":
 		return p.take(p.member(operands[1], callOp, "__contains__"), operands[1], nil, operands[:1])
 	case operatorMethods[code.Text] != "":
@@ -366,7 +378,7 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {
 			return callee{entry: p.named(code)}
 		}
-		return callee{thing: either(takesEachOf().MatchString(code.Text), t, thing{})}
+		return callee{thing: either(t.is(source.Func), thing{}, t)}
 	}
 	switch t = p.evaluate(code, b); {
 	case t.value.Kind == refKind:
@@ -381,9 +393,14 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 
 func (p *player) called(code *source.Sketch, b *bindings) thing {
 	to, args := p.callee(code.Of, b), p.evaluateAll(code.Items, b)
-	switch name := code.Of.Text; {
-	case to.entry != nil || to.is(source.Func):
+	if to.entry != nil || to.is(source.Func) {
 		return p.apply(to, code.Keys, args)
+	}
+	hasReceiver := to.value.Kind == textKind || to.is(source.Collection)
+	if t, isKnown := p.computed(code.Of.Text, slices.Concat(either(hasReceiver, []thing{to.thing}, nil), args)); isKnown {
+		return t
+	}
+	switch name := code.Of.Text; {
 	case name == "require" && len(args) == 1 && isLocal(args[0].value.Text):
 		return thing{isModule: true, value: value{Text: args[0].value.Text}}
 	case name == "param": // A row of pytest's.

@@ -87,6 +87,10 @@ func (p *probes) instrumented(f *source.File, blocksOnly bool, further ...insert
 		}
 	}
 	branches := f.Branches()
+	for _, exit := range branches.Exits {
+		insert(exit[0], "zzdriver.Exit(")
+		insert(exit[1], ")")
+	}
 	if blocksOnly {
 		branches.Conditions, branches.Operands = nil, nil
 	}

@@ -204,7 +204,7 @@ func (s *Scope) Recorded() (functions []*source.Function) {
 			// An object's other methods bring it into the states that matter.
 			_, reaches := s.distance[nameOf(fn)]
 			isMember := fn.Outer == nil && (fn.Owner != "" && (owners[fn.Owner] || nameOf(fn) == fn.Owner) || len(f.Functions) < 60)
-			if f.Language != source.Go && (isMember || reaches && (fn.Outer == nil || f.Language == source.JavaScript && fn.Outer.Outer == nil)) {
+			if f.Language != source.Go && (isMember || reaches && (fn.Outer == nil || fn.Outer.Outer == nil)) {
 				functions = append(functions, fn)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/crc64"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -31,9 +32,15 @@ type search struct {
 	tried           map[uint64]bool
 	clock           clock
 	calls           int
+	// waiting are the programs of the opening that are still to run.
+	waiting []program
 	// turn counts the scenes that have had theirs, and enacted is what is left of the last.
 	turn    int
 	enacted []program
+	// idle counts the batches in a row that had nothing new to try.
+	idle int
+	// foundWay says that there is a new way through the changed code, which earns the search more time.
+	foundWay bool
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
 	// witness is a difference that is confirmed, and guess one that rests on a guessed type.
@@ -46,6 +53,8 @@ const (
 	fewestInBatch, mostInBatch, batchTime = 8, 128, 40 * time.Millisecond
 	// A search ends when this many programs have shown nothing new.
 	enough = 30000
+	// mostExtension is how many times its limit a search may take while it finds new ways.
+	mostExtension = 3
 	// mostInTurn bounds the scenes that are each enacted at the start.
 	mostInTurn = 600
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
@@ -91,33 +100,70 @@ func (s *search) close() { onBothSides(func(side int) { s.drivers[side].close() 
 
 // run searches until it has a witness, has learned all that it will, or the time is up.
 func (s *search) run(ctx context.Context, limit time.Duration) error {
-	s.clock = newClock(limit / 3)
-	opening := s.opening()
-	for idle, size := 0, fewestInBatch; s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && !s.clock.isUp() && idle < 50; {
+	// A heap this small would be collected a hundred times a second.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+	s.clock, s.waiting = newClock(limit/3), s.opening()
+	var running sync.WaitGroup
+	defer running.Wait()
+	size := fewestInBatch
+	for b := s.nextBatch(size); s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && !s.clock.isUp() && s.idle < 50; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		// Where nothing is known to lead to the change, a short search will do.
 		if slices.ContainsFunc(s.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
-			s.clock.limit = limit
+			s.clock.limit = max(s.clock.limit, limit)
 		}
-		n := min(len(opening), size*3/4)
-		batch := slices.Clone(opening[:n])
-		opening = opening[n:]
-		for range size - n {
-			batch = append(batch, s.next())
+		if s.foundWay {
+			s.foundWay = false
+			s.clock.extend(limit/3, mostExtension*limit)
 		}
-		batch, lines := s.untried(batch)
-		if idle++; len(batch) > 0 {
-			idle = 0
-		}
-		if s.try(batch, lines) < batchTime {
+
+		running.Go(func() { s.try(b) })
+		next := s.nextBatch(size)
+		running.Wait()
+		if s.judgeAll(b); b.took < batchTime {
 			size = min(size*2, mostInBatch)
 		} else {
 			size = max(size*3/4, fewestInBatch)
 		}
+		b = next
 	}
 	return nil
+}
+
+// batch is programs that have not run before, their requests, and then what came of them.
+type batch struct {
+	programs []program
+	lines    [][]byte
+	replies  [2][][]reply
+	took     time.Duration
+}
+
+var checksums = crc64.MakeTable(crc64.ISO)
+
+func (s *search) nextBatch(size int) *batch {
+	b := &batch{}
+	for i := range size {
+		var p program
+		if i < size*3/4 && len(s.waiting) > 0 {
+			p, s.waiting = s.waiting[0], s.waiting[1:]
+		} else {
+			p = s.next()
+		}
+		// A guess can give no witness, so it is worth little once other programs get through.
+		if p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
+			continue
+		}
+		line := encoded(request{Steps: p, Hurried: p.contains(value.mayBeSlow), Quick: true})
+		if sum := crc64.Checksum(line, checksums); len(p) > 0 && !s.tried[sum] {
+			s.tried[sum], b.programs, b.lines = true, append(b.programs, p), append(b.lines, line)
+		}
+	}
+	if s.idle++; len(b.programs) > 0 {
+		s.idle = 0
+	}
+	return b
 }
 
 // opening reads each constant, and makes the calls that the tests made.
@@ -165,6 +211,14 @@ func (s *search) next() program {
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
 	}
+	const mostCuts = 12
+	if w := s.corpus.chooseWay(s.dice); w != nil && w.cuts < mostCuts && s.chance(25) {
+		w.cuts++
+		return s.cut(w.programs[1])
+	}
+	if w := s.corpus.chooseWay(s.dice); w != nil && s.chance(30) {
+		return s.poked(either(s.chance(60), w.programs[1], w.choose(s.dice)))
+	}
 	if p := s.corpus.choose(s.dice); p != nil {
 		s.donor = s.corpus.choose(s.dice)
 		return s.varied(p)
@@ -191,50 +245,43 @@ func (s *search) next() program {
 	return nil
 }
 
-// untried gives the programs that have not run before, and their requests.
-func (s *search) untried(programs []program) (batch []program, lines [][]byte) {
-	for _, p := range programs {
-		line := encoded(request{p, p.contains(value.mayBeSlow)})
-		if sum := crc64.Checksum(line, checksums); len(p) > 0 && !s.tried[sum] {
-			s.tried[sum], batch, lines = true, append(batch, p), append(lines, line)
-		}
-	}
-	return batch, lines
-}
-
-var checksums = crc64.MakeTable(crc64.ISO)
-
-// try runs a batch on both sides, learns from each program, and gives the time that they ran for.
-func (s *search) try(batch []program, lines [][]byte) time.Duration {
-	var replies [2][][]reply
+// try runs a batch on both sides. It touches nothing but the drivers and the clock, so that the next
+// can be written meanwhile.
+func (s *search) try(b *batch) {
 	var before, after [2]share
 	started := time.Now()
 	onBothSides(func(side int) {
 		d := s.drivers[side]
 		d.isReady()
 		before[side] = shareOf(d.process)
-		replies[side] = d.runAll(batch, lines, s.clock.latest())
+		b.replies[side] = d.runAll(b.programs, b.lines, s.clock.latest())
 		after[side] = shareOf(d.process)
 	})
-	took := time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
+	b.took = time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
+	// What programs leave behind, as in a package's variables, must be the same on both sides.
+	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil {
+		s.close()
+	}
 	for side := range before {
 		s.clock.add(before[side], after[side])
 	}
+}
+
+func (s *search) judgeAll(b *batch) {
 	var told [2][]*entry
-	for side := range replies {
-		for _, steps := range replies[side] {
+	for side := range b.replies {
+		for _, steps := range b.replies[side] {
 			for _, r := range steps {
 				told[side] = append(told[side], r.Entries...)
 			}
 		}
 	}
 	s.catalogue.add(told)
-	for i := range min(len(replies[oldSide]), len(replies[newSide])) {
+	for i := range min(len(b.replies[oldSide]), len(b.replies[newSide])) {
 		if s.witness == "" {
-			s.judge(batch[i], replies[oldSide][i], replies[newSide][i])
+			s.judge(b.programs[i], b.replies[oldSide][i], b.replies[newSide][i])
 		}
 	}
-	return took
 }
 
 // parting gives how many steps the sides agree on, and whether they then differ. What follows
@@ -242,12 +289,14 @@ func (s *search) try(batch []program, lines [][]byte) time.Duration {
 func parting(p program, old, now []reply) (agreed int, differs bool) {
 	for i := range min(len(old), len(now)) {
 		switch a, b := old[i], now[i]; {
-		case a.died || a.Misuse || a.Skipped || b.Skipped:
+		case a.died || a.Misuse || a.Skipped != b.Skipped:
 			return i, false
 		case b.Misuse && (p[:i+1].isGuess() || p[:i+1].hasCallback()):
 			return i, false
 		case b.died: // A large number may only have made it slow.
 			return i, !p.contains(value.mayBeSlow)
+		case b.Skipped && b.Misuse:
+			return i, false
 		case a.Saw != b.Saw:
 			return i, true
 		}
@@ -266,14 +315,16 @@ func (s *search) judge(p program, old, now []reply) {
 		}
 	}
 	if differs {
-		s.investigate(p[:agreed+1], old[agreed].Saw)
+		s.investigate(p[:agreed+1])
 		for _, r := range now[:agreed+1] {
 			for _, hit := range r.Hits {
 				s.cause = cmp.Or(s.changedAt(hit), s.cause)
 			}
 		}
 	}
-	s.learn(p[:agreed].clone(), old, now)
+	isSkipped := func(r reply) bool { return r.Skipped }
+	taken := p[:agreed].keeping(func(i int) bool { return !old[i].Skipped })
+	s.learn(taken, slices.DeleteFunc(old, isSkipped), slices.DeleteFunc(now, isSkipped))
 }
 
 // stalled blames a large number if there is one, and otherwise the entry.
@@ -290,7 +341,7 @@ func (s *search) learn(p program, old, now []reply) {
 	newsUpTo, isNear, size := 0, false, 0
 	for i := range p {
 		size += p[i].size()
-		isNews, reaches := s.learnHits(p[:i+1], size, [2][]int{old[i].Hits, now[i].Hits})
+		isNews, reaches := s.learnHits(p[:i+1], size, isNear, [2][]int{old[i].Hits, now[i].Hits})
 		if isNear = isNear || reaches; isNews {
 			newsUpTo = i + 1
 		}
@@ -310,32 +361,61 @@ func (s *search) learn(p program, old, now []reply) {
 	}
 }
 
-// learnHits takes those of a program's last step.
-func (s *search) learnHits(p program, size int, hits [2][]int) (isNews, reaches bool) {
-	var inside [2][]int
-	for side := range hits {
-		for _, hit := range hits[side] {
-			if !s.corpus.seen[side][hit] {
-				isNews, s.corpus.seen[side][hit] = true, true
-				if at := s.unit.probes[side].placeOf(hit); s.wanted[at.function] || s.unit.edits.functions[at.function] {
-					s.corpus.addWay(side, hit, s.unit.edits.touches(at))
-				}
-			}
-			if w := s.corpus.ways[side][hit]; w != nil {
-				w.offer(s.dice, p, size)
-				inside[side] = append(inside[side], hit)
-			}
-		}
-	}
-	for _, hit := range inside[newSide] {
+// learnHits takes those of a program's last step. One that follows the change may show what that did.
+func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (isNews, reaches bool) {
+	for _, hit := range hits[newSide] {
 		if fn := s.changedAt(hit); fn != nil {
-			reaches, s.reached[fn] = true, s.reached[fn] || !p.isGuess()
+			if reaches = true; !s.reached[fn] && !p.isGuess() {
+				s.reached[fn] = true
+			}
 		}
 	}
 	if e := p[len(p)-1].entry; e != nil && reaches {
 		e.weight = max(e.weight, 15)
 	}
-	return s.corpus.pair(inside) || isNews, reaches
+	// A guess can give no witness, so it must not take the place of a program that can.
+	counts := reaches || follows
+	size += either(counts && p.isGuess(), 500, 0)
+	var inside [2][]int
+	for side := range hits {
+		for _, hit := range hits[side] {
+			w := s.corpus.ways[side][hit]
+			if w == nil && !s.corpus.seen[side][hit] {
+				isNews, s.corpus.seen[side][hit] = true, true
+			}
+			if w == nil && counts {
+				w = s.wayFor(side, hit)
+				s.corpus.ways[side][hit], isNews = w, isNews || w.runs == 0
+			}
+			if counts && w != noWay {
+				if w.offer(s.dice, p, size); w.rank != elsewhere {
+					inside[side] = append(inside[side], hit)
+				}
+			}
+		}
+	}
+	if w := s.corpus.pair(inside); w != nil {
+		isNews, s.foundWay = isNews || w.runs == 0, s.foundWay || w.runs == 0
+		w.offer(s.dice, p, size)
+	}
+	return isNews, reaches
+}
+
+// wayFor takes a hit that has none yet. Outside the change, a probe has one way for both sides, however
+// often it is passed.
+func (s *search) wayFor(side, hit int) *way {
+	at, known := s.unit.probes[side].placeOf(hit), s.corpus.wayThrough(side, hit>>countBits)
+	switch isChanged := s.wanted[at.function] || s.unit.edits.functions[at.function]; {
+	case !isChanged && side == newSide:
+		return noWay
+	case !isChanged && known != nil:
+		return known
+	case !isChanged:
+		return s.corpus.addWay(elsewhere)
+	case known != nil:
+		return s.corpus.addWay(repeatedly)
+	}
+	return s.corpus.addWay(either(s.unit.edits.touches(at), onEditedLine, inChangedFunction))
 }
 
 // changedAt gives the changed function that a hit on the new side is the start of, or nil.

@@ -85,6 +85,10 @@ func (s *shape) optionFor(v value) *shape {
 	return nil
 }
 
+func (s *shape) mayLoseItems() bool {
+	return s == nil || s.Length == 0 && !slices.ContainsFunc(s.Fields, func(f *field) bool { return f.required })
+}
+
 func (s *shape) takesText() bool {
 	option := s.optionFor(textValue(""))
 	return option != nil && option.Kind == textKind

@@ -16,9 +16,7 @@ func (s *search) shrunk(p program) program {
 		if time.Now().After(until) {
 			return nil, false
 		}
-		var replies [2][]reply
-		onBothSides(func(side int) { replies[side] = s.drivers[side].run(candidate, stepLimit) })
-		agreed, differs := parting(candidate, replies[oldSide], replies[newSide])
+		agreed, _, differs := s.runOnBoth(candidate)
 		return candidate[:min(agreed+1, len(candidate))], differs
 	})
 }
@@ -117,7 +115,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 }
 
 func simplerContainers(v value, s *shape) (simpler []value) {
-	if v.Kind != madeKind && (s == nil || s.Length == 0 && !slices.ContainsFunc(s.Fields, func(f *field) bool { return f.required })) {
+	if v.Kind != madeKind && s.mayLoseItems() {
 		keys := shorterLists(v.Keys)
 		for i, items := range shorterLists(v.Items) {
 			other := v

@@ -102,7 +102,7 @@ func (g *generator) reenter() {
 		}
 	}
 	g.program = before.rewritten(func(v value) value {
-		if ok && v.Kind == funcKind && v.Text != byOrder && g.chance(60) {
+		if ok && v.Kind == funcKind && v.Text != byOrder && !v.isWritten() && g.chance(60) {
 			v.Keys = call
 		}
 		return v
@@ -113,16 +113,6 @@ var namesFile = text.Regexp(`(?i)^(.*path|.*file_?name|file|fn|src)s?$`)
 
 // withFiles calls e on the sample files, with text of the project's own in them.
 func (g *generator) withFiles(e *entry) program {
-	var names []string
-	for _, p := range e.Parameters {
-		names = append(names, p.Name)
-	}
-	if g.language == source.Go && e.function != nil {
-		names = nil
-		for _, p := range e.function.Parameters() {
-			names = append(names, p.Name)
-		}
-	}
 	g.begin(nil)
 	g.entry, g.cursor = e, g.Int()
 	content := g.freshText()
@@ -136,9 +126,9 @@ func (g *generator) withFiles(e *entry) program {
 		files++
 		return textValue(sampleFiles[(files-1)%len(sampleFiles)])
 	}
-	for i, p := range e.Parameters[:min(len(names), len(e.Parameters))] {
+	for _, p := range e.Parameters {
 		switch list := p.shape.listOption(); {
-		case !namesFile().MatchString(names[i]):
+		case !namesFile().MatchString(p.Name):
 		case list != nil && list.elem.takesText():
 			passed[p] = value{Kind: listKind, Type: list.Type, Items: []value{next(), next()}}
 		case p.shape.takesText() || g.language != source.Go && !p.Rest:

@@ -51,6 +51,8 @@ const (
 	throws  = "throw"
 	// later is withArgument behind a promise.
 	later = "async"
+	// asWritten is a function of the tests, whose code is its one item.
+	asWritten = "code"
 )
 
 // The types that a plain value can be recast to.
@@ -93,12 +95,17 @@ func (v value) isScalar() bool {
 
 func (v value) reenters() bool { return v.Kind == funcKind && len(v.Keys) > 0 }
 
+func (v value) isWritten() bool { return v.Kind == funcKind && v.Text == asWritten }
+
 func (v value) isContainer() bool {
 	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator"
 }
 
 // rewritten gives a copy in which change has been applied to every value, innermost first.
 func (v value) rewritten(change func(value) value) value {
+	if v.isWritten() && v.Keys == nil {
+		return change(v)
+	}
 	v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
 	for _, values := range [][]value{v.Keys, v.Items} {
 		for i := range values {
@@ -110,7 +117,7 @@ func (v value) rewritten(change func(value) value) value {
 
 func (v value) contains(is func(value) bool) bool {
 	inner := func(other value) bool { return other.contains(is) }
-	return is(v) || slices.ContainsFunc(v.Items, inner) || slices.ContainsFunc(v.Keys, inner)
+	return is(v) || len(v.Items) > 0 && !v.isWritten() && slices.ContainsFunc(v.Items, inner) || len(v.Keys) > 0 && slices.ContainsFunc(v.Keys, inner)
 }
 
 // tameLimit is the largest number that is unlikely to be a size or a count that takes too long.
@@ -276,7 +283,7 @@ func (p program) keeping(keeps func(i int) bool) (kept program) {
 		}
 	}
 	return kept.rewritten(func(v value) value {
-		if v.Kind == refKind {
+		if v.Kind == refKind && v.Step < len(p) { // A callback may refer to a step that was cut off.
 			v.Step = places[v.Step]
 		}
 		return v

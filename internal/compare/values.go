@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -198,6 +199,9 @@ func (g *generator) callback(s *shape, depth int) value {
 	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
 		return again
 	}
+	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(70) {
+		return written
+	}
 	v := g.freshCallback(s, depth)
 	v.Bound = g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
 	g.callbacks = append(g.callbacks, v)
@@ -219,6 +223,9 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
 		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
+		if g.leanings.toEmpty && g.chance(30) {
+			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
+		}
 		if v.Text == throws { // The code may catch one of these, meaning its own.
 			v.Items = []value{textValue(pick(g.dice, []string{"KeyError", "ValueError", "IndexError", "OSError"}))}
 		}
@@ -232,7 +239,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	isFixed := s != nil && s.closed || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
 	if isFixed || g.chance(10) || whole != nil && len(whole.options) > 1 && g.chance(12) {
 		if v.Kind == funcKind && g.language != source.Go {
-			return g.callback(&shape{}, depth)
+			return g.callback(cmp.Or(s, &shape{}), depth)
 		}
 		if other := g.fresh(whole, depth); other.Kind != unknownKind {
 			return other

@@ -121,7 +121,9 @@ func (w writer) value(v value) string {
 	} else if v.boxed && v.isScalar() {
 		return v.Type + "(" + w.scalar(v) + ")"
 	}
-	if v.reenters() {
+	if v.isWritten() {
+		return either(strings.HasPrefix(v.Items[0].Text, "def "), "<"+v.Items[0].Text+">", v.Items[0].Text)
+	} else if v.reenters() {
 		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
 		for _, arg := range v.Keys[2:] {
 			again.Args = append(again.Args, argument{Value: arg})

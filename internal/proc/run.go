@@ -34,6 +34,8 @@ type Command struct {
 	KeepStrays bool
 	// Childless promises that it starts no other program.
 	Childless bool
+	// Abrupt has it killed when ctx ends, with no time to clean up.
+	Abrupt bool
 }
 
 // ExitError reports a child that ended with a status other than 0.
@@ -85,6 +87,9 @@ func Run(ctx context.Context, c Command) error {
 		}
 		return exitStatus(err)
 	case <-ctx.Done():
+		if c.Abrupt {
+			cmd.Process.Kill()
+		}
 		tree.end()
 		cmd.Process.Kill()
 		<-exited

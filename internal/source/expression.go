@@ -77,6 +77,8 @@ func (s *sketcher) primary() *Sketch {
 			return &Sketch{Form: Pattern, Text: unquote(language, t.text), Names: []string{s.peek(-1).text}}
 		}
 		return &Sketch{Form: Pattern, Text: unquote(language, t.text)}
+	case language == JavaScript && t.text[0] == '`', language == Python && strings.ContainsAny(prefix, "fF"):
+		return &Sketch{Form: Template, Text: unquote(language, t.text)}
 	default:
 		return &Sketch{Form: either(language == Python && strings.ContainsAny(prefix, "bB"), Bytes, Text), Text: unquote(language, t.text)}
 	}
@@ -146,10 +148,12 @@ func (s *sketcher) function(fn *Function) *Sketch {
 		sketch.Names = append(sketch.Names, p.Name)
 	}
 	delete(s.starts, fn.Start)
+	sketch.Code = s.file.Content[fn.Start:fn.End]
 	s.upTo(s.skipTo(fn.Body), func() {
 		for ; s.at < s.end && s.file.Language == Python; s.at++ {
 			if s.peek(-1).kind == layout && s.take("@") {
 				sketch.Keys = append(sketch.Keys, s.operand())
+				sketch.Code = s.file.Content[min(max(s.peek(0).offset, fn.Start), fn.End):fn.End]
 			}
 		}
 	})

@@ -12,6 +12,8 @@ const (
 	// Other is code of which only the Items are known, such as the operands of the operator in Text.
 	Other Form = iota
 	Text
+	// Template is a text with variables in it.
+	Template
 	Bytes
 	Number
 	// Pattern is a regular expression of JavaScript.
@@ -44,6 +46,8 @@ type Sketch struct {
 	// Keys has nil for an item without one.
 	Keys, Items []*Sketch
 	Names       []string
+	// Code is a Func as it is written, less its decorators.
+	Code string
 }
 
 // Sketch outlines Go, Python or JavaScript. It passes over what it cannot read.

@@ -4,15 +4,17 @@
 const fs = require('fs')
 const Module = require('module')
 const path = require('path')
+const { Readable } = require('stream')
 const { pathToFileURL } = require('url')
-const { types } = require('util')
+const { promisify, types } = require('util')
+const { runInThisContext } = require('vm')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean}} Step
  * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
- * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: number[], entries?: object[]}} Reply
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, entries?: object[]}} Reply
  */
 
 const MOST_ITEMS = 100
@@ -56,6 +58,8 @@ process.stdout.write = process.stderr.write = write
 process.exit = (code) => {
   throw new Error(`process.exit(${code})`)
 }
+// Node's own would make reading the requests fail whenever none is waiting. Importing node:process is enough for that.
+Object.defineProperty(process, 'stdin', { value: Readable.from([]) })
 process.on('unhandledRejection', () => {})
 process.on('uncaughtException', () => {})
 
@@ -64,6 +68,76 @@ let elapsed = 0
 const now = () => 1_700_000_000_000 + elapsed
 globalThis.Date = new Proxy(Object.assign(Date, { now }), { construct: (date, args, target) => Reflect.construct(date, args.length > 0 ? args : [now()], target) })
 performance.now = () => 1000 + elapsed
+
+let isLoaded = false
+/** @type {Set<Timeout>} */
+const timers = new Set()
+
+/** A timer on that clock, which costs no waiting. */
+class Timeout {
+  #work
+  #delay
+  #repeats
+  #due = 0
+
+  /**
+   * @param {() => void} work
+   * @param {number} delay
+   * @param {boolean} repeats
+   */
+  constructor(work, delay, repeats) {
+    this.#work = work
+    this.#delay = delay >= 1 && delay < 2 ** 31 ? Number(delay) : 1
+    this.#repeats = repeats
+    this.refresh()
+  }
+
+  get due() {
+    return this.#due
+  }
+
+  refresh() {
+    this.#due = elapsed + this.#delay
+    timers.add(this)
+    return this
+  }
+
+  fire() {
+    timers.delete(this)
+    if (this.#repeats) this.refresh()
+    attempt(this.#work)
+  }
+
+  ref() {
+    return this
+  }
+
+  unref() {
+    return this
+  }
+}
+
+for (const kind of /** @type {const} */ (['Timeout', 'Interval'])) {
+  const [set, clear] = [globalThis[`set${kind}`], globalThis[`clear${kind}`]]
+  /** @type {(work: (...args: unknown[]) => void, delay: number, ...args: unknown[]) => unknown} */
+  const start = (work, delay, ...args) => (isLoaded ? new Timeout(() => work(...args), delay, kind === 'Interval') : set(work, delay, ...args))
+  /** @type {(delay: number, value: unknown) => Promise<unknown>} */
+  const promised = (delay, value) => new Promise((resolve) => start(resolve, delay, value))
+  Reflect.set(globalThis, `set${kind}`, Object.assign(start, { [promisify.custom]: promised }))
+  Reflect.set(globalThis, `clear${kind}`, (/** @type {any} */ timer) => void (timer instanceof Timeout ? timers.delete(timer) : clear(timer)))
+}
+
+const nextTimer = () => [...timers].reduce((first, timer) => (timer.due < first.due ? timer : first))
+
+/** @param {number} until */
+async function passTime(until) {
+  for (let fired = 0; fired < MOST_ITEMS && timers.size > 0 && nextTimer().due <= until; fired++) {
+    elapsed = Math.max(elapsed, nextTimer().due)
+    nextTimer().fire()
+    await new Promise((resolve) => setImmediate(resolve))
+  }
+  elapsed = Math.max(elapsed, until)
+}
 
 /** @type {Setup} */
 const setup = receive()
@@ -326,10 +400,25 @@ function subclassOf(Base) {
   return /** @type {any} */ (Sub)
 }
 
+/** @type {Map<string, Function>} */
+const written = new Map()
+
+/**
+ * Gives the function of a test's expression or method.
+ * @param {string} code
+ */
+function compiled(code) {
+  if (!written.has(code)) written.set(code, attempt(() => runInThisContext(`(${code})`)) ?? Object.values(runInThisContext(`({${code}})`))[0])
+  return /** @type {Function} */ (written.get(code))
+}
+
 /** One program under way. */
 class Run {
-  /** By step, its result and how that last looked. One that failed has none. @type {Map<number, {value: any, seen: string}>} */
+  /** By step, its result. One that failed has none. @type {Map<number, any>} */
   results = new Map()
+  /** The results, and the arguments by their numbers, with how each last looked. @type {{thing: object, step: number, argument: number, seen: string}[]} */
+  watched = []
+  quick = false
   /** @type {string[]} */
   callbacks = []
   /** Equal callbacks are one function, as when a caller adds a listener and removes it. @type {Map<string, Function>} */
@@ -360,11 +449,17 @@ class Run {
       record: () => Object.fromEntries(pairs),
       made: () => new (Reflect.get(globalThis, text))(...items),
       ref: () => {
-        const held = /** @type {{value: any}} */ (this.results.get(value.step ?? 0)).value
+        const held = this.resultOf(value)
         return types.isPromise(held) ? outcomes.get(held)?.value : held
       },
     }
     return makers[value.kind]()
+  }
+
+  /** @param {Value} ref */
+  resultOf({ step = 0 }) {
+    if (!this.results.has(step)) throw new Error('that step failed')
+    return this.results.get(step)
   }
 
   /**
@@ -404,6 +499,7 @@ class Run {
         const call = this.prepare({ op: 'call', on: reentry[0], name: reentry[1].text }, reentry.slice(2).map((v) => this.build(v)))
         this.callbacks.push(`[which got ${show(call())}]`)
       }
+      if (mode === 'code') return compiled(String(table[0]))(...args)
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
       return mode === 'same' ? args[0] : table[[...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
@@ -417,7 +513,7 @@ class Run {
   /** @type {(step: Step, args: any[]) => () => any} */
   prepare({ op, name = '', on, derived }, args) {
     if (op === 'let' || op === 'write') return () => args[0]
-    if (op === 'alter' || op === 'scramble') return () => this.alter(this.results.get(on?.step ?? 0)?.value, op === 'alter' ? 0 : 3)
+    if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'resume') return () => holder
     if (op === 'get') return () => holder[key]
@@ -433,60 +529,70 @@ class Run {
     const args = attempt(() => (step.args ?? []).map((arg) => this.build(arg.value)))
     const call = args && attempt(() => this.prepare(step, args))
     if (!args || !call) return { saw: '', skipped: true }
-    const before = args.map((arg) => show(arg))
+    if (step.op !== 'let') args.forEach((arg, i) => this.watch(arg, index, i + 1))
     /** @type {Reply} */
     const reply = { saw: '' }
     this.callbacks = []
     this.reentered = false
-    elapsed = 10 * index
     takeHits()
+    await passTime(elapsed + 10)
     try {
       const value = call()
       if (types.isPromise(value)) follow(value)
       if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
-      await this.settle(value, waits)
-      const seen = show(value)
+      this.results.set(index, value)
+      await this.settle(waits)
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
-      Object.assign(reply, { saw: reply.saw || seen, misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
-      this.results.set(index, { value, seen })
+      Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
+      this.watch(value, index, 0)
     } catch (error) {
       Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, failed: true, misuse: isLanguages(error) })
     }
     const { hits, tooLong } = takeHits()
-    if (tooLong) return { saw: '', skipped: true }
-    reply.hits = hits
-    reply.saw += this.effects(index, args, before)
-    ;[reply.entries, entries] = [entries, []]
+    if (tooLong) return { saw: '', skipped: true, misuse: true }
+    reply.hits = hits.join()
+    if (this.callbacks.length > 0) reply.saw += `, and called back with ${this.callbacks.join(' ')}`
+    if (entries.length > 0) [reply.entries, entries] = [entries, []]
     return reply
   }
 
   /**
    * Lets all that is ready run, so that the number of awaits is no behaviour.
-   * @type {(value: unknown, waits: boolean) => Promise<void>}
+   * @param {boolean} waits
    */
-  async settle(value, waits) {
-    const promises = [value, ...Array.from(this.results.values(), (held) => held.value)].filter(types.isPromise)
-    for (let turn = 0; waits && turn < 30 && promises.some((promise) => !outcomes.has(promise)); turn++) {
-      await new Promise((resolve) => (turn < 28 ? setImmediate(resolve) : setTimeout(resolve, 5)))
+  async settle(waits) {
+    const promises = [...this.results.values()].filter(types.isPromise)
+    const isPending = () => promises.some((promise) => !outcomes.has(promise))
+    if (promises.length > 0) await new Promise((resolve) => process.nextTick(resolve))
+    for (let turn = 0, sleeps = 0; waits && turn < 30 && isPending(); turn++) {
+      await new Promise((resolve) => setImmediate(resolve))
+      const active = isPending() ? process.getActiveResourcesInfo() : ['Immediate']
+      if (active.includes('Immediate')) continue
+      if (timers.size > 0) await passTime(nextTimer().due)
+      else if (active.some((name) => /Timeout|Req/.test(name)) && sleeps++ < 2) await new Promise((resolve) => setTimeout(resolve, 5))
+      else break
     }
-    if (promises.length > 0 && !waits) await new Promise((resolve) => process.nextTick(resolve))
+  }
+
+  /** @type {(thing: unknown, step: number, argument: number) => void} */
+  watch(thing, step, argument) {
+    if (typeof thing !== 'object' || !thing || (argument > 0 && this.watched.some((other) => other.thing === thing))) return
+    this.watched.push({ thing, step, argument, seen: this.quick ? '' : show(thing) })
   }
 
   /**
-   * Tells what else the step changed that a caller holds.
-   * @type {(index: number, args: unknown[], before: string[]) => string}
+   * Tells what has changed that a caller holds.
+   * @param {number} index
    */
-  effects(index, args, before) {
+  effects(index) {
     let told = ''
-    for (const [i, held] of this.results) {
-      const now = i === index ? held.seen : show(held.value)
-      if (now !== held.seen) told += `, and v${i + 1} is now ${now}`
-      held.seen = now
+    const shown = new Map()
+    for (const held of this.watched) {
+      if (!shown.has(held.thing)) shown.set(held.thing, show(held.thing))
+      const name = held.argument === 0 ? `v${held.step + 1}` : `argument ${held.argument}${held.step === index ? '' : ` of call ${held.step + 1}`}`
+      if (shown.get(held.thing) !== held.seen) told += `, and ${name} is now ${(held.seen = shown.get(held.thing))}`
     }
-    args.forEach((arg, i) => {
-      if (show(arg) !== before[i] && !told.includes(show(arg))) told += `, and argument ${i + 1} is now ${show(arg)}`
-    })
-    return told + (this.callbacks.length > 0 ? `, and called back with ${this.callbacks.join(' ')}` : '')
+    return told
   }
 }
 
@@ -535,18 +641,22 @@ async function main() {
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
   }
   answer({ entries, problems, process: process.pid })
+  isLoaded = true
   for (entries = []; ; ) {
-    /** @type {{steps: Step[], hurried?: boolean}} */
-    const { steps: program, hurried } = receive()
+    /** @type {{steps: Step[], hurried?: boolean, quick?: boolean}} */
+    const { steps: program, hurried, quick = false } = receive()
     mostPasses = hurried ? 30000 : 0
-    const run = new Run()
+    const run = Object.assign(new Run(), { quick })
+    elapsed = 0
     for (const [index, step] of program.entries()) {
       // A call is left running if the next is another of the same, as a caller of a pool would.
       const next = program[index + 1]
       const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)
+      if (!reply.misuse && (!quick || !next)) reply.saw += run.effects(index)
       answer(reply)
-      if (reply.skipped || reply.misuse) break
+      if (reply.misuse) break
     }
+    timers.clear()
     run.restore()
   }
 }

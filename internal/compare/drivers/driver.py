@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import builtins
 import collections
+import contextlib
 import enum
+import fcntl
 import functools
 import importlib
 import importlib.machinery
@@ -14,7 +16,9 @@ import io
 import itertools
 import json
 import os
+import re
 import sys
+import time
 import types
 import warnings
 import zlib
@@ -81,7 +85,8 @@ SCALARS: dict[str, Callable[[str], object]] = {
 }
 PLAIN = (type(None), bool, int, float, str, bytes, complex)
 
-requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
+# open() takes a number for a descriptor, and closes that. These are numbers that no call is likely to pass.
+requests, replies = os.fdopen(fcntl.fcntl(0, fcntl.F_DUPFD, 217), "rb"), fcntl.fcntl(1, fcntl.F_DUPFD, 218)
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 SETUP = json.loads(requests.readline())
 ROOT: str = SETUP["root"] + os.sep
@@ -94,8 +99,8 @@ most_passes = 0
 
 def answer(message: dict[str, object]) -> None:
     for stream in (sys.__stdout__, sys.__stderr__):
-        if stream and not stream.closed:
-            stream.flush()
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()  # type: ignore[union-attr]
     line = b"\x01\x02" + json.dumps(message).encode() + b"\n"
     while line:
         line = line[os.write(replies, line) :]
@@ -351,7 +356,10 @@ class Shower:
 
 
 def show(thing: object) -> str:
-    return Shower().show(thing)
+    try:
+        return Shower().show(thing)
+    except Exception:  # What is half made may not bear being looked at.
+        return "something"
 
 
 def show_error(error: BaseException) -> tuple[str, bool]:
@@ -375,11 +383,11 @@ RAISE = importlib.import_module("opcode").opmap["RAISE_VARARGS"]
 class Run:
     """One program under way."""
 
-    def __init__(self, describer: Describer) -> None:
-        self.describer = describer
-        # By step, its result and how that last looked. One that failed has none.
+    def __init__(self, describer: Describer, quick: bool) -> None:
+        self.describer, self.quick = describer, quick
+        # By step, its result. One that failed has none.
         self.results: dict[int, Any] = {}
-        self.seen: dict[int, str] = {}
+        self.watched: list[Watched] = []
         self.callbacks: list[str] = []
         self.functions: dict[str, object] = {}
         self.reentered = False
@@ -436,6 +444,8 @@ class Run:
                 self.reentered = True
                 on, name, *passed = map(self.build, reentry)
                 self.callbacks.append(f"[which got {show((getattr(on, name) if name else on)(*passed))}]")
+            if mode == "code":
+                return compiled(str(table[0]))(*args, **keywords)
             if mode == "throw":
                 raise getattr(builtins, str(table[0]))("from the callback")
             return (
@@ -452,9 +462,9 @@ class Run:
         op, name, keywords = step["op"], step.get("name", ""), [a.get("keyword") for a in step.get("args", ())]
         if op in ("let", "write"):
             return lambda: args[0]
-        if op in ("alter", "scramble"):
-            return lambda: self.alter(self.results.get(step["on"].get("step", 0)), 3 * (op == "scramble"))
         on = self.build(step["on"]) if "on" in step else None
+        if op in ("alter", "scramble"):
+            return lambda: self.alter(on, 3 * (op == "scramble"))
         if op == "resume":
             return lambda: on
         if op == "get":
@@ -467,44 +477,94 @@ class Run:
             function = subclass_of(function) if op == "new" else getattr(subclass_of(look_up(class_name)), method)
         return lambda: function(*[a for a, k in zip(args, keywords) if not k], **{k: a for a, k in zip(args, keywords) if k})
 
-    def take(self, index: int, step: dict[str, Any]) -> dict[str, object]:
+    def take(self, index: int, step: dict[str, Any]) -> dict[str, Any]:
         try:
             args = [self.build(a["value"]) for a in step.get("args", ())]
             call = self.prepare(step, args)
         except Exception:
-            return {"skipped": True}
-        before, self.callbacks, self.reentered = ["" if type(a) in PLAIN else show(a) for a in args], [], False
+            return {"saw": "", "skipped": True}
+        self.callbacks, self.reentered = [], False
+        for i, arg in enumerate(args * (step["op"] != "let")):
+            self.watch(arg, index, i + 1)
         reply: dict[str, Any] = {"saw": ""}
         hits.clear()
+        clock.tick()
         try:
             result = finished(call(), reply, 1 if step.get("pauses") else MOST_ITEMS // 2) if step["op"] != "let" else call()
-            self.results[index], self.seen[index] = result, show(result)
-            reply["saw"] = reply["saw"] or self.seen[index]
+            self.results[index] = result
+            reply["saw"] = reply["saw"] or show(result)
             reply["makes"] = [self.describer.type_of(result)]
+            self.watch(result, index, 0)
         except BaseException as error:
             text, reply["misuse"] = show_error(error)
             reply["saw"], reply["failed"] = reply["saw"] + text, True
             # Python itself refuses to go on through a container that has changed.
             reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
-        passed = [probe * 8 + min(count.bit_length(), 7) for probe, count in hits.items()]
         if most_passes and max(hits.values(), default=0) >= most_passes:
-            return {"skipped": True}
+            raise TooLong
+        reply["hits"] = ",".join([str(probe * 8 + (count.bit_length() if count < 64 else 7)) for probe, count in hits.items()])
         hits.clear()
-        reply["saw"] += self.effects(index, args, before)
-        return {**reply, "hits": passed, "entries": self.describer.take()}
+        if self.callbacks:
+            reply["saw"] += ", and called back with " + " ".join(self.callbacks)
+        if self.describer.entries:
+            reply["entries"] = self.describer.take()
+        return reply
 
-    def effects(self, index: int, args: list[Any], before: list[str]) -> str:
-        """Tells what else the step changed that a caller holds."""
+    def watch(self, thing: object, step: int, argument: int) -> None:
+        if type(thing) not in PLAIN and not (argument and any(thing is other.thing for other in self.watched)):
+            self.watched.append(Watched(thing, step, argument, "" if self.quick else show(thing)))
+
+    def effects(self, step: int) -> str:
+        """Tells what has changed that a caller holds."""
         told = ""
-        for i, result in self.results.items():
-            now = show(result) if i != index and type(result) not in PLAIN else self.seen[i]
-            if now != self.seen[i]:
-                told, self.seen[i] = told + f", and v{i + 1} is now {now}", now
-        for i, arg in enumerate(args):
-            now = before[i] if type(arg) in PLAIN else show(arg)
-            if now != before[i] and now not in told:
-                told += f", and argument {i + 1} is now {now}"
-        return told + (", and called back with " + " ".join(self.callbacks) if self.callbacks else "")
+        shown: dict[int, str] = {}
+        for watched in self.watched:
+            now = shown[id(watched.thing)] = shown.get(id(watched.thing)) or show(watched.thing)
+            if now != watched.seen:
+                told, watched.seen = told + f", and {watched.name(step)} is now {now}", now
+        return told
+
+
+class Watched:
+    """A result, or an argument by its number, and how it last looked."""
+
+    def __init__(self, thing: object, step: int, argument: int, seen: str) -> None:
+        self.thing, self.step, self.argument, self.seen = thing, step, argument, seen
+
+    def name(self, step: int) -> str:
+        if not self.argument:
+            return f"v{self.step + 1}"
+        return f"argument {self.argument}" + (f" of call {self.step + 1}" if step != self.step else "")
+
+
+class Clock:
+    """Moves a second with each step and not otherwise, so that what expires does so on both sides."""
+
+    def __init__(self) -> None:
+        self.elapsed, self.real = 0.0, time.monotonic
+
+    def install(self) -> None:
+        def now() -> float:
+            return 1_700_000_000 + self.elapsed
+
+        def monotonic() -> float:
+            return 1000 + self.elapsed
+
+        vars(time).update(time=now, monotonic=monotonic, sleep=self.tick)
+
+    def tick(self, seconds: float = 1) -> None:
+        self.elapsed += seconds
+
+
+clock = Clock()
+
+
+@functools.lru_cache(maxsize=None)
+def compiled(code: str) -> Any:
+    """Gives the function of a test's lambda or def."""
+    names: dict[str, Any] = {"re": re}
+    exec(f"function = {code}" if code.startswith("lambda") else code, names)
+    return list(names.values())[-1]
 
 
 def refill(container: Any, content: Any) -> None:
@@ -516,6 +576,7 @@ def finished(result: Any, reply: dict[str, Any], most_items: int) -> Any:
     """Awaits a coroutine, and takes the first items of an iterator."""
     if inspect.iscoroutine(result):
         asyncio = importlib.import_module("asyncio")
+        asyncio.BaseEventLoop.time = lambda _: clock.real()
         return asyncio.run(asyncio.wait_for(result, 0.2))
     if isinstance(result, abc.Iterator) and not is_ours(type(result)) and not isinstance(result, io.IOBase):
         reply["saw"] = "an iterator of "
@@ -531,6 +592,9 @@ def main() -> None:
     if not SETUP["plain"]:
         instrument_imports()
     warnings.showwarning = lambda message, category, *_, **__: print(f"{category.__name__}: {message}")
+    # What waits for a thread has taken the real clock by now.
+    importlib.import_module("queue")
+    clock.install()
     describer, problems = Describer(), {}
     for module in SETUP["modules"] or []:
         try:
@@ -541,16 +605,20 @@ def main() -> None:
     warnings.simplefilter("ignore", ResourceWarning)
     answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})
     for request in map(json.loads, requests):
-        run, most_passes = Run(describer), 10000 if request.get("hurried") else 0
+        run, most_passes, clock.elapsed = Run(describer, request.get("quick")), 10000 if request.get("hurried") else 0, 0
         for index, step in enumerate(request["steps"]):
             try:
                 reply = run.take(index, step)
+                if not reply.get("misuse") and (not run.quick or index == len(request["steps"]) - 1):
+                    reply["saw"] += run.effects(index)
             except TooLong:
-                reply = {"skipped": True}
+                reply = {"skipped": True, "misuse": True}
             answer(reply)
-            if reply.get("skipped") or reply.get("misuse"):
+            if reply.get("misuse"):
                 break
         run.restore()
+        os.dup2(replies, 1)
+        os.dup2(replies, 2)
 
 
 main()

@@ -25,9 +25,10 @@ type value struct {
 
 // run is one program under way.
 type run struct {
-	// results are those of each step, or nil for one that failed. seen is how they last looked.
+	// results are those of each step, or nil for one that failed.
 	results [][]reflect.Value
-	seen    [][]string
+	watched []*watched
+	quick   bool
 	mutex   sync.Mutex
 	// callbacks tells of the calls that the step in hand made to them.
 	callbacks []string
@@ -47,7 +48,7 @@ func (r *run) build(v value, t reflect.Type) reflect.Value {
 	case v.Kind == "ref":
 		out.Set(fitted(r.results[v.Step][v.Result], t))
 	case v.Kind == "name":
-		out.Set(fitted(lookUp(v.Text).Elem(), t))
+		out.Set(fitted(byName[v.Text].Elem(), t))
 	case t.Kind() == reflect.Pointer:
 		out.Set(r.build(v, t.Elem()).Addr())
 	case t.Kind() == reflect.Interface && knownTypes[v.Type] != nil:

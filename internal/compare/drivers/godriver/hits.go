@@ -4,6 +4,7 @@ package godriver
 
 import (
 	"math/bits"
+	"strconv"
 	"sync"
 )
 
@@ -51,12 +52,14 @@ func hurry(hurried bool) {
 	hits.hurried = hurried
 }
 
-func takeHits() (taken []int, tooLong bool) {
+func takeHits() (_ string, tooLong bool) {
+	var taken []byte
 	hits.Lock()
 	defer hits.Unlock()
 	for _, probe := range hits.touched {
-		taken, hits.counts[probe] = append(taken, probe*8+min(bits.Len32(hits.counts[probe]), 7)), 0
+		taken = append(strconv.AppendInt(taken, int64(probe*8+min(bits.Len32(hits.counts[probe]), 7)), 10), ',')
+		hits.counts[probe] = 0
 	}
 	tooLong, hits.touched, hits.tooLong = hits.tooLong, hits.touched[:0], false
-	return taken, tooLong
+	return string(taken), tooLong
 }

@@ -7,6 +7,7 @@ package godriver
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -27,8 +28,8 @@ var (
 	named []namedValue
 	setup struct {
 		// Paths has that of the module.
-		Paths, Hidden []string
-		Direct        bool
+		Paths, Hidden            []string
+		Direct, Plain, Described bool
 	}
 	hidden = map[string]bool{}
 )
@@ -56,13 +57,17 @@ func Type(name string, private bool, pointer any) {
 	named = append(named, namedValue{"type", name, private, false, reflect.ValueOf(pointer)})
 }
 
-func lookUp(name string) reflect.Value {
-	for _, n := range named {
-		if n.name == name {
-			return n.value
-		}
+// byName has the values of named.
+var byName = map[string]reflect.Value{}
+
+var errExited = errors.New("os.Exit is called")
+
+// Exit stands in for os.Exit in a search, since a new process costs as much as a hundred programs.
+func Exit(real func(int)) func(int) {
+	if setup.Plain {
+		return real
 	}
-	panic("no such name")
+	return func(int) { panic(errExited) }
 }
 
 type step struct {
@@ -78,7 +83,7 @@ type reply struct {
 	Misuse  bool   `json:"misuse,omitempty"`
 	Skipped bool   `json:"skipped,omitempty"`
 	Failed  bool   `json:"failed,omitempty"`
-	Hits    []int  `json:"hits,omitempty"`
+	Hits    string `json:"hits,omitempty"`
 }
 
 // The engine asks the kernel how long the first thread has run.
@@ -99,27 +104,37 @@ func Serve() {
 	for _, word := range setup.Hidden {
 		hidden[word] = true
 	}
-	answer(describe())
+	for _, n := range named {
+		byName[n.name] = n.value
+	}
+	if d := describe(); setup.Described {
+		answer(description{Process: d.Process})
+	} else {
+		answer(d)
+	}
 	environment := os.Environ()
 	for {
 		var request struct {
-			Steps   []step
-			Hurried bool
+			Steps          []step
+			Hurried, Quick bool
 		}
 		if requests.Decode(&request) != nil {
 			os.Exit(0)
 		}
-		r := &run{environment: environment}
+		r := &run{environment: environment, quick: request.Quick}
 		hurry(request.Hurried)
-		for _, s := range request.Steps {
-			takeHits()
+		for i, s := range request.Steps {
 			result := r.take(s)
-			if answer(result); result.Misuse || result.Skipped {
+			if !result.Misuse && (!r.quick || i == len(request.Steps)-1) {
+				result.Saw += r.effects()
+			}
+			result.Saw = shortened(result.Saw + r.calledBack())
+			if answer(result); result.Misuse {
 				break
 			}
 		}
 		r.restore()
-		if !slices.Equal(r.environment, environment) {
+		if !slices.Equal(os.Environ(), environment) {
 			setEnvironment(environment)
 		}
 	}
@@ -128,24 +143,26 @@ func Serve() {
 // take takes one step.
 func (r *run) take(s step) (result reply) {
 	var call func() []reflect.Value
-	var args []reflect.Value
-	var before []string
-	r.results, r.seen, r.callbacks = append(r.results, nil), append(r.seen, nil), nil
+	r.results = append(r.results, nil)
 	r.reentered.Store(false)
 	defer func() {
 		problem := recover()
-		if _, isRuntimes := problem.(runtime.Error); problem != nil {
-			result = reply{Saw: "panic: " + fmt.Sprint(problem), Skipped: before == nil, Misuse: isRuntimes || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
+		if _, isRuntimes := problem.(runtime.Error); call == nil {
+			result = reply{Skipped: true}
+		} else if problem != nil {
+			result = reply{Saw: "panic: " + fmt.Sprint(problem), Misuse: isRuntimes || problem == errExited || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
 		}
 		var tooLong bool
 		if result.Hits, tooLong = takeHits(); tooLong {
-			result = reply{Skipped: true}
-		} else if !result.Skipped && !result.Misuse {
-			result.Saw = shortened(result.Saw + r.effects(args, before))
+			result = reply{Skipped: true, Misuse: true}
 		}
 	}()
-	call, args = r.prepare(s)
-	before = append([]string{}, showAll(args)...)
+	call, args := r.prepare(s)
+	for i, arg := range args {
+		if s.Args[i].Value.Kind != "ref" {
+			r.watch(arg, -1-i)
+		}
+	}
 	takeHits()
 	var results []reflect.Value
 	for _, v := range call() {
@@ -160,42 +177,18 @@ func (r *run) take(s step) (result reply) {
 	}
 	last := results[len(results)-1]
 	if result.Failed = len(results) > 1 && last.Type() == errorType && !last.IsNil() || seen[0] == "nil"; !result.Failed {
-		r.results[len(r.results)-1], r.seen[len(r.seen)-1] = results, seen
+		r.results[len(r.results)-1] = results
+		for i, v := range results {
+			r.watch(v, i)
+		}
 	}
 	return result
-}
-
-// effects tells what else the step changed that a caller holds.
-func (r *run) effects(args []reflect.Value, before []string) (told string) {
-	var changed []string
-	for i, results := range r.results[:len(r.results)-1] {
-		for j, now := range showAll(results) {
-			if now != r.seen[i][j] {
-				told += fmt.Sprintf(", and v%d%s is now %s", i+1, strings.Repeat("b", j), now)
-				changed, r.seen[i][j] = append(changed, now), now
-			}
-		}
-	}
-	for i, now := range showAll(args) {
-		if now != before[i] && !strings.Contains(strings.Join(changed, "\n"), now) {
-			told += fmt.Sprintf(", and argument %d is now %s", i+1, now)
-		}
-	}
-	if now := os.Environ(); !slices.Equal(now, r.environment) {
-		told, r.environment = told+fmt.Sprintf(", and the environment now has %q", changedVariables(r.environment, now)), now
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if len(r.callbacks) > 0 {
-		told += ", and called back with " + strings.Join(r.callbacks, " ")
-	}
-	return told
 }
 
 // prepare builds a step's arguments, and panics if it cannot be taken.
 func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value) {
 	var on reflect.Value
-	if alters := s.Op == "alter" || s.Op == "scramble"; s.On != nil && (!alters || r.results[s.On.Step] != nil) {
+	if s.On != nil {
 		on = r.results[s.On.Step][s.On.Result]
 	}
 	switch s.Op {
@@ -206,7 +199,7 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		built := r.build(v, knownTypes[v.Type])
 		return func() []reflect.Value { return []reflect.Value{built} }, nil
 	case "get":
-		variable := lookUp(s.Name).Elem()
+		variable := byName[s.Name].Elem()
 		return func() []reflect.Value { return []reflect.Value{variable} }, nil
 	case "set":
 		f := reflect.Indirect(on).FieldByName(s.Name)
@@ -229,14 +222,30 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 	return func() []reflect.Value { return function.Call(args) }, args
 }
 
+type methodKey struct {
+	of   reflect.Type
+	name string
+}
+
+// methodIndexes spares each step the search by name, which costs more than most calls.
+var methodIndexes = map[methodKey]int{}
+
 func callee(on reflect.Value, name string) reflect.Value {
 	switch {
 	case !on.IsValid():
-		return lookUp(name)
+		return byName[name]
 	case name == "":
 		return on
 	case on.Kind() != reflect.Pointer && on.Kind() != reflect.Interface:
 		on = on.Addr()
 	}
-	return on.MethodByName(name)
+	key := methodKey{on.Type(), name}
+	if _, isKnown := methodIndexes[key]; !isKnown {
+		method, found := on.Type().MethodByName(name)
+		if !found {
+			panic("no such method")
+		}
+		methodIndexes[key] = method.Index
+	}
+	return on.Method(methodIndexes[key])
 }

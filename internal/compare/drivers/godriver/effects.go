@@ -1,0 +1,62 @@
+//go:build go1.21
+
+package godriver
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// watched is a result or an argument that a later call may change, and how it last looked.
+type watched struct {
+	value reflect.Value
+	seen  string
+	// place counts results from 0 up, and arguments from -1 down.
+	step, place int
+}
+
+func (r *run) watch(v reflect.Value, place int) {
+	if k := v.Kind(); k <= reflect.Complex128 || k == reflect.String || k == reflect.Func {
+		return
+	}
+	w := &watched{value: v, step: len(r.results) - 1, place: place}
+	if r.watched = append(r.watched, w); !r.quick {
+		w.seen = show(v)
+	}
+}
+
+func (w *watched) name(step int) string {
+	switch {
+	case w.place >= 0:
+		return fmt.Sprint("v", w.step+1, strings.Repeat("b", w.place))
+	case w.step == step:
+		return fmt.Sprint("argument ", -w.place)
+	}
+	return fmt.Sprint("argument ", -w.place, " of call ", w.step+1)
+}
+
+// effects tells what has changed that a caller holds.
+func (r *run) effects() (told string) {
+	for _, w := range r.watched {
+		if now := show(w.value); now != w.seen {
+			told, w.seen = told+", and "+w.name(len(r.results)-1)+" is now "+now, now
+		}
+	}
+	if now := os.Environ(); !slices.Equal(now, r.environment) {
+		told, r.environment = told+fmt.Sprintf(", and the environment now has %q", changedVariables(r.environment, now)), now
+	}
+	return told
+}
+
+// calledBack tells of the calls to callbacks since it was last asked.
+func (r *run) calledBack() (told string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if len(r.callbacks) > 0 {
+		told, r.callbacks = ", and called back with "+strings.Join(r.callbacks, " "), nil
+	}
+	return told
+}

@@ -1,0 +1,135 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file varies the order and the number of a program's steps.
+
+// prepare has a method called before step i, on an object that is there by then.
+func (g *generator) prepare(i int) {
+	g.insertAt(max(i, 1), func() {
+		if object := pick(g.dice, g.objects()); object.Kind == refKind {
+			g.use(object, g.typeOf(object))
+		}
+	})
+}
+
+// repeat takes step i twice, the second time perhaps a little otherwise.
+func (g *generator) repeat(i int) {
+	again := g.program[i]
+	if again.entry == nil || len(g.program) >= longestProgram {
+		return
+	}
+	at := i + 1 + g.IntN(len(g.program)-i)
+	if g.insertAt(at, func() { g.program = append(g.program, again) }); g.chance(50) {
+		g.varyArgument(at)
+	}
+}
+
+// splice takes a few steps of the donor, and has them use this program's objects where it has
+// some of their types. Tests try features one at a time, and slips hide where two meet.
+func (g *generator) splice(i int) {
+	if len(g.donor) == 0 || len(g.program) >= longestProgram {
+		return
+	}
+	from := g.IntN(len(g.donor))
+	g.insertAt(i+g.IntN(2), func() {
+		moved := map[int]value{}
+		for j := from; j < min(len(g.donor), from+1+g.IntN(4)); j++ {
+			fits := true
+			s := g.donor[j : j+1].rewritten(func(v value) value {
+				if v.Kind != refKind {
+					return v
+				}
+				here, found := g.counterpart(v, moved)
+				fits = fits && found
+				return here
+			})[0]
+			if fits && s.Op != writeOp {
+				g.program, moved[j] = append(g.program, s), value{Kind: refKind, Step: len(g.program)}
+			}
+		}
+	})
+}
+
+// counterpart gives what stands in this program for one of the donor's results.
+func (g *generator) counterpart(ref value, moved map[int]value) (_ value, found bool) {
+	if here, has := moved[ref.Step]; has {
+		here.Result = ref.Result
+		return here, true
+	}
+	if ref.Step >= len(g.donor) || ref.Result >= len(g.donor[ref.Step].makes) {
+		return ref, false
+	}
+	here := pick(g.dice, slices.DeleteFunc(g.objects(), func(object value) bool { return g.typeOf(object) != g.donor[ref.Step].makes[ref.Result] }))
+	if found = here.Kind == refKind; found && ref.Result == 0 {
+		moved[ref.Step] = here
+	}
+	return here, found
+}
+
+// rename changes a word wherever the program has it, so that a name and its uses still meet. Or it
+// makes two words one.
+func (g *generator) rename() {
+	var names []string
+	for _, v := range g.scalars {
+		if v.Kind == textKind && len(v.Text) < 200 {
+			names = append(names, identifier().FindAllString(v.Text, 8)...)
+		}
+	}
+	name := pick(g.dice, names)
+	other := either(g.chance(40), pick(g.dice, names), g.mutatedText(name, nil))
+	g.program = g.program.rewritten(func(v value) value {
+		if (v.Kind == textKind || v.Kind == bytesKind) && name != "" && len(other) < 100 && len(v.Text) < longestText && strings.Contains(v.Text, name) {
+			v.Text = identifier().ReplaceAllStringFunc(v.Text, func(word string) string { return either(word == name, other, word) })
+		}
+		return v
+	})
+}
+
+// cut gives a smaller program that may still do what p does.
+func (g *generator) cut(p program) program {
+	g.begin(p)
+	share := pick(g.dice, []int{15, 30, 60})
+	for i := len(p) - 2; i >= 0; i-- {
+		if g.chance(share) && !g.program.contains(refTo(i)) {
+			g.program = g.program.without(i)
+		}
+	}
+	for tries := 0; tries < 3 && (len(g.program) == len(p) && tries == 0 || g.chance(40)); tries++ {
+		s := g.program[weighted(g.dice, g.program, step.size)]
+		if len(s.Args) > 0 {
+			a := &s.Args[weighted(g.dice, s.Args, func(a argument) int { return a.Value.size() })]
+			a.Value = g.smaller(a.Value, a.parameter.shape.optionFor(a.Value))
+		}
+	}
+	return g.observed()
+}
+
+// smaller leaves a part of v out. s may be nil.
+func (g *generator) smaller(v value, s *shape) value {
+	span := func(length int) (from, to int) {
+		from = g.IntN(length)
+		return either(g.chance(30), 0, from), either(g.chance(30), length, from+1+g.IntN(length-from))
+	}
+	switch {
+	case s != nil && s.closed || v.Kind == funcKind:
+	case v.Kind == textKind || v.Kind == bytesKind:
+		parts := either(strings.Count(v.Text, "\n") > 2, strings.SplitAfter(v.Text, "\n"), words(v.Text))
+		from, to := span(len(parts))
+		v.Text = strings.Join(slices.Delete(parts, from, to), "")
+	case len(v.Items) == 0:
+	case v.Kind != madeKind && s.mayLoseItems() && (s != nil || v.Kind == mapKind) && g.chance(60):
+		from, to := span(len(v.Items))
+		if v.Items = slices.Concat(v.Items[:from], v.Items[to:]); v.Keys != nil {
+			v.Keys = slices.Concat(v.Keys[:from], v.Keys[to:])
+		}
+	default:
+		i := weighted(g.dice, v.Items, value.size)
+		v.Items = slices.Clone(v.Items)
+		v.Items[i] = g.smaller(v.Items[i], nil)
+	}
+	return v
+}
