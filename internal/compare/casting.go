@@ -261,6 +261,9 @@ func (p *player) castInGo(t thing, s *shape, depth int) value {
 
 // composite leaves out what it cannot make.
 func (p *player) composite(t thing, s *shape, depth int) value {
+	if s.Kind == anyKind {
+		s = cmp.Or(p.structFor(t, s), s)
+	}
 	v := value{Kind: s.Kind, Type: s.Type}
 	if s.Kind == anyKind {
 		v, s = value{Kind: either(t.code.Text == "map", mapKind, listKind)}, &shape{key: &shape{Kind: textKind}, elem: s}

@@ -2,6 +2,8 @@ package compare
 
 import (
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,6 +82,50 @@ func TestWhatCountsAsADifference(t *testing.T) {
 			t.Errorf("%s: %t", name, differs)
 		}
 	}
+}
+
+const sampleTest = `import pytest
+@pytest.mark.parametrize("x, y", [(1, "a"), (2.5, {"k": Bag([1])})])
+def test_bag(x, y):
+    bag = Bag(lambda item: item + 1)
+    for word in "a b".split():
+        bag.add(f"{word}-{x}")
+    other, n = bag.merge(Bag([x])), bag.size()
+`
+
+func sceneGenerator(language source.Language) *generator {
+	g := sampleGenerator(1)
+	g.language, g.catalogue.unit = language, &unit{}
+	g.catalogue.byName, g.catalogue.entries = g.catalogue.makers, slices.Concat(g.catalogue.makers["Bag"], g.catalogue.methods["Bag"])
+	return g
+}
+
+func TestASceneGivesTheCallsOfItsTest(t *testing.T) {
+	scenes := readScenes([]*source.File{source.Read("test_bag.py", sampleTest)}, &Scope{})
+	got := witness(source.Python, sceneGenerator(source.Python).enact(scenes[0])[0], "", "")
+	if !regexp.MustCompile("^`v1 = Bag\\(lambda item: item \\+ 1\\); v1.add\\(\"[ab]-(1|2.5)\"\\); v3 = Bag\\(\\[(1|2.5)\\]\\); (v4 = )?v1.merge\\(v3\\); v1.size\\(\\)").MatchString(got) {
+		t.Error(got)
+	}
+}
+
+func FuzzScenes(f *testing.F) {
+	for _, seed := range []string{sampleTest, "let b; beforeEach(() => { b = new Bag([1]) }); it('a', () => { b.add(`${b}`); b.x = [b][0] })",
+		"package p\nfunc TestA(t *testing.T) { for _, c := range []struct{ a int }{{1}} { b, _ := Bag(c.a); b.add(c) } }"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, code string) {
+		for _, path := range []string{"a_test.go", "test_a.py", "a.test.ts"} {
+			file := source.Read(path, code)
+			g := sceneGenerator(file.Language)
+			for _, s := range readScenes([]*source.File{file}, &Scope{}) {
+				for _, p := range g.enact(s) {
+					wantWellFormed(t, p)
+					g.donor = p
+					wantWellFormed(t, g.poked(g.cut(g.varied(p))))
+				}
+			}
+		}
+	})
 }
 
 func FuzzAnnotations(f *testing.F) {

@@ -42,8 +42,8 @@ func parseAll(files []*source.File) (parsed []*ast.File) {
 	return parsed
 }
 
-func (c *comparison) newRegistry(side int, m goModule, files []*source.File) (r registry) {
-	var body []string
+func (c *comparison) newRegistry(side int, m goModule, files []*source.File, structs []string) (r registry) {
+	body := append([]string{"var _ zztime.Time"}, structs...)
 	imported := map[string]bool{}
 	for _, file := range parseAll(files) {
 		r.name = file.Name.Name
@@ -56,7 +56,7 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File) (r 
 		}
 	}
 	// The constraint raises the version of the language, for an old module.
-	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir)}
+	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir), `import zztime "time"`}
 	for i, importPath := range slices.Sorted(maps.Keys(imported)) {
 		names := makers[importPath]
 		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {

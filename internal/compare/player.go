@@ -101,7 +101,7 @@ func (p *player) parametrize(decorator *source.Sketch, b *bindings) {
 	var targets []*source.Sketch
 	for _, names := range append([]*source.Sketch{decorator.Items[0]}, decorator.Items[0].Items...) {
 		for _, name := range identifier().FindAllString(names.Text, -1) {
-			targets = append(targets, &source.Sketch{Form: source.Name, Text: name})
+			targets, b.things[name] = append(targets, &source.Sketch{Form: source.Name, Text: name}), thing{}
 		}
 	}
 	p.run(&source.Sketch{Form: source.Iteration, Keys: targets, Of: decorator.Items[1]}, b)

@@ -24,6 +24,8 @@ type shape struct {
 	Opaque bool   `json:"opaque"`
 	// Boxes names the types that are worth passing in Go's `any`.
 	Boxes []string `json:"boxes"`
+	// Declared is the tests' name for one of those.
+	Declared string `json:"declared"`
 	// Orders says that a callback compares two values.
 	Orders  bool    `json:"orders"`
 	Samples []value `json:"samples"`
@@ -69,9 +71,9 @@ func (s *shape) isEmpty() bool { return s == nil || s.Kind == unionKind && len(s
 
 // optionFor gives the part of a shape that v belongs to, or nil.
 func (s *shape) optionFor(v value) *shape {
-	if s == nil || s.Kind == anyKind {
+	if s == nil || s.Kind == anyKind && v.Type == "" {
 		return nil
-	} else if s.Kind != unionKind {
+	} else if s.Kind != unionKind && s.Kind != anyKind {
 		return s
 	}
 	if v.Type == subclass || v.Type == bare || v.Type == inheriting {

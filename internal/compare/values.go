@@ -48,9 +48,7 @@ func (g *generator) built(s *shape, depth int) value {
 	v := value{Kind: s.Kind, Type: s.Type}
 	switch s.Kind {
 	case anyKind:
-		if len(s.options) > 0 && depth < deepest && g.chance(40) {
-			v = g.fresh(pick(g.dice, s.options), depth+1)
-			v.boxed = true
+		if v, found := g.boxed(s, depth); found {
 			return v
 		}
 		return g.anything(depth)

@@ -97,6 +97,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, path := range []string{"a.go", "a.py", "a.ts", "a.rs", "a.c", "a.sh"} {
 			file, other := Read(path, content), content[len(content)/2:]
+			file.Sketch()
 			for _, fn := range file.Functions {
 				file.Position(fn.Body)
 				file.Position(fn.End)

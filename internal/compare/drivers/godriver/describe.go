@@ -42,6 +42,7 @@ type shape struct {
 	Opaque   bool     `json:"opaque"`
 	Orders   bool     `json:"orders"`
 	Boxes    []string `json:"boxes"`
+	Declared string   `json:"declared"`
 	Samples  []value  `json:"samples"`
 	Elem     string   `json:"elem"`
 	Key      string   `json:"key"`
@@ -215,6 +216,12 @@ func (d *description) shape(t reflect.Type, depth int) string {
 			s.Boxes = append(s.Boxes, d.shape(reflect.TypeOf(sample), depth+1))
 		}
 		s.Boxes = append(s.Boxes, d.shape(errorType, depth+1))
+		for _, own := range structs {
+			for _, t := range []reflect.Type{own.value.Type(), reflect.PointerTo(own.value.Type())} {
+				box := d.shape(t, 0)
+				s.Boxes, d.Shapes[box].Declared = append(s.Boxes, box), own.name
+			}
+		}
 	case k == reflect.Interface:
 		s.Kind, s.Opaque, s.Nullable = "object", true, true
 	default:

@@ -57,6 +57,14 @@ func Type(name string, private bool, pointer any) {
 	named = append(named, namedValue{"type", name, private, false, reflect.ValueOf(pointer)})
 }
 
+// structs are those that a caller might declare.
+var structs []namedValue
+
+// Box registers one of them, by the tests' name for it or by none.
+func Box(name string, zero any) {
+	structs = append(structs, namedValue{name: name, value: reflect.ValueOf(zero)})
+}
+
 // byName has the values of named.
 var byName = map[string]reflect.Value{}
 

@@ -1,0 +1,80 @@
+package e2e
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"continuous-refactoring/internal/testenv"
+)
+
+// slip is an edit of a project's one file of code, with a part of the witness that it must get.
+type slip struct {
+	project  string
+	code     string
+	more     map[string]string
+	from, to string
+	says     string
+}
+
+const taggedCode = `package calc
+
+import ("reflect"; "strings")
+
+func Names(v any) (names []string) {
+	s := reflect.ValueOf(v)
+	for i := 0; s.Kind() == reflect.Struct && i < s.NumField(); i++ {
+		name, options, _ := strings.Cut(s.Type().Field(i).Tag.Get("calc"), ",")
+		if f := s.Field(i); options != "omitempty" || !(f.IsZero() || f.Kind() == reflect.Slice && f.Len() == 0) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+`
+
+const lockCode = `package calc
+
+type Lock struct{ dialled string }
+
+func (l *Lock) Dial(word string) { l.dialled += word + " " }
+
+func (l *Lock) Opens(with int) bool { return l.dialled == "ab cd ef gh " && with >= 0 }
+`
+
+var slips = map[string]slip{
+	"a tag of the tests on another type": {"go", taggedCode, map[string]string{"calc_test.go": "package calc\n\ntype row struct{ N int `calc:\"n,omitempty\"` }\n"},
+		" || f.Kind() == reflect.Slice && f.Len() == 0", "", `calc:\"n,omitempty\"`},
+	"an order of calls that only a test shows": {"go", lockCode, map[string]string{"calc_test.go": `package calc
+
+import "testing"
+
+func TestOpens(t *testing.T) {
+	l := &Lock{}
+	l.Dial("ab"); l.Dial("cd"); l.Dial("ef"); l.Dial("gh")
+	if !l.Opens(5) { t.Fail() }
+}
+`}, ">= 0", "> 0", ".Opens(0)` gave `true`"},
+	"a number taken for a descriptor": {"pytest", pythonCalc + "\ndef size(file: int) -> int:\n    try:\n        open(file % 10).close()\n    except OSError:\n        pass\n    return file\n", nil,
+		"return file", "return min(file, 9)", "size(10)"},
+	"what expires in Python": {"pytest", pythonCalc + "\nimport time\n\nclass Ticket:\n    def __init__(self):\n        self._made = time.monotonic()\n    def valid(self):\n        return time.monotonic() - self._made < 2\n", nil,
+		"< 2", "<= 2", ".valid()` gave `False`"},
+	"a timer, in a module that imports process": {"node", "", map[string]string{"calc.mjs": "import process from 'node:process'\nexport const later = (n = 1) => new Promise((resolve) => setTimeout(resolve, 60000, process.pid ? n : 0))\n"},
+		"? n :", "? n || 1 :", "later(0)"},
+}
+
+func TestEachRunnersKindsOfSlipAreCaught(t *testing.T) {
+	leaveToTheRunners(t)
+	each(t, slips, func(r *testenv.Repo, s slip) {
+		p := projects[s.project]
+		p.files = maps.Clone(p.files)
+		if maps.Copy(p.files, s.more); s.code != "" {
+			p.files[p.file] = s.code
+		}
+		readyToCompare(r, p)
+		for path, content := range p.files {
+			r.Write(path, strings.Replace(content, s.from, s.to, 1))
+		}
+		r.Run("check --compare refuse --validation-command '"+p.command+"'").Exits(1).Has("differs: ", s.says)
+	})
+}
