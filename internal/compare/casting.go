@@ -109,7 +109,7 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 				shown.guessed, shown.shape = false, union()
 				e.Parameters[slices.Index(e.Parameters, to)], to = &shown, &shown
 			}
-			p.pass(arg, to, keyword, passed)
+			p.pass(arg, to, keyword, passed, e.Owner == "" || p.typeOf(on.value) != "")
 		}
 		position += oneIf(keyword == "")
 	}
@@ -132,10 +132,11 @@ func (e *entry) parameterFor(position int, keyword string) *parameter {
 	return nil
 }
 
-func (p *player) pass(arg thing, to *parameter, keyword string, passed map[*parameter]value) {
+// pass learns a type from what a test spells out, if it is sure which entry the test means.
+func (p *player) pass(arg thing, to *parameter, keyword string, passed map[*parameter]value, isSure bool) {
 	whole := to.alone(keyword).shape
 	v := p.cast(arg, whole, 0)
-	if p.language != source.Go && !v.contains(isRef) && (whole.isEmpty() || whole.takes(v) && v.contains(value.isWritten) && p.chance(30)) {
+	if p.language != source.Go && !v.contains(isRef) && (whole.isEmpty() || isSure && !whole.takes(v) && v.Kind != undefinedKind && !to.guessed || whole.takes(v) && v.contains(value.isWritten) && p.chance(30)) {
 		whole.learn(v)
 	}
 	if v.Kind == unknownKind || p.language != source.Go && v.Kind != refKind && !whole.takes(v) {

@@ -71,7 +71,11 @@ func (c *catalogue) admit(e *entry) {
 	if c.entries = append(c.entries, e); e.Owner != "" {
 		c.methods[e.Owner] = append(c.methods[e.Owner], e)
 	} else {
-		c.byName[e.shortName()] = append(c.byName[e.shortName()], e)
+		name := e.shortName()
+		if e.function != nil && (name == "" || name == "default") {
+			name = nameOf(e.function)
+		}
+		c.byName[name] = append(c.byName[name], e)
 	}
 	for _, made := range slices.Concat(e.Results, e.Kinds) {
 		c.addMaker(made, e)

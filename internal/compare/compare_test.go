@@ -128,6 +128,21 @@ func FuzzScenes(f *testing.F) {
 	})
 }
 
+func TestNoiseIsPutDownToTheFieldThatItIsIn(t *testing.T) {
+	for old, want := range map[string]string{
+		"Job(name='a', token='#')":            "token",
+		"Job(ids={1: Tag(x=1), #: 2}, n=1)":   "ids",
+		"{Inner: {Made: #}, N: 1}":            "Made",
+		"Job(inner=Tag(x=[1, 2]), at=[0, #])": "at",
+		"[Job(n=1), #]":                       "",
+		"Job(n=1) '#'":                        "",
+	} {
+		if got := fieldAround(strings.Replace(old, "#", "12", 1), strings.Replace(old, "#", "13", 1)); got != want {
+			t.Errorf("%s: %q", old, got)
+		}
+	}
+}
+
 func FuzzAnnotations(f *testing.F) {
 	for _, seed := range []string{"Optional[list[str]]", "{ a: string; b?: number[] } | 'x'", "(a: T) => void", "dict[", "'"} {
 		f.Add(seed)

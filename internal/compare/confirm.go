@@ -23,16 +23,23 @@ func (s *search) investigate(p program) {
 	p = p[:agreed+1]
 	last, saw := p[agreed].entry, old[agreed].Saw
 	for range quickRepeats {
+		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
-			if last != nil {
+			if len(again) == len(p) && s.overlook(saw, again[len(p)-1].Saw) {
+				return
+			} else if last != nil {
 				last.noisy += 3
 			}
+			return
+		} else if time.Since(started) > stepLimit/2 { // The new code may only be a little slower.
 			return
 		}
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
 	s.close()
-	if _, _, differs := s.runOnBoth(p); !differs {
+	if _, old, differs := s.runOnBoth(p); len(old) == len(p) && old[agreed].Saw != saw && s.overlook(saw, old[agreed].Saw) {
+		return
+	} else if !differs {
 		last.distrust()
 		return
 	}

@@ -72,9 +72,8 @@ type moduleFunction struct {
 // request is a program for a driver.
 type request struct {
 	Steps program `json:"steps"`
-	// Hurried has a step skipped once it has passed one probe very often. That costs far less than a stall.
-	Hurried bool `json:"hurried,omitempty"`
-	// Quick has what the caller holds looked at only once, after the last step.
+	// Quick has what the caller holds looked at only once, after the last step. It also has a step given up
+	// once it has passed one probe very often, which costs far less than a stall.
 	Quick bool `json:"quick,omitempty"`
 }
 
@@ -104,6 +103,8 @@ type reply struct {
 	// died says that the process ended or stalled instead.
 	died bool
 }
+
+func (r reply) isGivenUp() bool { return r.Skipped && r.Misuse }
 
 // numbers come as one text with commas, since a list costs encoding/json several times as much.
 type numbers []int
@@ -220,7 +221,7 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 
 const stalled = "does not end"
 
-var accident = text.Regexp(`0x[0-9a-f]{6,}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
+var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 
 // signsOfAccident spare most replies that pattern, which would take half of the search's time.
 var signsOfAccident = []string{"0x", ".go:", ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,12 @@ func (g *generator) pokedValue(v value, whole *shape, depth int) value {
 	case s != nil && s.closed || g.chance(10):
 	case v.Kind == textKind || v.Kind == bytesKind:
 		v.Text = g.pokedText(v.Text)
+		return v
+	case v.Kind == mapKind && len(v.Keys) > 0 && (s == nil || !s.key.isEmpty()) && g.chance(either(depth == 0 && g.parameter != nil && holdsOptions().MatchString(g.parameter.Name), 0, 25)):
+		i := g.IntN(len(v.Keys))
+		if v.Keys = slices.Clone(v.Keys); v.Keys[i].Kind == textKind && (s == nil || !cmp.Or(s.key.optionFor(v.Keys[i]), s).closed) {
+			v.Keys[i].Text = g.pokedText(v.Keys[i].Text)
+		}
 		return v
 	case len(v.Items) > 0 && v.Kind != funcKind && g.chance(75):
 		i := g.IntN(len(v.Items))
@@ -85,7 +92,7 @@ func (g *generator) pokedText(s string) string {
 	case n < 50 && len(g.leanings.tokens) > 0:
 		token = pick(g.dice, pick(g.dice, g.leanings.tokens))
 	case n < 65 && len(g.literals.edited) > 0:
-		token = pick(g.dice, g.literals.edited).Text
+		token = g.tokenOf(pick(g.dice, g.literals.edited))
 	case n < 80:
 		token = pick(g.dice, familyOf([]rune(all[i] + " ")[0]))
 	}

@@ -73,6 +73,8 @@ func mixedTag(d dice, tags []string) string {
 	tag, other := pick(d, tags), pick(d, tags)
 	key, _, _ := strings.Cut(other, ":")
 	switch _, options, has := strings.Cut(other, ","); {
+	case d.chance(25) && digitRun().MatchString(tag):
+		return digitRun().ReplaceAllString(tag, pick(d, []string{"0", "300", "70000"}))
 	case d.chance(55):
 	case !strings.Contains(tag, key+":"):
 		return tag + " " + other

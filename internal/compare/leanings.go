@@ -36,7 +36,7 @@ var (
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
 	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0`)
-	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
+	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "𐐀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
 	keywords = strings.Fields(`true false null undefined None a.txt d __proto__ constructor toString hasOwnProperty length 0`)
@@ -71,6 +71,11 @@ func (u *unit) leanings() (l leanings) {
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)
 	l.toPrototypes = u.language == source.JavaScript && asksForOwnKeys().MatchString(u.edits.code)
 	return l
+}
+
+// names reports whether the edited lines have each word of a name, such as last-modified.
+func (l leanings) names(name string) bool {
+	return len(name) > 2 && !slices.ContainsFunc(identifier().FindAllString(name, -1), func(word string) bool { return !l.words[word] })
 }
 
 // familyOf gives the tokens that could stand in for a character.

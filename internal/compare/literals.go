@@ -16,9 +16,9 @@ type literals struct {
 	// their files, and all has the tests' too.
 	edited, near, code, all []source.Literal
 	// separators are the short texts of the code that may stand between items.
-	separators []string
-	patterns   []*syntax.Regexp
-	tests      []*source.File
+	separators, editedSeparators []string
+	patterns                     []*syntax.Regexp
+	tests                        []*source.File
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
@@ -50,6 +50,9 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 			l.separators = append(l.separators, plain)
 		}
 	}
+	l.editedSeparators = slices.DeleteFunc(slices.Clone(l.separators), func(separator string) bool {
+		return !slices.ContainsFunc(l.edited, func(literal source.Literal) bool { return literal.Text == separator })
+	})
 	l.near = withPieces(l.near)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {

@@ -17,6 +17,8 @@ type Scope struct {
 	// files are the edited ones and their callers, in the new tree. support defines
 	// types that they take.
 	files, support []*source.File
+	// doors are the paths of those among them that the package's users import.
+	doors []string
 	// distance is how many calls a name is away from the change.
 	distance map[string]int
 	// oneSided are the words that only the old code has, or only the new.
@@ -33,7 +35,7 @@ func canCall(f *source.File) bool {
 var notCallable = text.Regexp(`\.pyi$|[.-]d\.[cm]?ts$|(^|/)(setup|__main__|noxfile|conf)\.py$|\.config\.[cm]?[jt]s$`)
 
 // NewScope gives nil if the change has no code that can be called.
-func NewScope(change source.Change, project source.Project) *Scope {
+func NewScope(change source.Change, project Project) *Scope {
 	s := &Scope{change: change, distance: map[string]int{}, oneSided: map[string]bool{}}
 	s.files = slices.DeleteFunc(slices.Clone(change.New), func(f *source.File) bool { return !canCall(f) })
 	if len(s.files) == 0 && !slices.ContainsFunc(change.Old, canCall) {
@@ -51,6 +53,8 @@ func NewScope(change source.Change, project source.Project) *Scope {
 	}
 	s.spread()
 	s.addCallers(project)
+	s.addDoors(project)
+	s.spread()
 	s.addSupport(project)
 	s.findOneSidedWords()
 	return s

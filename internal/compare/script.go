@@ -18,6 +18,9 @@ import (
 //go:embed drivers/driver.cjs
 var scriptDriver []byte
 
+//go:embed drivers/hooks.cjs
+var scriptHooks []byte
+
 func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 	// The one on PATH may be a version manager's shim.
 	node, err := c.tool(ctx, c.scratch.Path, cmp.Or(c.Tests.Node, c.Env.Find("node"), "node"), "-p", "process.execPath")
@@ -25,7 +28,7 @@ func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 		return nil, errors.New("no Node was found")
 	}
 	script := c.scratch.Join("driver.cjs")
-	if err := os.WriteFile(script, scriptDriver, 0o600); err != nil {
+	if err := cmp.Or(os.WriteFile(script, scriptDriver, 0o600), os.WriteFile(c.scratch.Join("hooks.cjs"), scriptHooks, 0o600)); err != nil {
 		return nil, err
 	}
 	u, err := c.scriptUnit(node, script, false)
@@ -48,7 +51,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
 		l.setup.Paths = []string{filepath.Join(l.setup.Root, c.Subdir)}
-		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, script, l.setup.Root})
+		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, script, c.scratch.Join("hooks.cjs"), l.setup.Root})
 		u.launches[side] = l
 	})
 	if err := errors.Join(errs[:]...); err != nil {

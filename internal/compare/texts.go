@@ -51,9 +51,9 @@ func (g *generator) hear(saw string) {
 func (g *generator) token() string {
 	switch n := g.IntN(100); {
 	case n < 15 && len(g.literals.edited) > 0:
-		return pick(g.dice, g.literals.edited).Text
+		return g.tokenOf(pick(g.dice, g.literals.edited))
 	case n < 35 && len(g.literals.near) > 0:
-		return pick(g.dice, g.literals.near).Text
+		return g.tokenOf(pick(g.dice, g.literals.near))
 	case n < 60 && len(g.leanings.tokens) > 0:
 		return pick(g.dice, pick(g.dice, g.leanings.tokens))
 	case n < 63:
@@ -66,6 +66,20 @@ func (g *generator) token() string {
 		return string(rune(' ' + g.IntN(95)))
 	}
 	return pick(g.dice, pick(g.dice, families).tokens)
+}
+
+// tokenOf may take a literal for the end of a range of characters, and give one around it.
+func (g *generator) tokenOf(l source.Literal) string {
+	code := int64(-1)
+	if r := []rune(l.Text); l.IsNumber && (strings.HasPrefix(l.Text, "0x") || g.chance(30)) {
+		code = parseInteger(l.Text).Int64()
+	} else if len(r) == 1 && isWordRune(r[0]) && g.chance(50) {
+		code = int64(r[0])
+	}
+	if code < 8 || code > unicode.MaxRune {
+		return l.Text
+	}
+	return string(rune(code + g.Int64N(3) - 1))
 }
 
 // composed puts a text together from those that the program has used, as "--" and a name make a flag.

@@ -29,8 +29,8 @@ const (
 	// funcKind is a callback. Its Text says how it answers, and Items with what. If it has
 	// Keys, it first calls a method: they are the object, the name and the arguments.
 	funcKind kind = "func"
-	// objectKind stands for an object of a type until a step has made one, and
-	// refKind is then that step's result.
+	// objectKind stands for an object of a type, or else of the base class in its Text, until a
+	// step has made one. refKind is then that step's result.
 	objectKind kind = "object"
 	refKind    kind = "ref"
 	// unknownKind is something that a test passed, and that cannot be made again.
@@ -120,6 +120,15 @@ func (v value) contains(is func(value) bool) bool {
 	return is(v) || len(v.Items) > 0 && !v.isWritten() && slices.ContainsFunc(v.Items, inner) || len(v.Keys) > 0 && slices.ContainsFunc(v.Keys, inner)
 }
 
+// withFewObjects shortens a list of them. Objects that hold many others, some twice over, can take
+// very long to go through.
+func (v value) withFewObjects(depth int) value {
+	if most := max(8>>depth, 1); v.Kind == listKind && len(v.Items) > most && v.Items[0].Kind == objectKind {
+		v.Items = v.Items[:most]
+	}
+	return v
+}
+
 // tameLimit is the largest number that is unlikely to be a size or a count that takes too long.
 const tameLimit = 5000
 
@@ -157,6 +166,8 @@ const (
 	newOp  operation = "new"
 	getOp  operation = "get"
 	setOp  operation = "set"
+	// itemOp takes an object out of a list. Its name is the index.
+	itemOp operation = "item"
 	// typeOp is no step. Its entry only shows that the name is there.
 	typeOp operation = "type"
 	// letOp gives a value a name, and alterOp changes a container that has one.
@@ -186,6 +197,8 @@ type step struct {
 	makes []string
 	// isQuestion marks a call that was added only to look at an object.
 	isQuestion bool
+	// isTests marks the first step of a program that is as a test has it.
+	isTests bool
 	// scene is the test that a program's first step comes from, or nil.
 	scene *scene
 }
@@ -209,6 +222,13 @@ func (p program) clone() program {
 	return p
 }
 
+func (p program) asTested() program {
+	if len(p) > 0 {
+		p[0].isTests = true
+	}
+	return p
+}
+
 // rewritten gives a copy in which change has been applied to every value.
 func (p program) rewritten(change func(value) value) program {
 	p = p.clone()
@@ -222,6 +242,13 @@ func (p program) rewritten(change func(value) value) program {
 		}
 	}
 	return p
+}
+
+func (p program) size() (size int) {
+	for _, s := range p {
+		size += s.size()
+	}
+	return size
 }
 
 func (s step) size() int {

@@ -165,12 +165,18 @@ func emptied(v value) value {
 	return v
 }
 
+// zonePlaces counts the arguments of Python's times, of which the last is the zone.
+var zonePlaces = map[string]int{"datetime:datetime": 8, "datetime:time": 5}
+
 // recast gives the same content in another type that fits, or v.
 func (g *generator) recast(v value, whole *shape) value {
 	if g.language == source.Go || whole == nil {
 		return v
 	}
 	switch other := pick(g.dice, whole.options); {
+	case v.Kind == madeKind && len(v.Items) == zonePlaces[v.Text] && len(v.Items) > 0 && len(v.Keys) == 0:
+		offset := value{Kind: madeKind, Text: "datetime:timedelta", Items: []value{{Kind: intKind, Text: "0"}, {Kind: intKind, Text: pick(g.dice, []string{"0", "3600", "-12600"})}}}
+		v.Items = append(slices.Clone(v.Items[:len(v.Items)-1]), value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
 	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
 		v.Type = other.Type
 	case v.Type != "":
@@ -247,7 +253,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	}
 	if (g.chance(6) || g.leanings.toEmpty && g.chance(8)) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
 		return emptied(v)
-	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind) && g.chance(12) {
+	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) {
 		return other
 	}
 	switch v.Kind {
@@ -272,7 +278,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 
 // editedField gives one that the edited lines name, or nil.
 func (g *generator) editedField(s *shape) *field {
-	return pick(g.dice, slices.DeleteFunc(slices.Clone(s.Fields), func(f *field) bool { return len(f.Name) < 3 || !g.leanings.words[f.Name] }))
+	return pick(g.dice, slices.DeleteFunc(slices.Clone(s.Fields), func(f *field) bool { return !g.leanings.names(f.Name) }))
 }
 
 func (g *generator) mutatedContainer(v value, s *shape, depth int) value {

@@ -86,6 +86,8 @@ func (w writer) step(s step) string {
 		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
 		return args[0]
+	case itemOp:
+		return fmt.Sprintf(either(w.language == source.JavaScript, "%s.at(%s)", "%s[%s]"), w.value(*s.On), s.Name)
 	case getOp:
 		return callee
 	case setOp:

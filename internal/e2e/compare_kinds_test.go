@@ -55,6 +55,18 @@ func TestOpens(t *testing.T) {
 	if !l.Opens(5) { t.Fail() }
 }
 `}, ">= 0", "> 0", ".Opens(0)` gave `true`"},
+	"an object with a field that is random": {"pytest", pythonCalc + "\nimport uuid\n\nclass Job:\n    def __init__(self):\n        self.key, self.steps = uuid.uuid4(), 0\n    def step(self):\n        self.steps += 1\n", nil,
+		"steps += 1", "steps = 1", "Job(steps=2)"},
+	"an object out of a list, behind the package's door": {"pytest", "", map[string]string{
+		"shop/__init__.py": "from shop import lines\n\ndef read(text):\n    return [lines.KINDS[0](word, KEY) for word in text.split()]\n\nKEY = lines.KEY\n",
+		"shop/lines.py":    "KEY = object()\n\nclass Line:\n    def __init__(self, word, key):\n        assert key is KEY\n        self._word = word\n    def label(self):\n        return self._word.lower()\n\nKINDS = [Line]\n",
+		"test_shop.py":     "import shop\n\ndef test_read():\n    assert shop.read('a b')[0].label() == 'a'\n"},
+		".lower()", "", "; v2.label()`"},
+	"a module that was written for a bundler": {"node", "", map[string]string{"src/half.js": "export const half = (n) => n / 2\n",
+		"src/index.js": "import { half } from './half'\nexport function share(n = 2) {\n  if (__DEV__) console.log(n)\n  return half(n)\n}\n"},
+		"n / 2", "n >> 1", "gave `"},
+	"code that calls log.Fatal": {"go", "package calc\n\nimport \"log\"\n\nfunc Must(n uint8) uint8 {\n\tif n != 77 { log.Fatal(n) }\n\treturn n + 0\n}\n", map[string]string{"calc_test.go": "package calc\n"},
+		"n + 0", "n + 1", "`Must(77)` gave `77`"},
 	"a number taken for a descriptor": {"pytest", pythonCalc + "\ndef size(file: int) -> int:\n    try:\n        open(file % 10).close()\n    except OSError:\n        pass\n    return file\n", nil,
 		"return file", "return min(file, 9)", "size(10)"},
 	"what expires in Python": {"pytest", pythonCalc + "\nimport time\n\nclass Ticket:\n    def __init__(self):\n        self._made = time.monotonic()\n    def valid(self):\n        return time.monotonic() - self._made < 2\n", nil,

@@ -63,3 +63,13 @@ func (s *codeSearch) Containing(word string) []*source.File {
 	}
 	return s.found[word]
 }
+
+func (s *codeSearch) At(path string) *source.File {
+	if _, known := s.files[path]; !known {
+		s.files[path] = nil
+		if content, has := s.project.read(s.project.after + ":" + path); has && !s.isMaterial(path) {
+			s.files[path] = source.Read(path, content)
+		}
+	}
+	return s.files[path]
+}

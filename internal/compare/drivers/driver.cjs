@@ -8,6 +8,7 @@ const { Readable } = require('stream')
 const { pathToFileURL } = require('url')
 const { promisify, types } = require('util')
 const { runInThisContext } = require('vm')
+const hooks = require('./hooks.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
@@ -174,8 +175,6 @@ Object.assign(globalThis, {
 
 // Loading
 
-const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts', '.js', '.jsx']
-
 /** Gives a way from TypeScript to CommonJS, if the project has one. */
 function findTranspiler() {
   const projects = Module.createRequire(path.join(setup.paths[0], 'x.js'))
@@ -192,18 +191,12 @@ function findTranspiler() {
 }
 
 /**
- * Gives the names that a bundler would try for an import.
- * @param {string} request
- */
-const spellings = (request) => [request, request.replace(/\.([cm]?)js$/, '.$1ts'), ...EXTENSIONS.flatMap((e) => [request + e, `${request}/index${e}`])]
-
-/**
  * @template T
  * @param {string} request
  * @param {(spelling: string) => T} resolve
  * @returns {T}
  */
-const resolveAny = (request, resolve) => resolve((request.startsWith('.') && spellings(request).find((s) => attempt(() => resolve(s)))) || request)
+const resolveAny = (request, resolve) => resolve((request.startsWith('.') && hooks.spellings(request).find((s) => attempt(() => resolve(s)))) || request)
 
 /** @type {boolean | undefined} */
 let transpiles
@@ -214,7 +207,7 @@ function startTranspiling() {
   const loader = /** @type {any} */ (Module)
   const [resolve, loadScript] = [loader._resolveFilename, loader._extensions['.js']]
   loader._resolveFilename = (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) => resolveAny(request, (s) => resolve.call(Module, s, ...rest))
-  for (const extension of transpile ? EXTENSIONS : []) {
+  for (const extension of transpile ? hooks.EXTENSIONS : []) {
     loader._extensions[extension] = (/** @type {any} */ module, /** @type {string} */ file) => {
       if (!file.startsWith(setup.root) || /\.cjs$/.test(file)) return loadScript(module, file)
       const code = transpile?.(fs.readFileSync(file, 'utf8').replaceAll('import.meta.url', stringify(pathToFileURL(file).href)), file)
@@ -317,12 +310,28 @@ function describeMembers(owner, object) {
  */
 function typeOf(thing) {
   if (thing === null || (typeof thing !== 'object' && typeof thing !== 'function')) return ''
+  if (Array.isArray(thing)) return listTypeOf(thing[0])
   const methods = Object.keys(thing).filter((key) => typeof Object.getOwnPropertyDescriptor(thing, key)?.value === 'function')
   let name = typeof thing === 'function' ? `{function ${thing.name}}` : isPlain(thing) ? `{${methods.sort()}}` : String((bases.get(thing.constructor) ?? thing.constructor)?.name)
   if (name === '{}' || name in globalThis) name = ''
   if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
   if (name) describeMembers(name, thing)
   return name
+}
+
+/**
+ * Names the type of a list, if more can be done with its items.
+ * @param {unknown} item
+ * @returns {string}
+ */
+function listTypeOf(item) {
+  const inner = Array.isArray(item) ? '' : typeOf(item)
+  const owner = inner && `[${inner}]`
+  if (owner && !described.has(owner)) {
+    described.add(owner)
+    for (const name of ['0', '1', '-1']) entries.push({ op: 'item', name, owner, results: [inner], borrowed: true })
+  }
+  return owner
 }
 
 // Showing
@@ -360,7 +369,9 @@ function show(thing, depth = 0, budget = { left: 1000 }) {
     return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget)}`
   })
   const fields = `{${shown.join(', ')}}`
-  return thing instanceof Error ? `${name}(${quote(String(thing.message))})${shown.length > 0 ? fields : ''}` : name + fields
+  if (thing instanceof Error) return `${name}(${quote(String(thing.message))})${shown.length > 0 ? fields : ''}`
+  const hasWords = depth === 0 && !isPlain(thing) && thing.toString !== Object.prototype.toString
+  return name + fields + (hasWords ? ` ${quote(attempt(() => String(thing)) ?? '')}` : '')
 }
 
 /**
@@ -516,6 +527,7 @@ class Run {
     if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'resume') return () => holder
+    if (op === 'item') return () => holder.at(Number(name))
     if (op === 'get') return () => holder[key]
     if (op === 'set') return () => void (holder[key] = args[0])
     const fn = on && !name ? holder : holder[name === '[Symbol.iterator]' ? Symbol.iterator : key]
@@ -621,9 +633,13 @@ async function iterate(value, reply, most) {
 }
 
 async function main() {
-  Reflect.get(Module, 'registerHooks')?.({
-    resolve: (/** @type {string} */ request, /** @type {object} */ context, /** @type {Function} */ next) => resolveAny(request, (s) => next(s, context)),
-  })
+  const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
+  // A bundler or the tests' set-up would define these.
+  for (const [name] of sources.join().matchAll(/\b(DEBUG|__[A-Z_]+__)\b/g)) Reflect.set(globalThis, name, false)
+  const registerHooks = Reflect.get(Module, 'registerHooks')
+  if (registerHooks) registerHooks({ resolve: hooks.resolve, load: hooks.load })
+  // An older Node needs a thread for them, which is worth its time only for modules.
+  else if (sources.some(hooks.isModule)) Module.register?.(pathToFileURL(require.resolve('./hooks.cjs')))
   // Loaders differ on class fields and names, so both sides choose theirs before any file can fail.
   if (setup.modules?.some((module) => /\.[cm]?tsx?$/.test(module.path) && !module.support)) transpiles = startTranspiling()
   /** @type {Record<string, string>} */
@@ -643,9 +659,9 @@ async function main() {
   answer({ entries, problems, process: process.pid })
   isLoaded = true
   for (entries = []; ; ) {
-    /** @type {{steps: Step[], hurried?: boolean, quick?: boolean}} */
-    const { steps: program, hurried, quick = false } = receive()
-    mostPasses = hurried ? 30000 : 0
+    /** @type {{steps: Step[], quick?: boolean}} */
+    const { steps: program, quick = false } = receive()
+    mostPasses = quick ? 30000 : 0
     const run = Object.assign(new Run(), { quick })
     elapsed = 0
     for (const [index, step] of program.entries()) {

@@ -182,6 +182,11 @@ def subclass_of(cls: type) -> type:
     return type(cls)("Sub", (cls,), {"__module__": cls.__module__, "_stands_for": cls})
 
 
+@functools.lru_cache(maxsize=None)
+def slots_of(cls: type) -> list[str]:
+    return [name for base in cls.__mro__ for name, member in vars(base).items() if inspect.ismemberdescriptor(member)]
+
+
 def defines_text(kind: type) -> bool:
     return any("__str__" in vars(base) for base in kind.__mro__[:-1])
 
@@ -269,6 +274,8 @@ class Describer:
         parameters, signature = [], ""
         has_rest = any(p.kind == p.VAR_POSITIONAL for p in written)
         for p in written:
+            if p.name[0] == "_" and p.default is not p.empty and not has_rest:
+                continue
             rest, keywords = p.kind == p.VAR_POSITIONAL, p.kind == p.VAR_KEYWORD
             optional = rest or keywords or p.default is not p.empty
             named = p.kind == p.KEYWORD_ONLY or (p.kind == p.POSITIONAL_OR_KEYWORD and optional and not has_rest)
@@ -290,11 +297,22 @@ class Describer:
                 self.described.add(name)
                 self.add("call", "", name, thing, {"borrowed": True, "probe": probe})
             return name
+        if type(thing) in (list, tuple):
+            return self.list_type_of(next(iter(thing), None))  # type: ignore[call-overload]
         cls = vars(type(thing)).get("_stands_for", type(thing))
         if cls not in PLAIN and is_ours(cls):
             self.add_members(cls)
             return str(cls.__name__)
         return ""
+
+    def list_type_of(self, item: object) -> str:
+        """Names the type of a list, if more can be done with its items."""
+        inner = "" if type(item) in (list, tuple) else self.type_of(item)
+        owner = inner and f"[{inner}]"
+        if owner and owner not in self.described:
+            self.described.add(owner)
+            self.entries += [{"op": "item", "name": i, "owner": owner, "results": [inner], "borrowed": True} for i in ("0", "1", "-1")]
+        return owner
 
     def take(self) -> list[dict[str, object]]:
         entries, self.entries = self.entries, []
@@ -311,12 +329,16 @@ class Shower:
 
     def __init__(self) -> None:
         self.budget = 1000
+        # The objects around the one in hand, to which it may lead back.
+        self.around: list[object] = []
 
     def show(self, thing: Any, depth: int = 0) -> str:
         self.budget -= 1
         if self.budget < 0 or depth > DEEPEST:
             return "…"
         cls = type(thing)
+        if cls is int and thing % 8 == 0 and 2**46 <= thing < 2**48:
+            return "an id"
         # Whether a text or a number is handed back or copied is no behaviour.
         if cls in PLAIN or cls is bytearray or getattr(cls, "_stands_for", None) in (str, int, float):
             return ascii(thing)[:20000] if cls is not int or thing.bit_length() < 9000 else hex(thing)[:9000]
@@ -342,11 +364,16 @@ class Shower:
         return self.show_object(thing, name, depth)
 
     def show_object(self, thing: Any, name: str, depth: int) -> str:
-        attributes = sorted(k for k in {*getattr(thing, "__dict__", ()), *getattr(type(thing), "__slots__", ())} if k[0] != "_")
+        if any(thing is outer for outer in self.around):
+            return "…"
+        self.around.append(thing)
+        self.budget -= 10
+        attributes = sorted(k for k in {*getattr(thing, "__dict__", ()), *slots_of(thing.__class__)} if k[0] != "_")
         # A cached property is there only once it has been asked for.
         attributes = [k for k in attributes if k not in HIDDEN and not hasattr(getattr(type(thing), k, None), "func") and name != "object"]
         shown = ", ".join(f"{k}={self.show(getattr(thing, k, None), depth + 1)}" for k in attributes)
-        return f"{name}({shown})" + (" " + self.words(thing, "") if defines_text(type(thing)) else "")
+        self.around.pop()
+        return f"{name}({shown})" + (" " + self.words(thing, "") if len(self.around) < 2 and defines_text(type(thing)) else "")
 
     def words(self, thing: object, name: str) -> str:
         try:
@@ -467,6 +494,9 @@ class Run:
             return lambda: self.alter(on, 3 * (op == "scramble"))
         if op == "resume":
             return lambda: on
+        if op == "item":
+            item = on[int(name)]  # type: ignore[index]
+            return lambda: item
         if op == "get":
             return lambda: getattr(on, name) if "on" in step else look_up(name)
         if op == "set":
@@ -605,7 +635,7 @@ def main() -> None:
     warnings.simplefilter("ignore", ResourceWarning)
     answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})
     for request in map(json.loads, requests):
-        run, most_passes, clock.elapsed = Run(describer, request.get("quick")), 10000 if request.get("hurried") else 0, 0
+        run, most_passes, clock.elapsed = Run(describer, request.get("quick")), 10000 if request.get("quick") else 0, 0
         for index, step in enumerate(request["steps"]):
             try:
                 reply = run.take(index, step)

@@ -323,8 +323,14 @@ function isNovel(place, args) {
   const key = Symbol.for(`continuous-refactoring ${place}`)
   if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: { calls: 0, forms: new Set() }, configurable: true })
   const seen = Reflect.get(globalThis, key)
-  const formOf = (/** @type {any} */ arg) => (typeof arg === 'string' ? arg.slice(0, 40).replace(/[a-z]+/gi, 'a').replace(/\d+/g, '0') : typeof arg)
-  const form = args.map((arg) => (arg && typeof arg === 'object' ? Object.keys(arg).slice(0, 12) : formOf(arg))).join()
+  /** @type {(arg: any, depth: number) => string} */
+  const formOf = (arg, depth) => {
+    if (typeof arg === 'string') return arg.slice(0, 40).replace(/[a-z]+/gi, 'a').replace(/\d+/g, '0')
+    if (!arg || typeof arg !== 'object' || depth > 1) return typeof arg === 'boolean' ? `${arg}` : typeof arg
+    const isPlain = Object.getPrototypeOf(Object.getPrototypeOf(arg) ?? {}) === null
+    return `${Object.keys(arg).slice(0, 12).map((name) => name + (isPlain ? formOf(Object.getOwnPropertyDescriptor(arg, name)?.value, depth + 1) : ''))}`
+  }
+  const form = args.map((arg) => formOf(arg, 0)).join()
   return ++seen.calls < 20 || seen.calls > 2000 || seen.forms.size < seen.forms.add(form).size
 }
 
@@ -354,7 +360,7 @@ function encode(thing, depth) {
   if (name === 'Date') return { kind: 'made', text: name, items: each([thing.getTime()]) }
   if (name === 'RegExp') return { kind: 'made', text: name, items: each([thing.source, thing.flags]) }
   if (['URL', 'URLSearchParams', 'Error', 'TypeError'].includes(name)) return { kind: 'made', text: name, items: each([thing.message ?? `${thing}`]) }
-  if (name !== 'Object') return { kind: 'object', type: name }
+  if (name !== 'Object') return { kind: 'object', type: name, text: Object.getPrototypeOf(prototype)?.constructor?.name }
   const fields = Object.entries(Object.getOwnPropertyDescriptors(thing)).filter(([, field]) => field.enumerable)
   if (fields.length > 40 || fields.some(([, field]) => field.get)) return { kind: 'unknown' }
   return { kind: 'map', keys: each(fields.map(([key]) => key)), items: each(fields.map(([, field]) => field.value)) }

@@ -168,7 +168,7 @@ class Patcher:
 REMADE = {
     "datetime:datetime": "year month day hour minute second microsecond tzinfo",
     "datetime:date": "year month day",
-    "datetime:time": "hour minute second microsecond",
+    "datetime:time": "hour minute second microsecond tzinfo",
     "datetime:timedelta": "days seconds microseconds",
     "fractions:Fraction": "numerator denominator",
     "builtins:range": "start stop step",
@@ -204,7 +204,9 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     if cls is dict or name in ("collections:OrderedDict", "collections:defaultdict", "collections:Counter"):
         return {"kind": "map", "type": "" if cls is dict else cls.__name__, "keys": each(thing), "items": each(thing.values())}
     if name in REMADE:
-        return {"kind": "made", "text": name, "items": each(getattr(thing, field) for field in REMADE[name].split())}
+        items = each(getattr(thing, field) for field in REMADE[name].split())
+        # A time is of use without a zone that cannot be made again.
+        return {"kind": "made", "text": name, "items": [encode(None) if item is UNKNOWN and "time" in name else item for item in items]}
     if name in FROM_TEXT or name in ("_io:StringIO", "_io:BytesIO"):
         return {"kind": "made", "text": name, "items": each([str(thing) if name in FROM_TEXT else thing.getvalue()])}
     if name in ("re:Pattern", "datetime:timezone"):
@@ -228,8 +230,8 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
         if "<" in path or "test" in module or module == "None":
             return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same"}
         return {"kind": "name", "type": "callable", "text": f"{module}:{path}"}
-    if "test" in cls.__module__ or "<" in name:
-        return UNKNOWN
+    if "test" in cls.__module__ or "<" in name:  # A test's own subclass stands for the class.
+        return {"kind": "object", "type": cls.__mro__[1].__name__} if is_ours(cls.__mro__[1]) else UNKNOWN
     if hasattr(cls, "__members__"):
         return {"kind": "name", "text": f"{name}.{thing._name_}"}
     fields = [field for field, facts in getattr(cls, "__dataclass_fields__", {}).items() if facts.init] or getattr(cls, "_fields", None)
@@ -240,8 +242,12 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
             "keys": each(fields),
             "items": each(object.__getattribute__(thing, field) for field in fields),
         }
-    is_ours = _realpath(getattr(sys.modules.get(cls.__module__), "__file__", None) or "/").startswith(PLAN["root"])
-    return {"kind": "object", "type": cls.__name__} if is_ours else UNKNOWN
+    return {"kind": "object", "type": cls.__name__} if is_ours(cls) else UNKNOWN
+
+
+def is_ours(cls: type) -> bool:
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None) or "/"
+    return "test" not in cls.__module__ and _realpath(file).startswith(PLAN["root"])
 
 
 class Watched:

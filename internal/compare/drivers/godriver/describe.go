@@ -115,6 +115,24 @@ func objectName(t reflect.Type) string {
 	return t.String()
 }
 
+// addItems lets a program use the objects in a list that it was given. It names the list's type,
+// or gives "" if they are none.
+func (d *description) addItems(t reflect.Type, private bool) string {
+	if t.Kind() != reflect.Slice || objectName(t.Elem()) == "" || reflect.PointerTo(t.Elem()).NumMethod()+t.Elem().NumMethod() == 0 {
+		return ""
+	}
+	if d.addMembers(t.Elem(), private); !d.owners[objectName(t.Elem())] {
+		return ""
+	}
+	if !d.owners[t.String()] {
+		d.owners[t.String()] = true
+		for _, index := range []string{"0", "1"} {
+			d.add(&entry{Op: "item", Name: index, Owner: t.String(), Private: private, Borrowed: true}, reflect.FuncOf(nil, []reflect.Type{t.Elem()}, false), 0)
+		}
+	}
+	return t.String()
+}
+
 func isOurs(t reflect.Type) bool {
 	return t.PkgPath() == "main" || strings.HasPrefix(t.PkgPath(), setup.Paths[0])
 }
@@ -138,6 +156,9 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 			if i == 0 {
 				e.first = nil
 			}
+		}
+		if name == "" && !e.Borrowed {
+			name = d.addItems(t.Out(i), e.Private)
 		}
 		if e.Results = append(e.Results, name); !e.Borrowed {
 			d.addMembers(t.Out(i), e.Private)

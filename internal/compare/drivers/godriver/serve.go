@@ -6,6 +6,7 @@ package godriver
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,6 +79,16 @@ func Exit(real func(int)) func(int) {
 	return func(int) { panic(errExited) }
 }
 
+// fatalWatcher does as much for log.Fatal, which writes before it exits.
+type fatalWatcher struct{}
+
+func (fatalWatcher) Write(line []byte) (int, error) {
+	if !setup.Plain && bytes.Contains(debug.Stack(), []byte("\nlog.Fatal")) {
+		panic(errExited)
+	}
+	return os.Stderr.Write(line)
+}
+
 type step struct {
 	Op, Name string
 	On       *value
@@ -106,6 +117,9 @@ func Serve() {
 	}
 	os.Stdin, _ = os.Open(os.DevNull)
 	log.SetFlags(0)
+	if log.Writer() == os.Stderr {
+		log.SetOutput(fatalWatcher{})
+	}
 	debug.SetMaxStack(64 << 20)
 	debug.SetGCPercent(400)
 	requests.Decode(&setup)
@@ -123,14 +137,14 @@ func Serve() {
 	environment := os.Environ()
 	for {
 		var request struct {
-			Steps          []step
-			Hurried, Quick bool
+			Steps []step
+			Quick bool
 		}
 		if requests.Decode(&request) != nil {
 			os.Exit(0)
 		}
 		r := &run{environment: environment, quick: request.Quick}
-		hurry(request.Hurried)
+		hurry(request.Quick)
 		for i, s := range request.Steps {
 			result := r.take(s)
 			if !result.Misuse && (!r.quick || i == len(request.Steps)-1) {
@@ -209,6 +223,9 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 	case "get":
 		variable := byName[s.Name].Elem()
 		return func() []reflect.Value { return []reflect.Value{variable} }, nil
+	case "item":
+		item := on.Index(int(s.Name[0] - '0'))
+		return func() []reflect.Value { return []reflect.Value{item} }, nil
 	case "set":
 		f := reflect.Indirect(on).FieldByName(s.Name)
 		built := r.build(s.Args[0].Value, f.Type())

@@ -76,6 +76,7 @@ func init() {
 	Maker("readerThatFailsAfter", func(s string) io.Reader { return failing(s, errBroken) })
 	Maker("readerThatFailsWithTheLastOf", func(s string) io.Reader { return iotest.DataErrReader(failing(s, errBroken)) })
 	Maker("readerThatIsCutShortAfter", func(s string) io.Reader { return failing(s, io.ErrUnexpectedEOF) })
+	Maker("readerWithAWrappedEOF", func(s string) io.Reader { return failing(s, fmt.Errorf("wrapped: %w", io.EOF)) })
 	Maker("readerThatFailsOnceHalfwayThrough", func(s string) io.Reader {
 		return &stumblingReader{strings.NewReader(s[:len(s)/2]), s[len(s)/2:], false}
 	})

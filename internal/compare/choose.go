@@ -1,0 +1,87 @@
+package compare
+
+import "slices"
+
+// This file chooses what kind of program the search tries next.
+
+// opening reads each constant, and makes the calls that the tests made.
+func (s *search) opening() (programs []program) {
+	const most = 1500
+	entries := slices.Clone(s.catalogue.entries)
+	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight - a.weight })
+	for _, e := range entries {
+		if e.Owner == "" && e.Op == getOp && !e.Borrowed {
+			programs = append(programs, s.replay(e, map[*parameter]value{}))
+		}
+	}
+	for round := 0; round < most && len(programs) < most; round++ {
+		for _, e := range entries {
+			if round < len(e.calls) && (round < 3 || e.weight > 0 || s.unit.scope.isDoor(e)) {
+				programs = append(programs, s.replay(e, e.calls[round]).asTested())
+			}
+		}
+	}
+	return programs
+}
+
+// fromTests enacts each scene once, and then mostly those that have reached the change.
+func (s *search) fromTests() program {
+	const mostParts = 12
+	scenes := s.unit.scenes
+	if len(s.enacted) == 0 && s.turn < min(len(scenes), mostInTurn) {
+		s.enacted = s.enact(scenes[s.turn])
+		s.Shuffle(len(s.enacted), func(i, j int) { s.enacted[i], s.enacted[j] = s.enacted[j], s.enacted[i] })
+		s.enacted, s.turn = s.enacted[:min(len(s.enacted), mostParts)], s.turn+1
+	}
+	if len(s.enacted) > 0 {
+		p := s.enacted[0]
+		s.enacted = s.enacted[1:]
+		return p.asTested()
+	}
+	p := pick(s.dice, s.enact(scenes[weighted(s.dice, scenes, func(s *scene) int { return 1 + s.nearness/4 + 40*oneIf(s.reaches) })]))
+	if s.donor = s.corpus.choose(s.dice); s.chance(50) {
+		return s.varied(p)
+	}
+	return p
+}
+
+func (s *search) next() program {
+	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
+		return s.fromTests()
+	}
+	if pass := oneIf(len(s.sweeps[0]) == 0 || s.chance(25)); len(s.sweeps[pass]) > 0 && s.chance(either(pass == 0, 40, 18)) {
+		return s.swept(pass)
+	}
+	const mostCuts = 12
+	if w := s.corpus.chooseWay(s.dice); w != nil && w.cuts < mostCuts && s.chance(25) {
+		w.cuts++
+		return s.cut(w.programs[1])
+	}
+	if w := s.corpus.chooseWay(s.dice); w != nil && s.chance(30) {
+		return s.poked(either(s.chance(60), w.programs[1], w.choose(s.dice)))
+	}
+	if p := s.corpus.choose(s.dice); p != nil {
+		s.donor = s.corpus.choose(s.dice)
+		return s.varied(p)
+	}
+	// An entry that seems far may still reach the change, through an interface or a table.
+	weight := func(e *entry) int {
+		if e.Borrowed && e.weight == 0 || e.Op == setOp && e.weight == 0 || e.Op == getOp && e.Owner == "" {
+			return 0
+		}
+		return 1 + 4*e.weight
+	}
+	total := 0
+	for _, e := range s.catalogue.entries {
+		total += weight(e)
+	}
+	at := s.IntN(max(total, 1))
+	for _, e := range s.catalogue.entries {
+		if at -= weight(e); at < 0 && s.isWorthCalling(e) {
+			return s.around(e)
+		} else if at < 0 {
+			break
+		}
+	}
+	return nil
+}

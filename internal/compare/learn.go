@@ -1,0 +1,211 @@
+package compare
+
+import (
+	"cmp"
+	"continuous-refactoring/internal/source"
+	"slices"
+	"strings"
+)
+
+// This file takes in what came of a program.
+
+func (s *search) judgeAll(b *batch) {
+	var told [2][]*entry
+	for side := range b.replies {
+		for _, steps := range b.replies[side] {
+			for _, r := range steps {
+				told[side] = append(told[side], r.Entries...)
+			}
+		}
+	}
+	s.catalogue.add(told)
+	for i := range min(len(b.replies[oldSide]), len(b.replies[newSide])) {
+		if s.witness == "" {
+			s.judge(b.programs[i], b.replies[oldSide][i], b.replies[newSide][i])
+		}
+	}
+}
+
+// parting gives how many steps the sides agree on, and whether they then differ. What follows
+// a step that the old code cannot take says nothing.
+func parting(p program, old, now []reply) (agreed int, differs bool) {
+	for i := range min(len(old), len(now)) {
+		switch a, b := old[i], now[i]; {
+		case a.died || a.Misuse || a.Skipped != b.Skipped:
+			return i, false
+		case b.Misuse && (p[:i+1].isGuess() || p[:i+1].hasCallback()):
+			return i, false
+		case b.died: // A large number may only have made it slow.
+			return i, !p.contains(value.mayBeSlow)
+		case b.isGivenUp():
+			return i, false
+		case a.Saw != b.Saw:
+			return i, true
+		}
+	}
+	return min(len(old), len(now)), false
+}
+
+func (s *search) judge(p program, old, now []reply) {
+	agreed, differs := parting(p, old, now)
+	s.sinceNews++
+	for _, replies := range [][]reply{old, now} {
+		if last := len(replies) - 1; replies[last].died && p.contains(value.reenters) {
+			s.deadlocks++
+		} else if replies[last].Saw == stalled && p.size() > harmlessSize {
+			s.largest = max(min(s.largest, p.size()*2/3), harmlessSize)
+		} else if replies[last].died && p[last].entry != nil {
+			s.stalled(p, p[last].entry)
+		}
+	}
+	// What only the new code gave up may never end.
+	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
+		s.suspicions += oneIf(!differs)
+		s.investigate(p[:agreed+1])
+		for _, r := range now[:agreed+1] {
+			for _, hit := range r.Hits {
+				s.cause = cmp.Or(s.changedAt(hit), s.cause)
+			}
+		}
+	}
+	isSkipped := func(r reply) bool { return r.Skipped }
+	taken := p[:agreed].keeping(func(i int) bool { return !old[i].Skipped })
+	s.learn(taken, slices.DeleteFunc(old, isSkipped), slices.DeleteFunc(now, isSkipped))
+}
+
+// stalled blames a large number if there is one, and otherwise the entry.
+func (s *search) stalled(p program, e *entry) {
+	if p.contains(value.mayBeSlow) {
+		s.slowRuns++
+	} else {
+		e.stalls++
+	}
+}
+
+// learn takes a program on which the sides agreed.
+func (s *search) learn(p program, old, now []reply) {
+	newsUpTo, isNear, size := 0, false, 0
+	for i := range p {
+		size += p[i].size()
+		isNews, reaches := s.learnHits(p[:i+1], size, isNear, [2][]int{old[i].Hits, now[i].Hits})
+		if isNear = isNear || reaches; isNews {
+			newsUpTo = i + 1
+		}
+		s.learnResult(p, i, old[i])
+	}
+	if isNear && p[0].scene != nil {
+		p[0].scene.reaches = true
+	}
+	const mostSweeps = 400
+	if isNear && !p.isGuess() && len(s.sweeps[0]) < mostSweeps && (p[0].isTests || newsUpTo > 0) {
+		s.sweeps[0] = append(s.sweeps[0], &sweep{base: p})
+	}
+	if len(p) > 0 {
+		p[0].isTests = false
+	}
+	if newsUpTo == 0 && !(isNear && len(s.corpus.near) < 200 && s.chance(5)) {
+		return
+	}
+	for len(p) > max(newsUpTo, 1) && p[len(p)-1].isQuestion {
+		p = p[:len(p)-1]
+	}
+	if s.corpus.keep(p, isNear); newsUpTo > 0 && (isNear || len(s.corpus.near) == 0) {
+		s.sinceNews = 0
+	}
+}
+
+// learnHits takes those of a program's last step. One that follows the change may show what that did.
+func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (isNews, reaches bool) {
+	for _, hit := range hits[newSide] {
+		if fn := s.changedAt(hit); fn != nil {
+			if reaches = true; !s.reached[fn] && !p.isGuess() {
+				s.reached[fn] = true
+			}
+		}
+	}
+	if e := p[len(p)-1].entry; e != nil && reaches {
+		e.weight = max(e.weight, 15)
+	}
+	// A guess can give no witness, so it must not take the place of a program that can.
+	counts := reaches || follows
+	size += either(counts && p.isGuess(), 500, 0)
+	var inside [2][]int
+	for side := range hits {
+		for _, hit := range hits[side] {
+			w := s.corpus.ways[side][hit]
+			if w == nil && !s.corpus.seen[side][hit] {
+				isNews, s.corpus.seen[side][hit] = true, true
+			}
+			if w == nil && counts {
+				w = s.wayFor(side, hit)
+				s.corpus.ways[side][hit], isNews = w, isNews || w.runs == 0
+			}
+			if counts && w != noWay {
+				if w.offer(s.dice, p, size); w.rank != elsewhere {
+					inside[side] = append(inside[side], hit)
+				}
+			}
+		}
+	}
+	if w := s.corpus.pair(inside); w != nil {
+		isNews, s.foundWay = isNews || w.runs == 0, s.foundWay || w.runs == 0
+		w.offer(s.dice, p, size)
+	}
+	return isNews, reaches
+}
+
+// wayFor takes a hit that has none yet. Outside the change, a probe has one way for both sides, however
+// often it is passed.
+func (s *search) wayFor(side, hit int) *way {
+	at, known := s.unit.probes[side].placeOf(hit), s.corpus.wayThrough(side, hit>>countBits)
+	switch isChanged := s.wanted[at.function] || s.unit.edits.functions[at.function]; {
+	case !isChanged && side == newSide:
+		return noWay
+	case !isChanged && known != nil:
+		return known
+	case !isChanged:
+		return s.corpus.addWay(elsewhere)
+	case known != nil:
+		return s.corpus.addWay(repeatedly)
+	}
+	return s.corpus.addWay(either(s.unit.edits.touches(at), onEditedLine, inChangedFunction))
+}
+
+// changedAt gives the changed function that a hit on the new side is the start of, or nil.
+func (s *search) changedAt(hit int) *source.Function {
+	if functions, probe := s.unit.probes[newSide].functions, hit>>countBits; probe > 0 && probe < len(functions) && s.wanted[functions[probe]] {
+		return functions[probe]
+	}
+	return nil
+}
+
+// learnResult notes what step i made, and keeps the program as a way to make it.
+func (s *search) learnResult(p program, i int, r reply) {
+	const kept = 200
+	e := p[i].entry
+	if e == nil {
+		return
+	}
+	e.agreed++
+	s.calls++
+	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
+	if !r.Failed && (e.agreed < 20 || s.chance(2)) {
+		s.hear(r.Saw)
+	}
+	if s.language != source.Go && !r.Failed {
+		if p[i].makes = r.Makes; len(r.Makes) > 0 && r.Makes[0] != "" && e.Op != newOp {
+			e.Results = r.Makes
+		}
+	}
+	for _, made := range p[i].makes {
+		if r.Failed || made == "" || i >= longestProgram/3 || p[i].isQuestion {
+			continue
+		}
+		s.catalogue.addMaker(made, e)
+		if known := s.made[made]; len(known) < kept {
+			s.made[made] = append(known, p[:i+1])
+		} else if s.chance(20) {
+			known[s.IntN(kept)] = p[:i+1]
+		}
+	}
+}

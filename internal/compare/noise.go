@@ -1,0 +1,49 @@
+package compare
+
+import (
+	"slices"
+
+	"continuous-refactoring/internal/text"
+)
+
+// overlook takes two accounts that the old code gave of one step. If they part inside a public field,
+// as one with an id or a time does, that field is no longer seen, and so no longer drowns the rest.
+func (s *search) overlook(a, b string) bool {
+	const most = 8
+	field := fieldAround(a, b)
+	if field == "" || s.overlooked >= most || slices.Contains(s.drivers[oldSide].setup.Hidden, field) {
+		return false
+	}
+	s.overlooked++
+	s.close()
+	for _, d := range s.drivers {
+		d.setup.Hidden = append(d.setup.Hidden, field)
+	}
+	return true
+}
+
+var fieldStart = text.Regexp(`(?:[({]|, )([A-Za-z]\w*)(?:=|: )$`)
+
+// fieldAround gives the innermost field that is open where two texts part, or "".
+func fieldAround(a, b string) string {
+	at := 0
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	const longestName = 60
+	// closed counts the brackets that end before that place, and isPast says that this level's item has begun.
+	for closed, isPast := 0, false; at > 0; at-- {
+		if m := fieldStart().FindStringSubmatch(a[max(at-longestName, 0):at]); m != nil && closed == 0 && !isPast {
+			return m[1]
+		}
+		switch a[at-1] {
+		case ')', ']', '}':
+			closed++
+		case '(', '[', '{':
+			closed, isPast = max(closed-1, 0), isPast && closed > 0
+		case ',':
+			isPast = isPast || closed == 0
+		}
+	}
+	return ""
+}

@@ -1,0 +1,151 @@
+package compare
+
+import (
+	"continuous-refactoring/internal/source"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// sweep is a program that runs the change, with each of its values set in turn to each of a few
+// boundaries. Chance would need thousands of tries to do what these dozens do.
+type sweep struct {
+	base program
+	// left are the tries that are still to be made, once isListed.
+	left     []try
+	isListed bool
+}
+
+// try gives one argument another value.
+type try struct {
+	step, argument int
+	value          value
+}
+
+// swept gives nil when the sweep that it chose is at the end of its pass.
+func (s *search) swept(pass int) program {
+	const mostTries = 150
+	sweeps := s.sweeps[pass]
+	at := s.IntN(len(sweeps))
+	// A short one is soon done, and each of its tries is cheap.
+	if other := s.IntN(len(sweeps)); sweeps[other].base.size() < sweeps[at].base.size() {
+		at = other
+	}
+	w := sweeps[at]
+	if s.begin(w.base); !w.isListed {
+		w.left, w.isListed = s.tries(w.base, pass > 0), true
+		s.Shuffle(len(w.left), func(i, j int) { w.left[i], w.left[j] = w.left[j], w.left[i] })
+		w.left = slices.Clone(w.left[:min(len(w.left), mostTries)])
+	}
+	if len(w.left) == 0 {
+		if s.sweeps[pass] = slices.Delete(sweeps, at, at+1); pass == 0 {
+			s.sweeps[1] = append(s.sweeps[1], &sweep{base: w.base})
+		}
+		return nil
+	}
+	s.program[w.left[0].step].Args[w.left[0].argument].Value, w.left = w.left[0].value, w.left[1:]
+	return s.program
+}
+
+// tries changes any value, or only those that the edited lines name.
+func (g *generator) tries(p program, isAny bool) (tries []try) {
+	for i, s := range p {
+		for j, a := range s.Args {
+			for _, v := range g.neighbours(a.Value, a.parameter.alone(a.Keyword).shape, isAny || g.leanings.names(a.parameter.Name), 0) {
+				if !v.contains(func(v value) bool { return v.Kind == objectKind || v.Kind == unknownKind }) {
+					tries = append(tries, try{i, j, v})
+				}
+			}
+		}
+	}
+	return tries
+}
+
+// neighbours are of the types that fit as v does. whole may be nil.
+func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (all []value) {
+	s := whole.optionFor(v)
+	withTexts := func(texts ...string) {
+		for _, text := range texts {
+			if other := v; text != v.Text {
+				other.Text = text
+				all = append(all, other)
+			}
+		}
+	}
+	isNamed = isNamed || v.Kind == textKind && slices.ContainsFunc(g.literals.edited, func(l source.Literal) bool { return len(l.Text) > 2 && strings.Contains(v.Text, l.Text) })
+	if other := g.emptyOf(whole); isNamed && other.Kind != v.Kind && v.Kind != refKind {
+		all = append(all, other)
+	}
+	switch {
+	case s != nil && s.closed || depth > deepest:
+	case v.Kind == listKind || v.Kind == mapKind || v.Kind == recordKind || v.Kind == madeKind:
+		return append(all, g.containersNear(v, s, isNamed, depth)...)
+	case !isNamed:
+	case v.Kind == boolKind:
+		withTexts("true", "false")
+	case v.Kind == intKind:
+		n, one := parseInteger(v.Text), big.NewInt(1)
+		for _, other := range []*big.Int{new(big.Int), new(big.Int).Add(n, one), new(big.Int).Sub(n, one), new(big.Int).Neg(n), big.NewInt(-1)} {
+			withTexts(g.fitted(other, s))
+		}
+	case v.Kind == floatKind:
+		withTexts("0", "-1", g.mutatedFloat(v.Text, s))
+	case v.Kind == textKind || v.Kind == bytesKind:
+		withTexts(g.textsNear(v.Text)...)
+	}
+	return all
+}
+
+func (g *generator) textsNear(s string) []string {
+	const mostPlaces = 6
+	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s)}
+	for _, run := range digitRun().FindAllStringIndex(s, mostPlaces) {
+		near = append(near, s[:run[0]]+"0"+s[run[1]:], s[:run[0]]+"-"+s[run[0]:])
+	}
+	all := words(s)
+	for _, i := range g.Perm(len(all))[:min(len(all), mostPlaces)] {
+		before, after := strings.Join(all[:i], ""), strings.Join(all[i+1:], "")
+		near = append(near, before+after)
+		// A list gets one more item, or a part that is not meant to be one.
+		if separator := pick(g.dice, g.literals.editedSeparators); separator != "" {
+			near = append(near, before+all[i]+separator+pick(g.dice, []string{"", "x", all[i]})+after)
+		}
+	}
+	return near
+}
+
+func (g *generator) containersNear(v value, s *shape, isNamed bool, depth int) (all []value) {
+	const mostItems, mostFields = 6, 12
+	isRow := v.Kind == madeKind || !s.mayLoseItems() || v.Type == "tuple" || s == nil && v.Kind == listKind
+	for _, i := range g.Perm(len(v.Items))[:min(len(v.Items), mostItems)] {
+		hasName := i < len(v.Keys) && g.leanings.names(v.Keys[i].Text)
+		for _, item := range g.neighbours(v.Items[i], s.inside(v, i), isNamed || hasName, depth+1) {
+			other := v
+			other.Items = slices.Clone(v.Items)
+			other.Items[i] = item
+			all = append(all, other)
+		}
+		if fewer, more := v, v; !isRow && (isNamed || hasName) {
+			if fewer.Items = slices.Concat(v.Items[:i], v.Items[i+1:]); v.Keys != nil {
+				fewer.Keys = slices.Concat(v.Keys[:i], v.Keys[i+1:])
+			} else {
+				more.Items = slices.Concat(v.Items[:i+1], v.Items[i:])
+				all = append(all, more)
+			}
+			all = append(all, fewer)
+		}
+	}
+	if s == nil || v.Kind == madeKind {
+		return all
+	}
+	// Those that the edited lines name come first.
+	fields := slices.Clone(s.Fields)
+	g.Shuffle(len(fields), func(i, j int) { fields[i], fields[j] = fields[j], fields[i] })
+	slices.SortStableFunc(fields, func(a, b *field) int { return oneIf(g.leanings.names(b.Name)) - oneIf(g.leanings.names(a.Name)) })
+	for _, f := range fields[:min(len(fields), mostFields)] {
+		if more := g.withField(v, f, depth); len(more.Items) > len(v.Items) && (isNamed || g.leanings.names(f.Name)) {
+			all = append(all, more)
+		}
+	}
+	return all
+}
