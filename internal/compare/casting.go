@@ -109,7 +109,10 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 				shown.guessed, shown.shape = false, union()
 				e.Parameters[slices.Index(e.Parameters, to)], to = &shown, &shown
 			}
-			p.pass(arg, to, keyword, passed, e.Owner == "" || p.typeOf(on.value) != "")
+			known := len(cmp.Or(to.shape, union()).options)
+			if p.pass(arg, to, keyword, passed, e.Owner == "" || p.typeOf(on.value) != ""); to.shape != nil && len(to.shape.options) > known {
+				p.catalogue.inferAgain(e, to)
+			}
 		}
 		position += oneIf(keyword == "")
 	}

@@ -95,7 +95,7 @@ def test_bag(x, y):
 
 func sceneGenerator(language source.Language) *generator {
 	g := sampleGenerator(1)
-	g.language, g.catalogue.unit = language, &unit{}
+	g.language, g.catalogue.unit = language, &unit{probes: [2]*probes{newProbes(nil), newProbes(nil)}, edits: &edits{}}
 	g.catalogue.byName, g.catalogue.entries = g.catalogue.makers, slices.Concat(g.catalogue.makers["Bag"], g.catalogue.methods["Bag"])
 	return g
 }

@@ -104,6 +104,8 @@ type reply struct {
 	died bool
 }
 
+func (r reply) calledBack() bool { return strings.Contains(r.Saw, ", and called back with ") }
+
 func (r reply) isGivenUp() bool { return r.Skipped && r.Misuse }
 
 // numbers come as one text with commas, since a list costs encoding/json several times as much.

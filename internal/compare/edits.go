@@ -109,7 +109,7 @@ var (
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
 	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)
-	expectsReentry  = text.Regexp(`(?i)listener|handler|observer|subscri|emit|dispatch|evict|hook|unlock|\.slice\(\)|\[\.\.\.|\.copy\(\)|\[:\]|\bin (list|tuple)\(`)
+	expectsReentry  = text.Regexp(`(?i)listener|handler|observer|subscri|walk|emit|dispatch|evict|hook|unlock|\.slice\(\)|\[\.\.\.|\.copy\(\)|\[:\]|\bin (list|tuple)\(`)
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	knowsOfNaN      = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
 )

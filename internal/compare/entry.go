@@ -59,8 +59,8 @@ type parameter struct {
 	Named bool `json:"named"`
 
 	shape *shape
-	// guessed says that nothing shows which type is meant.
-	guessed bool
+	// guessed says that nothing shows which type is meant, and tookUnknown that a test passed what cannot be made.
+	guessed, tookUnknown bool
 }
 
 // alone gives the parameter for one of its arguments.
@@ -164,6 +164,8 @@ func (e *entry) learnCall(call value) {
 		}
 		if e.Parameters[i].shape.learn(v); !v.contains(func(v value) bool { return v.Kind == unknownKind }) {
 			passed[e.Parameters[i]] = v
+		} else {
+			e.Parameters[i].tookUnknown = true
 		}
 	}
 	for _, p := range e.Parameters[min(len(call.Items), len(e.Parameters)):] {

@@ -107,6 +107,9 @@ func (p *player) memberOf(code *source.Sketch, b *bindings) thing {
 		t, _ := p.lookUp(code.Text, b)
 		return t
 	}
+	if method, is := strings.CutPrefix(code.Text, "Method"); is && code.Of.Text == "http" {
+		return textThing(strings.ToUpper(method))
+	}
 	switch of := p.evaluate(code.Of, b); {
 	case of.is(source.Collection):
 		return p.field(of, code.Text)
@@ -188,7 +191,10 @@ type callee struct {
 
 func (p *player) callee(code *source.Sketch, b *bindings) callee {
 	var t thing
-	if code.Form == source.Member && !isSelf(code.Of.Text) {
+	if p.language == source.Go && code.Form == source.Member && code.Of.Form == source.Member && code.Of.Text == "Header" {
+		t = p.evaluate(code.Of.Of, b)
+		return callee{p.member(t, callOp, "Header."+code.Text), t}
+	} else if code.Form == source.Member && !isSelf(code.Of.Text) {
 		if t = p.evaluate(code.Of, b); t.value.Kind == refKind {
 			return callee{p.member(t, callOp, code.Text), t}
 		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {

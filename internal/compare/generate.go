@@ -33,7 +33,7 @@ type generator struct {
 	scalars, callbacks []value
 }
 
-const longestProgram = 24
+const longestProgram, mostDeadlocks = 24, 2
 
 func (g *generator) begin(p program) {
 	g.program, g.scalars, g.callbacks, g.entry, g.parameter = p.clone(), nil, nil, &entry{}, nil

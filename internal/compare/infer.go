@@ -19,34 +19,73 @@ type inference struct {
 }
 
 func (c *catalogue) infer(e *entry) {
-	const farthest = 3
 	in := inference{unit: c.unit, entry: e}
 	if e.weight > 0 {
 		in.inItems = c.unit.edits.askedAbout(c.unit.language)
 	}
+	name := e.shortName()
+	if e.function != nil {
+		name = nameOf(e.function)
+	}
+	isTested := name == "" || slices.ContainsFunc(c.unit.literals.tests, func(f *source.File) bool { return f.Mentions(name) || f.Mentions(e.shortName()) })
 	for _, p := range e.Parameters {
-		u := usageOf(e.function, p.Name, c.unit.probes[oldSide].functions, farthest)
+		u := in.usageOf(p)
 		if p.Rest || p.Keywords {
-			if e.Name == "" && p.shape.isEmpty() {
-				p.shape.allow(handedOn(p))
+			if e.isOfFunction() && p.shape.isEmpty() || e.isOfFunction() && p.Keywords && p.shape.optionFor(value{Kind: mapKind}).isBare() {
+				p.shape.options = []*shape{in.handedOn(p)}
 			}
 			in.widenInside(p, p.shape, u, 0)
 			continue
 		}
 		in.fillGap(p, u, c.entries)
+		// A tree that only the project's own code has passed has rules, which a varied one may break.
+		p.guessed = p.guessed || !isTested && p.shape.hasTrees()
 		if !p.guessed {
 			in.widen(p, u)
 		}
 	}
 }
 
-// handedOn is what a function that wraps a callback takes for it: anything at all.
-func handedOn(p *parameter) *shape {
+// inferAgain is for a parameter whose type a test has only now shown.
+func (c *catalogue) inferAgain(e *entry, p *parameter) {
+	in := inference{unit: c.unit, entry: e}
+	in.widen(p, in.usageOf(p))
+}
+
+func (in inference) usageOf(p *parameter) usage {
+	const farthest = 3
+	return usageOf(in.entry.function, p.Name, in.probes[oldSide].functions, farthest)
+}
+
+// hasTrees reports whether a union has a map with a list of maps in it.
+func (s *shape) hasTrees() bool {
+	isMap := func(v value) bool { return v.Kind == mapKind }
+	holdsMaps := func(v value) bool { return v.Kind == listKind && slices.ContainsFunc(v.Items, isMap) }
+	option := s.optionFor(value{Kind: mapKind})
+	return option != nil && slices.ContainsFunc(option.Samples, func(v value) bool { return slices.ContainsFunc(v.Items, holdsMaps) })
+}
+
+// isBare reports whether a map, which may be nil, is not known to have any key.
+func (s *shape) isBare() bool { return s == nil || s.key.isEmpty() }
+
+// handedOn is what a function that wraps a callback takes for it: anything at all. A keyword may
+// be the name of a parameter that only the new code has.
+func (in inference) handedOn(p *parameter) *shape {
 	anything := union(&shape{Kind: anyKind})
 	if p.Rest {
 		return &shape{Kind: listKind, elem: anything}
 	}
-	return &shape{Kind: mapKind, key: union(&shape{Kind: textKind, closed: true, Samples: []value{textValue("a"), textValue("b")}}), elem: anything}
+	keywords := []value{textValue("a"), textValue("b")}
+	for _, fn := range in.probes[newSide].functions {
+		if in.edits.functions[fn] {
+			for _, own := range slices.DeleteFunc(fn.Parameters(), func(own source.Parameter) bool {
+				return own.Rest || isSelf(own.Name) || !plainName().MatchString(own.Name)
+			}) {
+				keywords = append(keywords, textValue(own.Name))
+			}
+		}
+	}
+	return &shape{Kind: mapKind, key: union(&shape{Kind: textKind, closed: true, Samples: keywords}), elem: anything}
 }
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
@@ -68,8 +107,9 @@ func (e *edits) askedAbout(language source.Language) []*shape {
 // fillGap finds a type for a parameter that the tests and annotations say nothing of: from how
 // it is used, from one of the same name beside it, or by a guess.
 func (in inference) fillGap(p *parameter, u usage, others []*entry) {
+	isNone := func(option *shape) bool { return option.Kind == nullKind || option.Kind == undefinedKind }
 	isUnknown := func(s *shape) bool {
-		return !slices.ContainsFunc(s.options, func(option *shape) bool { return option.Kind != nullKind && option.Kind != undefinedKind })
+		return !slices.ContainsFunc(s.options, func(option *shape) bool { return !isNone(option) })
 	}
 	if !isUnknown(p.shape) {
 		return
@@ -81,7 +121,8 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 			return q.Name == p.Name && !isUnknown(q.shape) && !q.guessed && !q.Rest && !q.Keywords
 		}); i >= 0 &&
 			(isKin && (found == nil || p.guessed || other.Owner != "") || found == nil && p.shape.isEmpty()) {
-			found, p.guessed = other.Parameters[i].shape.options, !isKin
+			// What the tests passed here, and could not be noted, was of some other type.
+			found, p.guessed = slices.DeleteFunc(slices.Clone(other.Parameters[i].shape.options), isNone), !isKin || p.tookUnknown
 		}
 	}
 	switch needed := u.needed(); {
@@ -113,6 +154,11 @@ func (in inference) widen(p *parameter, u usage) {
 			s.allow(&shape{Kind: anyKind})
 		}
 		in.allowHandled(s, u)
+		for _, m := range classTest().FindAllStringSubmatch(string(usageIn(in.edits.code, p.Name)), -1) {
+			if in.entry.weight > 0 && testedTypes(in.language, strings.ToLower(m[1]+m[2])) == nil {
+				s.allow(&shape{Kind: objectKind, Type: m[1] + m[2]})
+			}
+		}
 	}
 	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
 		s.allow(&shape{Kind: funcKind})
@@ -130,6 +176,8 @@ func (in inference) widen(p *parameter, u usage) {
 		in.widenInside(p, s, u, 0)
 	}
 }
+
+var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
 
 var isOpenType = text.Regexp(`(?i)\b(any|unknown|object|_?[KV]?T)\b`)
 

@@ -33,7 +33,7 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 		switch a, b := old[i], now[i]; {
 		case a.died || a.Misuse || a.Skipped != b.Skipped:
 			return i, false
-		case b.Misuse && (p[:i+1].isGuess() || p[:i+1].hasCallback()):
+		case b.Misuse && (p[:i+1].isGuess() || p[:i+1].hasCallback() && slices.ContainsFunc(now[:i+1], reply.calledBack)):
 			return i, false
 		case b.died: // A large number may only have made it slow.
 			return i, !p.contains(value.mayBeSlow)

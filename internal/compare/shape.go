@@ -22,8 +22,10 @@ type shape struct {
 	// Declared is the tests' name for one of those.
 	Declared string `json:"declared"`
 	// Orders says that a callback compares two values.
-	Orders  bool    `json:"orders"`
-	Samples []value `json:"samples"`
+	Orders bool `json:"orders"`
+	// Uses are the methods that a callback can call on its last argument, without passing anything.
+	Uses    []string `json:"uses"`
+	Samples []value  `json:"samples"`
 	// Go's driver names the shapes inside, which link then finds.
 	ElemName    string   `json:"elem"`
 	KeyName     string   `json:"key"`

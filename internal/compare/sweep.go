@@ -100,7 +100,7 @@ func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
 	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s)}
 	for _, run := range digitRun().FindAllStringIndex(s, mostPlaces) {
-		near = append(near, s[:run[0]]+"0"+s[run[1]:], s[:run[0]]+"-"+s[run[0]:])
+		near = append(near, s[:run[0]]+"0"+s[run[1]:], s[:run[0]]+"-"+s[run[0]:], s[:run[0]]+"20"+s[run[1]:])
 	}
 	all := words(s)
 	for _, i := range g.Perm(len(all))[:min(len(all), mostPlaces)] {

@@ -85,7 +85,6 @@ func (g *generator) nudged(v value) value {
 
 // reenter has a callback use an object of the program, as a listener that unsubscribes does.
 func (g *generator) reenter() {
-	const mostDeadlocks = 2
 	i := g.IntN(len(g.program))
 	if len(g.program[i].makes) == 0 || g.deadlocks >= mostDeadlocks {
 		return
@@ -235,7 +234,7 @@ func (g *generator) share(i int) {
 		g.program = append(g.program, again)
 		g.varyArgument(len(g.program) - 1)
 	}
-	g.program = append(g.program, step{Op: pick(g.dice, []operation{alterOp, scrambleOp}), On: &value{Kind: refKind, Step: pick(g.dice, append(held, i))}}, again)
+	g.program = append(g.program, step{Op: pick(g.dice, []operation{alterOp, scrambleOp, either(g.language == source.Go, appendOp, alterOp)}), On: &value{Kind: refKind, Step: pick(g.dice, append(held, i))}}, again)
 }
 
 // interleave stops the iterator of step i after one item, and uses its source before it goes on.

@@ -27,7 +27,8 @@ const (
 	nameKind kind = "name"
 	madeKind kind = "made"
 	// funcKind is a callback. Its Text says how it answers, and Items with what. If it has
-	// Keys, it first calls a method: they are the object, the name and the arguments.
+	// Keys, it first calls a method: they are the object, the name and the arguments, or just the
+	// name of one of its last argument's.
 	funcKind kind = "func"
 	// objectKind stands for an object of a type, or else of the base class in its Text, until a
 	// step has made one. refKind is then that step's result.
@@ -168,6 +169,8 @@ const (
 	setOp  operation = "set"
 	// itemOp takes an object out of a list. Its name is the index.
 	itemOp operation = "item"
+	// copyOp hands an object to the function of Python's copy that it names.
+	copyOp operation = "copy"
 	// typeOp is no step. Its entry only shows that the name is there.
 	typeOp operation = "type"
 	// letOp gives a value a name, and alterOp changes a container that has one.
@@ -175,6 +178,8 @@ const (
 	alterOp operation = "alter"
 	// scrambleOp changes all the containers inside it too.
 	scrambleOp operation = "scramble"
+	// appendOp adds to a slice of Go's, and drops the result.
+	appendOp operation = "append"
 	// resumeOp takes the rest of an iterator that a step paused.
 	resumeOp operation = "resume"
 	// writeOp gives the sample files their content. The engine does that before the program starts.

@@ -218,6 +218,9 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
 		v.Text = byOrder
 	case g.language == source.Go:
+		if len(s.Uses) > 0 && g.deadlocks < mostDeadlocks && g.chance(30) {
+			v.Keys = []value{textValue(pick(g.dice, s.Uses))}
+		}
 		for range 3 {
 			for _, result := range s.results {
 				v.Items = append(v.Items, g.fresh(result, depth+1))

@@ -77,6 +77,8 @@ func (w writer) step(s step) string {
 	switch s.Op {
 	case scrambleOp:
 		return "<" + callee + " and all in it is changed in place>"
+	case appendOp:
+		return "_ = append(" + callee + ", <a zero>)"
 	case resumeOp:
 		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
 	case writeOp:
@@ -86,6 +88,8 @@ func (w writer) step(s step) string {
 		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
 		return args[0]
+	case copyOp:
+		return "copy." + s.Name + "(" + w.value(*s.On) + ")"
 	case itemOp:
 		return fmt.Sprintf(either(w.language == source.JavaScript, "%s.at(%s)", "%s[%s]"), w.value(*s.On), s.Name)
 	case getOp:
@@ -125,6 +129,8 @@ func (w writer) value(v value) string {
 	}
 	if v.isWritten() {
 		return either(strings.HasPrefix(v.Items[0].Text, "def "), "<"+v.Items[0].Text+">", v.Items[0].Text)
+	} else if v.reenters() && len(v.Keys) == 1 {
+		return "<a callback that calls " + v.Keys[0].Text + "() on its last argument>"
 	} else if v.reenters() {
 		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
 		for _, arg := range v.Keys[2:] {

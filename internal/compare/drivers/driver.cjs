@@ -616,6 +616,10 @@ function follow(promise) {
   )
 }
 
+async function idle() {
+  for (let turn = 0; turn < 3; turn++) await new Promise((resolve) => setImmediate(resolve))
+}
+
 /** @param {any} value */
 const isIterator = (value) => typeof value?.next === 'function' && (Symbol.iterator in value || Symbol.asyncIterator in value)
 
@@ -626,8 +630,10 @@ const isIterator = (value) => typeof value?.next === 'function' && (Symbol.itera
 async function iterate(value, reply, most) {
   reply.saw = 'an iterator of '
   for (let taken = 0; taken < most; taken++) {
-    const item = await value.next()
-    if (item.done) return
+    const next = value.next()
+    // An item may be waiting for a later step.
+    const item = types.isPromise(next) ? await Promise.race([next, idle()]) : next
+    if (!item || item.done) return
     reply.saw += show(item.value) + ', '
   }
 }

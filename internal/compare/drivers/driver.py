@@ -6,6 +6,7 @@ import ast
 import builtins
 import collections
 import contextlib
+import copy
 import enum
 import fcntl
 import functools
@@ -83,6 +84,8 @@ SCALARS: dict[str, Callable[[str], object]] = {
     "bytes": lambda text: b"".join(bytes([ord(c) & 255]) if "\uf780" <= c <= "\uf7ff" else c.encode(errors="replace") for c in text),
     "name": lambda text: look_up(text),
 }
+# The functions of the module copy, and the methods by which a class has a say in them.
+COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
 PLAIN = (type(None), bool, int, float, str, bytes, complex)
 
 # open() takes a number for a descriptor, and closes that. These are numbers that no call is likely to pass.
@@ -247,6 +250,7 @@ class Describer:
         if cls in self.described:
             return
         self.described.add(cls)
+        self.add_copiers(cls)
         for name in dir(cls):
             member = inspect.getattr_static(cls, name, None)
             facts = {"private": name[0] == "_" and name not in OPERATORS, "borrowed": cls.__name__[0] == "_"}
@@ -261,6 +265,11 @@ class Describer:
                 callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)
             ):
                 self.add("call", name, cls.__name__, member, facts)
+
+    def add_copiers(self, cls: type) -> None:
+        for name, methods in COPIERS.items():
+            for method in [getattr(cls, method) for method in methods if inspect.isfunction(getattr(cls, method, None))][:1]:
+                self.entries.append({"op": "copy", "name": name, "owner": cls.__name__, "probe": self.probe(method), "borrowed": True})
 
     def probe(self, function: Any) -> int:
         code = getattr(inspect.unwrap(getattr(function, "__func__", function)), "__code__", None)
@@ -494,6 +503,8 @@ class Run:
             return lambda: self.alter(on, 3 * (op == "scramble"))
         if op == "resume":
             return lambda: on
+        if op == "copy":
+            return lambda: getattr(copy, name)(on)
         if op == "item":
             item = on[int(name)]  # type: ignore[index]
             return lambda: item

@@ -37,6 +37,13 @@ func (r *run) alter(v reflect.Value, depth int) {
 	}
 }
 
+// appendTo shows whether the room at a slice's end is in use by something else.
+func (r *run) appendTo(v reflect.Value) {
+	if v.Len() < v.Cap() {
+		r.alter(v.Slice(v.Len(), v.Len()+1), 0)
+	}
+}
+
 // restore takes that back, since what was altered may be a table that later programs need.
 func (r *run) restore() {
 	for i := len(r.undo) - 1; i >= 0; i-- {

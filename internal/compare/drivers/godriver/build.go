@@ -146,7 +146,9 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		}
 		told := strings.Join(showAll(args), ", ")
 		r.tell("(" + told + ")")
-		if len(v.Keys) > 0 {
+		if len(v.Keys) == 1 && !args[len(args)-1].IsNil() && !r.reentered.Swap(true) {
+			r.tell("[which got " + strings.Join(showAll(callee(args[len(args)-1], v.Keys[0].Text).Call(nil)), ", ") + "]")
+		} else if len(v.Keys) > 1 {
 			r.reenter(v.Keys)
 		}
 		if t.NumOut() == 0 {

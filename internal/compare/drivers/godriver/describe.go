@@ -41,6 +41,7 @@ type shape struct {
 	Object   string   `json:"object"`
 	Opaque   bool     `json:"opaque"`
 	Orders   bool     `json:"orders"`
+	Uses     []string `json:"uses"`
 	Boxes    []string `json:"boxes"`
 	Declared string   `json:"declared"`
 	Samples  []value  `json:"samples"`
@@ -82,6 +83,9 @@ func describe() *description {
 		default:
 			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, t, 0)
 		}
+	}
+	for _, n := range extensions {
+		d.add(&entry{Op: "call", Name: n.name, Owner: objectName(n.value.Type().In(0)), Borrowed: true}, n.value.Type(), 1)
 	}
 	for name, t := range knownTypes {
 		d.relate(d.Shapes[name], t)
@@ -275,6 +279,13 @@ func (d *description) funcShape(s *shape, t reflect.Type, depth int) {
 	s.Opaque = t.PkgPath() != "" && t.NumIn() == 1 && t.In(0).Kind() == reflect.Pointer && t.NumOut() < 2
 	if t.PkgPath() == "" {
 		s.Object = ""
+	}
+	if last := t.NumIn() - 1; last >= 0 && t.In(last).Kind() == reflect.Pointer && isOurs(t.In(last).Elem()) {
+		for i := 0; i < t.In(last).NumMethod(); i++ {
+			if m := t.In(last).Method(i); !locking[m.Name] && (m.Type.NumIn() == 1 || m.Type.NumIn() == 2 && m.Type.IsVariadic()) {
+				s.Uses = append(s.Uses, m.Name)
+			}
+		}
 	}
 	for i := 0; i < t.NumOut(); i++ {
 		s.Results = append(s.Results, d.shape(t.Out(i), depth+1))

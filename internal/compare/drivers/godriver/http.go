@@ -6,12 +6,18 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"reflect"
 	"strings"
 )
 
 // This file is built in only for a package that imports net/http.
 func init() {
 	Maker("httptest.NewRecorder", httptest.NewRecorder)
+	Maker("handlerThatAccepts", func() http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "accepted", http.StatusAccepted) })
+	})
+	extensions = append(extensions, namedValue{name: "Header.Add", value: reflect.ValueOf(func(r *http.Request, key, value string) { r.Header.Add(key, value) })})
+	extensions = append(extensions, namedValue{name: "Header.Set", value: reflect.ValueOf(func(r *http.Request, key, value string) { r.Header.Set(key, value) })})
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodOptions} {
 		method := method
 		Maker("request"+method, func(path string) *http.Request { return request(method, path, "", "") })

@@ -66,6 +66,9 @@ func Box(name string, zero any) {
 	structs = append(structs, namedValue{name: name, value: reflect.ValueOf(zero)})
 }
 
+// extensions stand for methods of a type that is not the project's. Each takes its receiver and two texts.
+var extensions []namedValue
+
 // byName has the values of named.
 var byName = map[string]reflect.Value{}
 
@@ -126,7 +129,7 @@ func Serve() {
 	for _, word := range setup.Hidden {
 		hidden[word] = true
 	}
-	for _, n := range named {
+	for _, n := range append(slices.Clip(named), extensions...) {
 		byName[n.name] = n.value
 	}
 	if d := describe(); setup.Described {
@@ -232,6 +235,11 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		return func() []reflect.Value { f.Set(built); return nil }, nil
 	case "alter":
 		return func() []reflect.Value { r.alter(on, 0); return nil }, nil
+	case "append":
+		if on.Kind() != reflect.Slice {
+			panic("no slice")
+		}
+		return func() []reflect.Value { r.appendTo(on); return nil }, nil
 	case "scramble":
 		return func() []reflect.Value { r.alter(on, 4); return nil }, nil
 	}
@@ -261,6 +269,8 @@ func callee(on reflect.Value, name string) reflect.Value {
 		return byName[name]
 	case name == "":
 		return on
+	case strings.Contains(name, "."):
+		return reflect.ValueOf(func(a, b string) { byName[name].Call([]reflect.Value{on, reflect.ValueOf(a), reflect.ValueOf(b)}) })
 	case on.Kind() != reflect.Pointer && on.Kind() != reflect.Interface:
 		on = on.Addr()
 	}

@@ -52,6 +52,43 @@ func (r *stumblingReader) Read(p []byte) (int, error) {
 	return 0, errBroken
 }
 
+// stumblingWriter cuts its first write short, and takes the others.
+type stumblingWriter struct {
+	failed bool
+	taken  strings.Builder
+}
+
+func (w *stumblingWriter) Write(p []byte) (int, error) {
+	if w.failed {
+		return w.taken.Write(p)
+	}
+	w.failed = true
+	w.taken.Write(p[:len(p)/2])
+	return len(p) / 2, errBroken
+}
+
+func (w *stumblingWriter) String() string { return w.taken.String() }
+
+// Stringer panics if it is empty, as one does that is not ready for use.
+type Stringer string
+
+func (s Stringer) String() string {
+	if s == "" {
+		panic("not ready")
+	}
+	return "<" + string(s) + ">"
+}
+
+// TextMarshaler fails if it is empty.
+type TextMarshaler string
+
+func (m TextMarshaler) MarshalText() ([]byte, error) {
+	if m == "" {
+		return nil, errBroken
+	}
+	return []byte("<" + m + ">"), nil
+}
+
 // Record and Name stand for a caller's own types.
 type (
 	Record struct {
@@ -64,7 +101,7 @@ type (
 )
 
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
-var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), new(int), new(string),
+var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), new(Stringer), new(int), new(string),
 	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}}
 
 // These make the arguments that many functions take.
@@ -81,6 +118,7 @@ func init() {
 		return &stumblingReader{strings.NewReader(s[:len(s)/2]), s[len(s)/2:], false}
 	})
 	Maker("writerThatFailsAtOnce", func() *shortWriter { return &shortWriter{} })
+	Maker("writerThatFailsOnce", func() *stumblingWriter { return &stumblingWriter{} })
 	Maker("wrappedError", func(err error) error { return fmt.Errorf("wrapped: %w", err) })
 	Maker("zeroTime", func() time.Time { return time.Time{} })
 	Maker("writerThatFailsAfter", func(room uint8) *shortWriter { return &shortWriter{room: int(room)} })
