@@ -37,9 +37,11 @@ func (s *search) investigate(p program) {
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
 	s.close()
-	if _, old, differs := s.runOnBoth(p); len(old) == len(p) && old[agreed].Saw != saw && s.overlook(saw, old[agreed].Saw) {
+	other := s.freshDriver(oldSide, 1)
+	again := other.run(p, stepLimit)
+	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
 		return
-	} else if !differs {
+	} else if _, _, differs := s.runOnBoth(p); !differs {
 		last.distrust()
 		return
 	}
@@ -72,6 +74,12 @@ func (s *search) runOnBoth(p program) (agreed int, old []reply, differs bool) {
 	return agreed, replies[oldSide], differs
 }
 
+func (s *search) freshDriver(side, seed int) *driver {
+	fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed}
+	fresh.setup.Plain = true
+	return fresh
+}
+
 // confirmed reports whether the old code agrees with itself on a program, over and over and in
 // new processes, while the new code keeps giving something else.
 func (s *search) confirmed(p program) (old, now string, ok bool) {
@@ -82,8 +90,7 @@ func (s *search) confirmed(p program) (old, now string, ok bool) {
 	for seed := range processes {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
-			fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed}
-			fresh.setup.Plain = true
+			fresh := s.freshDriver(side, seed)
 			defer fresh.close()
 			for i := 0; i < repeats/processes && (i == 0 || time.Since(started) < patience); i++ {
 				r := fresh.run(p, patientLimit)

@@ -27,7 +27,7 @@ func (c *catalogue) infer(e *entry) {
 	if e.function != nil {
 		name = nameOf(e.function)
 	}
-	isTested := name == "" || slices.ContainsFunc(c.unit.literals.tests, func(f *source.File) bool { return f.Mentions(name) || f.Mentions(e.shortName()) })
+	isTested := name == "" || c.unit.scope.isDoor(e) || slices.ContainsFunc(c.unit.literals.tests, func(f *source.File) bool { return f.Mentions(name) || f.Mentions(e.shortName()) })
 	for _, p := range e.Parameters {
 		u := in.usageOf(p)
 		if p.Rest || p.Keywords {
@@ -170,7 +170,7 @@ func (in inference) widen(p *parameter, u usage) {
 		s.allow(&shape{Kind: intKind})
 	}
 	if in.language == source.Python {
-		allowCollections(p, s)
+		allowCollections(p, s, u)
 	}
 	if !isTyped {
 		in.widenInside(p, s, u, 0)
@@ -240,7 +240,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 		in.widenInside(p, option.elem, "", depth+1)
 		switch isGeneric := isIterable().MatchString(p.Name) && (depth > 0 || !p.Rest); {
 		case p.Rest && depth == 0 && in.language == source.Python && isIterable().MatchString(p.Name):
-			allowCollections(p, option.elem)
+			allowCollections(p, option.elem, "")
 		case option.elem.variety() > 1 || isGeneric && option.elem.optionFor(value{Kind: listKind}) == nil:
 			option.elem.allow(&shape{Kind: anyKind})
 		}
@@ -290,11 +290,12 @@ func (s *shape) mayLack(name string) bool {
 
 var (
 	takesIterable = text.Regexp(`\bItera(ble|tor)\b`)
+	asksForAnySet = text.Regexp(`isinstance\(§, .*\b(Abstract)?Set\b`)
 	takesSequence = text.Regexp(`\b(Sequence|Collection)\b|^(sequence|items|values)$`)
 )
 
 // allowCollections lets a place in Python that is not only for lists or dicts take their kin.
-func allowCollections(p *parameter, s *shape) {
+func allowCollections(p *parameter, s *shape, u usage) {
 	if s.optionFor(value{Kind: madeKind, Text: "builtins:range"}) != nil {
 		s.allow(&shape{Kind: listKind, elem: union(&shape{Kind: intKind})})
 	}
@@ -314,6 +315,9 @@ func allowCollections(p *parameter, s *shape) {
 		for _, list := range lists {
 			list.elem = either(list.elem.isEmpty(), elem, list.elem)
 		}
+	}
+	if set := s.optionFor(value{Kind: listKind, Type: "set"}); set != nil && u.has(asksForAnySet) {
+		s.allow(&shape{Kind: listKind, Type: "keys", elem: set.elem})
 	}
 	if dict := s.optionFor(value{Kind: mapKind}); dict != nil && strings.Contains(strings.ToLower(p.Annotation+p.Name), "mapping") {
 		for _, flavour := range []string{"OrderedDict", "UserDict"} {

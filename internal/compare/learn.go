@@ -84,10 +84,13 @@ func (s *search) stalled(p program, e *entry) {
 
 // learn takes a program on which the sides agreed.
 func (s *search) learn(p program, old, now []reply) {
-	newsUpTo, isNear, size := 0, false, 0
+	firstNews, newsUpTo, isNear, size := 0, 0, false, 0
 	for i := range p {
 		size += p[i].size()
 		isNews, reaches := s.learnHits(p[:i+1], size, isNear, [2][]int{old[i].Hits, now[i].Hits})
+		if isNews && reaches && firstNews == 0 {
+			firstNews = i + 1
+		}
 		if isNear = isNear || reaches; isNews {
 			newsUpTo = i + 1
 		}
@@ -96,9 +99,11 @@ func (s *search) learn(p program, old, now []reply) {
 	if isNear && p[0].scene != nil {
 		p[0].scene.reaches = true
 	}
-	const mostSweeps = 400
-	if isNear && !p.isGuess() && len(s.sweeps[0]) < mostSweeps && (p[0].isTests || newsUpTo > 0) {
-		s.sweeps[0] = append(s.sweeps[0], &sweep{base: p})
+	const mostSweeps = 800
+	if isNear && !p.isGuess() && (p[0].isTests && len(s.sweeps[0]) < mostSweeps/4 || newsUpTo > 0 && len(s.sweeps[0]) < mostSweeps) {
+		if s.sweeps[0] = append(s.sweeps[0], &sweep{base: p}); firstNews > 0 {
+			s.sweeps[0] = append(s.sweeps[0], &sweep{base: p[:firstNews], followsUp: true})
+		}
 	}
 	if len(p) > 0 {
 		p[0].isTests = false

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -17,8 +18,10 @@ type literals struct {
 	edited, near, code, all []source.Literal
 	// separators are the short texts of the code that may stand between items.
 	separators, editedSeparators []string
-	patterns                     []*syntax.Regexp
-	tests                        []*source.File
+	// editedWords are those of the edited that may name something.
+	editedWords []string
+	patterns    []*syntax.Regexp
+	tests       []*source.File
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
@@ -29,6 +32,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 			for _, fn := range f.Functions {
 				if fn.Outer == nil && changed[nameOf(fn)] {
 					l.near = slices.Concat(l.near, usable(f.Literals(fn.Start, fn.End)), usable(f.LiteralsOf(fn.Words())))
+					l.edited = append(l.edited, keysLeadingTo(fn)...)
 				}
 			}
 			for _, literal := range usable(f.Literals(0, len(f.Content))) {
@@ -53,6 +57,11 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 	l.editedSeparators = slices.DeleteFunc(slices.Clone(l.separators), func(separator string) bool {
 		return !slices.ContainsFunc(l.edited, func(literal source.Literal) bool { return literal.Text == separator })
 	})
+	for _, literal := range l.edited {
+		if len(literal.Text) > 1 && plainName().MatchString(literal.Text) && !slices.Contains(l.editedWords, literal.Text) {
+			l.editedWords = append(l.editedWords, literal.Text)
+		}
+	}
 	l.near = withPieces(l.near)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {
@@ -66,6 +75,23 @@ var (
 	// spacing matches what a pattern that splits has besides the separator.
 	spacing = text.Regexp(`\\s[*+]?|\\`)
 )
+
+var tableKey = text.Regexp(`(?m)^[ \t]*(?:case )?['"]?([\w.-]+)['"]?: *[^\s\[]`)
+
+// keysLeadingTo gives those under which a table in its file has a function.
+func keysLeadingTo(fn *source.Function) (keys []source.Literal) {
+	const most, farthest = 24, 600
+	code := fn.File.Content
+	if fn.Name == "" {
+		return nil
+	}
+	for _, use := range regexp.MustCompile(`\b`+regexp.QuoteMeta(fn.Name)+`\b`).FindAllStringIndex(code, most) {
+		if before := tableKey().FindAllStringSubmatch(code[max(use[0]-farthest, 0):use[1]], -1); before != nil && (use[0] < fn.Start || use[0] >= fn.End) {
+			keys = append(keys, source.Literal{Text: before[len(before)-1][1]})
+		}
+	}
+	return slices.Compact(keys)
+}
 
 // withPieces adds those of formats and regular expressions.
 func withPieces(all []source.Literal) []source.Literal {

@@ -11,15 +11,18 @@ import (
 // boundaries. Chance would need thousands of tries to do what these dozens do.
 type sweep struct {
 	base program
+	// followsUp says that it leaves the values alone, and tries each method after its last step.
+	followsUp bool
 	// left are the tries that are still to be made, once isListed.
 	left     []try
 	isListed bool
 }
 
-// try gives one argument another value.
+// try gives one argument another value, or has a method called on a step's result.
 type try struct {
 	step, argument int
 	value          value
+	method         *entry
 }
 
 // swept gives nil when the sweep that it chose is at the end of its pass.
@@ -33,18 +36,28 @@ func (s *search) swept(pass int) program {
 	}
 	w := sweeps[at]
 	if s.begin(w.base); !w.isListed {
-		w.left, w.isListed = s.tries(w.base, pass > 0), true
+		if w.isListed = true; w.followsUp {
+			w.left = s.followUps(w.base)
+		} else {
+			w.left = s.tries(w.base, pass > 0)
+		}
 		s.Shuffle(len(w.left), func(i, j int) { w.left[i], w.left[j] = w.left[j], w.left[i] })
 		w.left = slices.Clone(w.left[:min(len(w.left), mostTries)])
 	}
 	if len(w.left) == 0 {
-		if s.sweeps[pass] = slices.Delete(sweeps, at, at+1); pass == 0 {
+		if s.sweeps[pass] = slices.Delete(sweeps, at, at+1); pass == 0 && !w.followsUp {
 			s.sweeps[1] = append(s.sweeps[1], &sweep{base: w.base})
 		}
 		return nil
 	}
-	s.program[w.left[0].step].Args[w.left[0].argument].Value, w.left = w.left[0].value, w.left[1:]
-	return s.program
+	t := w.left[0]
+	if w.left = w.left[1:]; t.method == nil {
+		s.program[t.step].Args[t.argument].Value = t.value
+		return s.program
+	} else if s.isWorthCalling(t.method) && s.call(t.method, &value{Kind: refKind, Step: t.step}, nil, 1) {
+		return s.observed()
+	}
+	return nil
 }
 
 // tries changes any value, or only those that the edited lines name.
@@ -53,8 +66,21 @@ func (g *generator) tries(p program, isAny bool) (tries []try) {
 		for j, a := range s.Args {
 			for _, v := range g.neighbours(a.Value, a.parameter.alone(a.Keyword).shape, isAny || g.leanings.names(a.parameter.Name), 0) {
 				if !v.contains(func(v value) bool { return v.Kind == objectKind || v.Kind == unknownKind }) {
-					tries = append(tries, try{i, j, v})
+					tries = append(tries, try{step: i, argument: j, value: v})
 				}
+			}
+		}
+	}
+	return tries
+}
+
+// followUps use what the last step gave, and its receiver, in every way. That shows what it did to them.
+func (g *generator) followUps(p program) (tries []try) {
+	last := len(p) - 1
+	for _, object := range g.objects() {
+		if object.Step == last || p[last].On != nil && object.Step == p[last].On.Step {
+			for _, e := range g.catalogue.methods[g.typeOf(object)] {
+				tries = append(tries, try{step: object.Step, method: e})
 			}
 		}
 	}

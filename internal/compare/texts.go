@@ -96,6 +96,10 @@ func (g *generator) composed() (s string) {
 
 // mutatedText changes s in one way. of has the texts that the tests passed in its place, or is nil.
 func (g *generator) mutatedText(s string, of *shape) string {
+	// One word is often the name of a mode, and the edit may name another.
+	if len(g.literals.editedWords) > 0 && len(s) < 20 && g.chance(20) && plainName().MatchString(s) {
+		return pick(g.dice, g.literals.editedWords)
+	}
 	switch n := g.IntN(100); {
 	case n < 30:
 		s = g.withWordChanged(s)

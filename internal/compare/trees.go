@@ -44,10 +44,14 @@ func (c *comparison) sources(side, most int, matches func(path string) bool) (fi
 // testsNear gives the old tests that seem to be about some files.
 func (c *comparison) testsNear(files []*source.File) []*source.File {
 	const most = 40
+	count := 0
+	for _, f := range c.files[oldSide] {
+		count += oneIf(len(files) > 0 && source.LanguageOf(f.Path) == files[0].Language && guard.IsTestByName(f.Path))
+	}
 	return c.sources(oldSide, most, func(test string) bool {
 		return guard.IsTestByName(test) && slices.ContainsFunc(files, func(f *source.File) bool {
 			name := strings.TrimLeft(strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)), "_")
-			return source.LanguageOf(test) == f.Language && (path.Dir(test) == path.Dir(f.Path) || f.Language != source.Go && (strings.Contains(test, name) || len(c.files[oldSide]) < 5*most))
+			return source.LanguageOf(test) == f.Language && (path.Dir(test) == path.Dir(f.Path) || f.Language != source.Go && (strings.Contains(test, name) || count <= most))
 		})
 	})
 }

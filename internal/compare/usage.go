@@ -137,7 +137,9 @@ func testedTypes(language source.Language, name string) []*shape {
 		return []*shape{{Kind: bytesKind}}
 	case "array", "list":
 		return []*shape{{Kind: listKind, elem: anything}}
-	case "tuple", "set", "frozenset":
+	case "set", "abstractset":
+		return []*shape{{Kind: listKind, Type: "set", elem: anything}}
+	case "tuple", "frozenset":
 		return []*shape{{Kind: listKind, Type: name, elem: anything}}
 	case "object":
 		return either(language == source.JavaScript, []*shape{{Kind: nullKind}, {Kind: mapKind, key: texts, elem: anything}}, nil)

@@ -185,6 +185,8 @@ func (w writer) container(v value, list string) string {
 		return "{__proto__: null, " + list + "}"
 	case v.Type == inheriting:
 		return "<{" + list + "}, with the last key inherited>"
+	case v.Type == "keys":
+		return "dict.fromkeys([" + list + "]).keys()"
 	case v.Type == "sequence":
 		return "<a Sequence of [" + list + "] that is no list>"
 	case w.language == source.Python && v.Kind == mapKind:

@@ -30,7 +30,8 @@ MOST_ITEMS, DEEPEST = 100, 6
 # The methods that the language calls for an operator or a built-in function.
 OPERATOR_NAMES = (
     "call getitem setitem delitem contains len iter reversed next bool str repr format eq ne lt le gt ge "
-    "add sub mul truediv floordiv mod neg abs and or xor radd iadd ior int float enter"
+    "add sub mul truediv floordiv mod neg abs and or xor int float enter "
+    "radd rsub rmul rand ror rxor iadd isub imul iand ior ixor pos invert pow lshift rshift matmul divmod round index bytes"
 )
 OPERATORS = {f"__{name}__" for name in OPERATOR_NAMES.split()}
 
@@ -72,6 +73,7 @@ CONTAINERS: dict[str, Callable[[Any], object]] = {
     **{cls.__name__: cls for cls in (tuple, set, frozenset, collections.deque, collections.OrderedDict, collections.Counter)},
     "UserDict": collections.UserDict,
     "defaultdict": lambda items: collections.defaultdict(int, items),
+    "keys": lambda items: dict.fromkeys(items).keys(),
     "iterator": Items,
     "sequence": Sequence,
 }
