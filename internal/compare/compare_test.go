@@ -71,12 +71,14 @@ func TestWhatCountsAsADifference(t *testing.T) {
 		old, now reply
 		differs  bool
 	}{
-		"another result":           {small, reply{Saw: "1"}, reply{Saw: "2"}, true},
-		"the old code crashes":     {small, reply{Saw: "panic", Misuse: true}, reply{Saw: "2"}, false},
-		"the new code crashes":     {small, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, true},
-		"on a guessed type":        {guessed, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, false},
-		"the new code stalls":      {small, reply{Saw: "1"}, reply{died: true}, true},
-		"on a very large argument": {large, reply{Saw: "1"}, reply{died: true}, false},
+		"another result":             {small, reply{Saw: "1"}, reply{Saw: "2"}, true},
+		"an error in the same words": {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(k)"}, false},
+		"in other words":             {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(j)"}, true},
+		"the old code crashes":       {small, reply{Saw: "panic", Misuse: true}, reply{Saw: "2"}, false},
+		"the new code crashes":       {small, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, true},
+		"on a guessed type":          {guessed, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, false},
+		"the new code stalls":        {small, reply{Saw: "1"}, reply{died: true}, true},
+		"on a very large argument":   {large, reply{Saw: "1"}, reply{died: true}, false},
 	} {
 		if _, differs := parting(c.p, []reply{c.old}, []reply{c.now}); differs != c.differs {
 			t.Errorf("%s: %t", name, differs)

@@ -91,6 +91,8 @@ type reply struct {
 	// Failed says that it gave an error, and Makes the types of its results otherwise.
 	Failed bool     `json:"failed"`
 	Makes  []string `json:"makes"`
+	// Wording is that error's, whether or not it is in Saw.
+	Wording string `json:"wording"`
 	// Hits tell of the probes that it passed.
 	Hits numbers `json:"hits"`
 
@@ -104,7 +106,14 @@ type reply struct {
 	died bool
 }
 
-func (r reply) calledBack() bool { return strings.Contains(r.Saw, ", and called back with ") }
+const calledBackWith = ", and called back with "
+
+func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith) }
+
+// looksLike passes over an error that one side raises by itself, in the very words of the language's own.
+func (r reply) looksLike(other reply) bool {
+	return r.Saw == other.Saw || r.Wording != "" && r.Wording == other.Wording && strings.Replace(r.Saw, r.Wording, "", 1) == strings.Replace(other.Saw, r.Wording, "", 1)
+}
 
 func (r reply) isGivenUp() bool { return r.Skipped && r.Misuse }
 

@@ -106,6 +106,7 @@ func (e *edits) touches(p place) bool {
 }
 
 var (
+	assertion       = text.Regexp(`\.\(\*?([A-Z]\w*)\)|case \*?([A-Z]\w*)[:,]`)
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
 	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)

@@ -159,6 +159,12 @@ func (s *shape) isCallersStruct() bool {
 func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 	own := slices.IndexFunc(s.options, (*shape).isCallersStruct)
 	switch {
+	case len(g.leanings.asserted) > 0 && depth < deepest && g.chance(25):
+		asserted := g.catalogue.shapeNamed(pick(g.dice, g.leanings.asserted))
+		if asserted == nil {
+			return v, false
+		}
+		v = g.fresh(asserted, depth+1)
 	case own >= 0 && g.chance(either(depth == 0, 70, 5)):
 		v = g.built(pick(g.dice, s.options[own:]), depth)
 	case len(s.options) > 0 && depth < deepest && g.chance(40):

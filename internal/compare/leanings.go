@@ -19,6 +19,8 @@ type leanings struct {
 	toEmpty bool
 	// toReentry is for callbacks that use the object that calls them. Few objects are meant for that.
 	toReentry bool
+	// asserted are the package's types that Go's changed code looks for in an `any`.
+	asserted []string
 	// words are the names in those lines, such as that of an option.
 	words map[string]bool
 }
@@ -35,7 +37,7 @@ var (
 	newlines = []string{"\n", "\n", "\r\n", "\r", "\n\n", "\f", "\u2028"}
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
-	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0`)
+	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0 ` + strings.Repeat("9", 310))
 	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "𐐀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
@@ -63,6 +65,9 @@ func (u *unit) leanings() (l leanings) {
 	l.words = map[string]bool{}
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
+	}
+	for _, m := range assertion().FindAllStringSubmatch(u.edits.before, 20*oneIf(u.language == source.Go)) {
+		l.asserted = append(l.asserted, m[1]+m[2])
 	}
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)

@@ -39,7 +39,7 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 			return i, !p.contains(value.mayBeSlow)
 		case b.isGivenUp():
 			return i, false
-		case a.Saw != b.Saw:
+		case !a.looksLike(b):
 			return i, true
 		}
 	}

@@ -66,7 +66,7 @@ const (
 	// harmlessSize is that of a program whose stall is not put down to its size.
 	harmlessSize = 800
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
-	mostDoubts = 6
+	mostDoubts = 20
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {

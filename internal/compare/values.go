@@ -259,6 +259,9 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) {
 		return other
 	}
+	if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takes(v) && depth < deepest && g.chance(10) {
+		return value{Kind: listKind, Items: []value{v}}
+	}
 	switch v.Kind {
 	case boolKind:
 		v.Text = strconv.FormatBool(v.Text != "true")

@@ -563,7 +563,7 @@ class Run {
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
     reply.hits = hits.join()
-    if (this.callbacks.length > 0) reply.saw += `, and called back with ${this.callbacks.join(' ')}`
+    if (this.callbacks.length > 0) reply.saw += `, and called back with ${hidden.has('callback arguments') ? '' : this.callbacks.join(' ')}`
     if (entries.length > 0) [reply.entries, entries] = [entries, []]
     return reply
   }

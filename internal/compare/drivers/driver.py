@@ -356,6 +356,8 @@ class Shower:
         name = (
             "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__
         )
+        if cls is memoryview:
+            return f"memoryview({bytes(thing)!a})"
         if isinstance(thing, (io.StringIO, io.BytesIO)):
             return "closed" if thing.closed else f"{name}({thing.getvalue()!a})"
         if isinstance(thing, dict):
@@ -540,7 +542,7 @@ class Run:
             self.watch(result, index, 0)
         except BaseException as error:
             text, reply["misuse"] = show_error(error)
-            reply["saw"], reply["failed"] = reply["saw"] + text, True
+            reply["saw"], reply["failed"], reply["wording"] = reply["saw"] + text, True, f"({Shower().words(error, '')})"
             # Python itself refuses to go on through a container that has changed.
             reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
         if most_passes and max(hits.values(), default=0) >= most_passes:
@@ -548,7 +550,7 @@ class Run:
         reply["hits"] = ",".join([str(probe * 8 + (count.bit_length() if count < 64 else 7)) for probe, count in hits.items()])
         hits.clear()
         if self.callbacks:
-            reply["saw"] += ", and called back with " + " ".join(self.callbacks)
+            reply["saw"] += ", and called back with " + " ".join(self.callbacks * ("callback arguments" not in HIDDEN))
         if self.describer.entries:
             reply["entries"] = self.describer.take()
         return reply

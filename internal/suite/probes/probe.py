@@ -209,6 +209,8 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
         return {"kind": "made", "text": name, "items": [encode(None) if item is UNKNOWN and "time" in name else item for item in items]}
     if name in FROM_TEXT or name in ("_io:StringIO", "_io:BytesIO"):
         return {"kind": "made", "text": name, "items": each([str(thing) if name in FROM_TEXT else thing.getvalue()])}
+    if cls is memoryview or cls is bytearray:
+        return {"kind": "made", "text": name, "items": each([bytes(thing)])}
     if name in ("re:Pattern", "datetime:timezone"):
         return {
             "kind": "made",

@@ -55,8 +55,12 @@ func (r *run) effects() (told string) {
 func (r *run) calledBack() (told string) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if len(r.callbacks) > 0 {
-		told, r.callbacks = ", and called back with "+strings.Join(r.callbacks, " "), nil
+	if len(r.callbacks) == 0 {
+		return ""
 	}
-	return told
+	if !hidden["callback arguments"] {
+		told = strings.Join(r.callbacks, " ")
+	}
+	r.callbacks = nil
+	return ", and called back with " + told
 }
