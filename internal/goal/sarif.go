@@ -218,11 +218,14 @@ func (run sarifRun) path(at sarifLocation, hops int) string {
 }
 
 // place tries a relative path from where the linter ran, and then from the project. One with a
-// base id, such as %SRCROOT%, is tried from the project first.
+// base id that the run declares is tried from the project first. An undeclared id says nothing:
+// staticcheck's %SRCROOT% is wherever it ran.
 func (run sarifRun) place(at sarifLocation, root string, tracked func(string) bool) string {
 	file := at.URI
-	if found := place(file, root, tracked); found != "" && at.Base != "" {
-		return found
+	if _, isDeclared := run.Bases[at.Base]; isDeclared {
+		if found := place(file, root, tracked); found != "" {
+			return found
+		}
 	}
 	for _, invocation := range run.Invocations {
 		if dir := run.path(invocation.WorkingDirectory, 0); dir != "" && !path.IsAbs(file) {

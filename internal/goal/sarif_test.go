@@ -36,12 +36,13 @@ func TestNullResultsAreNoZeroUnlessTheLinterSaysItRan(t *testing.T) {
 	}
 }
 
-func TestABaseIdOutranksTheWorkingDirectory(t *testing.T) {
-	const log = `{"version":"2.1.0","runs":[{"invocations":[{"workingDirectory":{"uri":"file:///project/sub"}}],"results":[
-		{"ruleId":"based","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js","uriBaseId":"%SRCROOT%"}}}]},
+func TestOnlyADeclaredBaseIdOutranksTheWorkingDirectory(t *testing.T) {
+	const log = `{"version":"2.1.0","runs":[{"invocations":[{"workingDirectory":{"uri":"file:///project/sub"}}],"originalUriBaseIds":{"ROOT":{}},"results":[
+		{"ruleId":"based","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js","uriBaseId":"ROOT"}}}]},
+		{"ruleId":"staticcheck","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js","uriBaseId":"%SRCROOT%"}}}]},
 		{"ruleId":"plain","locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.js"}}}]}]}]}`
 	found, err := Read(Output{Stdout: log}, "/project", func(file string) bool { return file == "a.js" || file == "sub/a.js" })
-	if err != nil || !slices.Equal(found.ByFile["a.js"], []string{"based:"}) || !slices.Equal(found.ByFile["sub/a.js"], []string{"plain:"}) {
+	if err != nil || !slices.Equal(found.ByFile["a.js"], []string{"based:"}) || !slices.Equal(found.ByFile["sub/a.js"], []string{"staticcheck:", "plain:"}) {
 		t.Error(found, err)
 	}
 }
