@@ -112,8 +112,10 @@ func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith
 
 // looksLike passes over an error that one side raises by itself, in the very words of the language's own.
 func (r reply) looksLike(other reply) bool {
-	return r.Saw == other.Saw || r.Wording != "" && r.Wording == other.Wording && strings.Replace(r.Saw, r.Wording, "", 1) == strings.Replace(other.Saw, r.Wording, "", 1)
+	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording()
 }
+
+func (r reply) withoutWording() string { return strings.Replace(r.Saw, r.Wording, "", 1) }
 
 func (r reply) isGivenUp() bool { return r.Skipped && r.Misuse }
 

@@ -66,8 +66,11 @@ func (u *unit) leanings() (l leanings) {
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
 	}
-	for _, m := range assertion().FindAllStringSubmatch(u.edits.before, 20*oneIf(u.language == source.Go)) {
-		l.asserted = append(l.asserted, m[1]+m[2])
+	if u.language == source.Go {
+		const mostTypes = 20
+		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
+			l.asserted = append(l.asserted, m[1]+m[2])
+		}
 	}
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)

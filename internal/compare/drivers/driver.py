@@ -402,7 +402,7 @@ def show(thing: object) -> str:
         return "something"
 
 
-def show_error(error: BaseException) -> tuple[str, bool]:
+def show_error(error: BaseException, wording: str) -> tuple[str, bool]:
     """Gives what a caller sees of it, and whether the language objected to how it was called."""
     last: Any = error.__traceback__
     while last.tb_next:
@@ -411,7 +411,7 @@ def show_error(error: BaseException) -> tuple[str, bool]:
     raised = code.co_filename.startswith(ROOT) and code.co_code[last.tb_lasti] == RAISE and not isinstance(error, AssertionError)
     name = next(c.__name__ for c in type(error).__mro__ if c.__name__[0] != "_" and not (c.__name__ in HIDDEN and is_ours(c)))
     # The wording of the language's own errors is no behaviour.
-    text = f"raises {name}" + (f"({Shower().words(error, '')})" if raised or is_ours(type(error)) else "")
+    text = f"raises {name}" + (wording if raised or is_ours(type(error)) else "")
     return text, isinstance(error, (MemoryError, RecursionError)) or (
         not raised and isinstance(error, (TypeError, AttributeError, AssertionError))
     )
@@ -541,8 +541,9 @@ class Run:
             reply["makes"] = [self.describer.type_of(result)]
             self.watch(result, index, 0)
         except BaseException as error:
-            text, reply["misuse"] = show_error(error)
-            reply["saw"], reply["failed"], reply["wording"] = reply["saw"] + text, True, f"({Shower().words(error, '')})"
+            reply["wording"] = f"({Shower().words(error, '')})"
+            text, reply["misuse"] = show_error(error, reply["wording"])
+            reply["saw"], reply["failed"] = reply["saw"] + text, True
             # Python itself refuses to go on through a container that has changed.
             reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
         if most_passes and max(hits.values(), default=0) >= most_passes:
@@ -550,7 +551,7 @@ class Run:
         reply["hits"] = ",".join([str(probe * 8 + (count.bit_length() if count < 64 else 7)) for probe, count in hits.items()])
         hits.clear()
         if self.callbacks:
-            reply["saw"] += ", and called back with " + " ".join(self.callbacks * ("callback arguments" not in HIDDEN))
+            reply["saw"] += ", and called back with " + ("" if "callback arguments" in HIDDEN else " ".join(self.callbacks))
         if self.describer.entries:
             reply["entries"] = self.describer.take()
         return reply
