@@ -130,6 +130,15 @@ func (g *Guard) IsMaterial(file string) bool { return g.tests.Covers(file) || Is
 
 // IsTestByName reports whether the path conventions make a file test material.
 func IsTestByName(file string) bool {
+	upper := strings.ToUpper(file)
+	return slices.ContainsFunc(testHints, func(hint string) bool { return strings.Contains(upper, hint) }) && followsTestConvention(file)
+}
+
+// testHints has a part of every name in the conventions. The ranking asks about each tracked
+// file, and the patterns are too slow for that.
+var testHints = []string{"TEST", "SPEC", "__MOC", "SNAP", "FIXTURE", "GOLDEN", "BATS", "AMBR"}
+
+func followsTestConvention(file string) bool {
 	return isData(file) && path.Base(file) != "README.md" || !prose().MatchString(file) && (testDirs().MatchString(file) || testFiles().MatchString(file))
 }
 
