@@ -22,6 +22,7 @@ type File struct {
 	// statements are all that stands outside the functions.
 	statements []*statement
 	tokens     []token
+	importsC   bool
 }
 
 // Function is a function, method or closure.
@@ -82,7 +83,7 @@ func Read(path, content string) *File {
 // addDirectives puts the comments that are code among the tokens.
 func (f *File) addDirectives() {
 	// C code, and Rust's examples, stand in ordinary comments.
-	all := f.Language == Go && strings.Contains(f.Content, `import "C"`) || f.Language == Rust && strings.Contains(f.Content, "```")
+	all := f.importsC || f.Language == Rust && strings.Contains(f.Content, "```")
 	var merged []token
 	rest, inOutput := f.tokens, false
 	for i, c := range f.Comments {

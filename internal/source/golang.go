@@ -7,6 +7,7 @@ import (
 	gotoken "go/token"
 	"io"
 	"path"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -14,6 +15,7 @@ import (
 // readGo finds the functions, and gives a way to split the other tokens.
 func (f *File) readGo() func([]token) []*statement {
 	parsed, _ := parser.ParseFile(gotoken.NewFileSet(), f.Path, f.Content, parser.SkipObjectResolution) // What parsed is still there.
+	f.importsC = slices.ContainsFunc(parsed.Imports, func(s *ast.ImportSpec) bool { return s.Path.Value == `"C"` })
 	offset := func(p gotoken.Pos) int { return min(max(int(p)-1, 0), len(f.Content)) }
 	var declared []*statement
 	var ends []int

@@ -47,6 +47,8 @@ func TestWhatAChangeNeedsToHaveRun(t *testing.T) {
 		{"a.go", goFile, "{ return g(limit, 2) }", "{\n\t// Why.\n\treturn g(\n\t\tlimit, 2,\n\t)\n}", "cosmetic"},
 		{"a.go", goFile, "\n", "\r\n", "cosmetic"},
 		{"a.go", goFile, "func f", "//go:noinline\nfunc f", "f (a.go:8)"},
+		{"a.go", "package a\n\nimport (\n\t// #define N 1\n\t\"C\"\n)\n", "N 1", "N 2", "a.go (code outside functions)"},
+		{"a.go", "package a\n\n// One of those that import \"C\".\nvar n = 1\n", "One", "Two", "cosmetic"},
 		{"a.go", goFile, "limit = 1", "limit = 2", "any use of limit (a.go:5)"},
 		{"a.go", goFile, "func dead() { os.Exit(1) }\n", "", ""},
 		{"a.go", goFile, "func f() int { return g(limit, 2) }\n", "", "b_plan9.go (it still refers to f, which is gone)"},
