@@ -128,6 +128,26 @@ func TestACommandThatTheProbesTurnRedGoesWithout(t *testing.T) {
 	r.Once(`--validation-command '[ -z "$NODE_OPTIONS" ]'`).Exits(0).Has("goes without them", "Committed")
 }
 
+// A look at the probes' plan stands in for a test that counts milliseconds.
+func TestEachRunnersTestsMayBeTooTouchyToWatch(t *testing.T) {
+	each(t, map[string]project{"pytest": projects["pytest"], "node": projects["node"]}, func(r *testenv.Repo, p project) {
+		p.write(r)
+		r.Env = append(r.Env, "CONTINUOUS_REFACTORING_COMPARE=off")
+		r.Agent("sh $STUB/edit " + p.file + ` 's/a \* b/b * a/'`)
+		runner := p.command
+
+		p.command = runner + ` && echo >>$STUB/runs && [ $(wc -l <$STUB/runs) != 2 ]`
+		p.once(r, "").Exits(1).Has("failed with exit status 1")
+
+		p.command = runner + ` && ! grep -q wanted $CONTINUOUS_REFACTORING_PLAN`
+		p.once(r, "").Exits(0)
+		r.LastBody().Has("2 red runs, in which the probes watched", "Evidence: tested")
+
+		r.Agent("sh $STUB/edit " + p.file + ` 's/b \* a/b + a/'`)
+		p.once(r, "").Exits(1).Has("failed with exit status 1")
+	})
+}
+
 // The runner is a script that writes a test case for each line of a.txt.
 func TestAJUnitReportListsTheTestsOfAnyRunner(t *testing.T) {
 	r := testenv.New(t)

@@ -35,6 +35,8 @@ type Flakes struct {
 	Tests []string
 	// Crowded says that another worker's agent was at work meanwhile.
 	Crowded bool
+	// Watched says that the green run was the one in which no probe watched the code.
+	Watched bool
 }
 
 // Line tells it.
@@ -45,6 +47,9 @@ func (f *Flakes) Line() string {
 	line := "Flaky: it passed only after " + text.Count(f.Reds, "red run")
 	if f.Crowded {
 		line += ", beside other agents"
+	}
+	if f.Watched {
+		line += ", in which the probes watched and slowed the code"
 	}
 	if len(f.Tests) == 0 {
 		return line + "; no test is known to have failed."

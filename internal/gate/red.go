@@ -21,6 +21,8 @@ type trial struct {
 	reds   []lab.Result
 	// outage is the failure of the base, if that is red too.
 	outage *reject.Reason
+	// unwatched says that result is of a run in which the probes only listed the tests.
+	unwatched bool
 }
 
 // validate runs e, and again while it is red, as often as the policy allows.
@@ -54,7 +56,7 @@ func (tr *trial) flakes() *evidence.Flakes {
 	for _, red := range tr.reds {
 		maps.Copy(flaked, red.Failed.Without(tr.result.Failed))
 	}
-	return &evidence.Flakes{Reds: len(tr.reds), Tests: flaked.Names(), Crowded: slices.ContainsFunc(tr.reds, func(red lab.Result) bool { return red.Crowded })}
+	return &evidence.Flakes{Reds: len(tr.reds), Tests: flaked.Names(), Watched: tr.unwatched, Crowded: slices.ContainsFunc(tr.reds, func(red lab.Result) bool { return red.Crowded })}
 }
 
 // ruleOutOtherCauses tries the base, and the change again if something else may have made it red.
@@ -82,6 +84,28 @@ func (tr *trial) ruleOutOtherCauses(ctx context.Context, c Candidate) error {
 		tr.outage = base.Failure
 	}
 	return err
+}
+
+// ruleOutProbes is for a test that cannot bear the time in which a probe notes a call. A second
+// red run with the probes tells that from a flake, which is for the policy to forgive.
+func (tr *trial) ruleOutProbes(ctx context.Context) error {
+	watched := tr.experiment
+	watched.Purpose = lab.OfRepeat
+	unwatched := watched
+	unwatched.Probes = &suite.Request{Fresh: true}
+	plain, err := tr.lab.Validate(ctx, unwatched)
+	if err != nil || plain.Failure != nil {
+		return err
+	}
+	again, err := tr.lab.Validate(ctx, watched)
+	if err != nil || again.Failure == nil {
+		return err
+	}
+	seen := tr.result.Run
+	seen.List = plain.List
+	plain.Run = seen
+	tr.reds, tr.result, tr.unwatched = append(tr.reds, tr.result, again), plain, true
+	return nil
 }
 
 var (

@@ -9,6 +9,7 @@ import (
 	"continuous-refactoring/internal/git"
 	"continuous-refactoring/internal/guard"
 	"continuous-refactoring/internal/lab"
+	"continuous-refactoring/internal/reject"
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/text"
@@ -30,6 +31,9 @@ func examineValidation(ctx context.Context, c Candidate, l Lab, f *Facts) error 
 	tr, err := c.validate(ctx, l, e)
 	if err == nil && tr.isRed() && c.DoubtsRed && c.Kind != Revert {
 		err = tr.ruleOutOtherCauses(ctx, c)
+	}
+	if err == nil && tr.isRed() && tr.outage == nil && tr.result.Failure.Kind == reject.Red && tr.result.WasSlowed() {
+		err = tr.ruleOutProbes(ctx)
 	}
 	tell(tr.result.List, err == nil && !tr.isRed())
 	f.validation, f.flakes, f.outage = &tr.result, tr.flakes(), tr.outage

@@ -131,3 +131,13 @@ type Run struct {
 	// Foreign are the files of the user's own checkout that it ran, from the top of that.
 	Foreign []string
 }
+
+// WasSlowed reports whether a probe stopped the code to note a call. Go's has a run of its own for that.
+func (r Run) WasSlowed() bool {
+	for place := range r.Reached {
+		if place.Function != WholeFile && source.LanguageOf(place.Path) != source.Go {
+			return true
+		}
+	}
+	return false
+}
