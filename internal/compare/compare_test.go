@@ -63,6 +63,28 @@ func TestShrinkingFindsTheBoundary(t *testing.T) {
 	}
 }
 
+func TestAShrunkInfinityCanStillBeWritten(t *testing.T) {
+	p := program{{Op: callOp, Name: "Format", Args: []argument{{Value: value{Kind: floatKind, Text: "-Infinity"}, parameter: &parameter{}}}}}
+	p = shrink(p, func(candidate program) (program, bool) {
+		return candidate, strings.Contains(candidate[0].Args[0].Value.Text, "Inf")
+	})
+	if got := witness(source.Go, p, "a", "b"); got != "`Format(math.Inf(-1))` gave `a`, and now gives `b`" {
+		t.Error(got)
+	}
+}
+
+func TestAWitnessIsCodeThatMeansWhatWasRun(t *testing.T) {
+	one := value{Kind: intKind, Text: "1", Type: "time.Duration"}
+	typed := program{{Op: letOp, Args: []argument{{Value: one}}}, {Op: callOp, Name: "Wait", Args: []argument{{Value: value{Kind: refKind}}}}}
+	if got := witness(source.Go, typed, "1"+calledBackWith, "2"); got != "`v1 := time.Duration(1); Wait(v1)` gave `1, and called back`, and now gives `2`" {
+		t.Error(got)
+	}
+	keywords := program{{Op: callOp, Name: "key", Args: []argument{{Value: one, Keyword: "x"}, {Value: one, Keyword: "0"}}}}
+	if got := witness(source.Python, keywords, "a", "b"); !strings.HasPrefix(got, "`key(x=1, **{\"0\": 1})`") {
+		t.Error(got)
+	}
+}
+
 func TestWhatCountsAsADifference(t *testing.T) {
 	small, large := program{{}}, program{{Args: []argument{{Value: value{Kind: intKind, Text: "1000000000"}}}}}
 	guessed := program{{Args: []argument{{parameter: &parameter{guessed: true}}}}}

@@ -227,6 +227,7 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 		case len(output) > outputLimit:
 			return reply{Saw: "prints without end", died: true}
 		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			output, _, _ = bytes.Cut(output, []byte("\ngoroutine ")) // A stack trace is no behaviour.
 			return reply{Saw: "ends the process: " + text.Line(d.withoutAccidents(text.Truncate(string(output), 200))), died: true}
 		}
 	}

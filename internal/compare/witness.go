@@ -25,9 +25,11 @@ func witness(language source.Language, p program, old, now string) string {
 			statements[len(statements)-1] += " <of which one item is taken>"
 		}
 	}
-	old, now = whereTheyPart(old, now)
+	old, now = whereTheyPart(unseenArguments().ReplaceAllString(old, "$1$2"), unseenArguments().ReplaceAllString(now, "$1$2"))
 	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(strings.Join(statements, "; "), 600), old, now))
 }
+
+var unseenArguments = text.Regexp(`(, and called back) with (,|$)`)
 
 // whereTheyPart cuts two long texts down to around their first difference.
 func whereTheyPart(a, b string) (string, string) {
@@ -61,7 +63,7 @@ func (w writer) results(p program, i int) string {
 func (w writer) step(s step) string {
 	var args []string
 	for _, a := range s.Args {
-		args = append(args, strings.TrimPrefix(a.Keyword+"="+w.value(a.Value), "="))
+		args = append(args, w.argument(a))
 	}
 	callee := w.name(s.Name)
 	if isDefault := strings.HasSuffix(s.Name, ":") || strings.HasSuffix(s.Name, ":default"); isDefault && s.entry.function != nil {
@@ -87,6 +89,10 @@ func (w writer) step(s step) string {
 		}
 		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
+		// Go would take a bare constant for an int or a string.
+		if v := s.Args[0].Value; w.language == source.Go && v.isScalar() && !v.boxed && !slices.Contains([]string{"", "int", "string", "bool", "float64"}, v.Type) {
+			return v.Type + "(" + args[0] + ")"
+		}
 		return args[0]
 	case copyOp:
 		return "copy." + s.Name + "(" + w.value(*s.On) + ")"
@@ -102,6 +108,16 @@ func (w writer) step(s step) string {
 		callee = either(w.language == source.JavaScript, "new ", "") + callee
 	}
 	return callee + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (w writer) argument(a argument) string {
+	switch {
+	case a.Keyword == "":
+		return w.value(a.Value)
+	case plainName().MatchString(a.Keyword):
+		return a.Keyword + "=" + w.value(a.Value)
+	}
+	return "**{" + w.quoted(a.Keyword) + ": " + w.value(a.Value) + "}"
 }
 
 func (w writer) subclassOf(class string) string {
