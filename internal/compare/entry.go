@@ -2,6 +2,7 @@ package compare
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,6 +79,16 @@ func (p *parameter) isLike(other *parameter) bool {
 
 // isOfFunction reports whether it calls a function that another has given.
 func (e *entry) isOfFunction() bool { return e.Owner != "" && (e.Name == "" || e.Name == "__call__") }
+
+// wraps reports whether a module makes the entry out of a function with much the same name, as in
+// `read = promisify(_read)`. Its callers then pass what that function takes.
+func (e *entry) wraps(fn *source.Function) bool {
+	name := e.shortName()
+	if fn.File.Language != source.JavaScript || e.Op != callOp || e.Owner != "" || name == "" || !strings.Contains(strings.ToLower(fn.Name), strings.ToLower(name)) {
+		return false
+	}
+	return regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\s*[:=]\s*[\w$.]+\(` + regexp.QuoteMeta(fn.Name) + `\)`).MatchString(fn.File.Content)
+}
 
 func (e *entry) key() string { return e.Owner + " " + string(e.Op) + " " + e.Name }
 

@@ -59,7 +59,7 @@ func (p *probes) function(e *entry) *source.Function {
 		return p.functions[e.Probe]
 	}
 	for _, fn := range p.functions[1:] {
-		if fn.Outer == nil && (fn.File.Language == source.Go && fn.String() == e.String() || e.Op == newOp && fn.Name == "constructor" && slices.Contains(e.Results[:min(1, len(e.Results))], fn.Owner)) {
+		if fn.Outer == nil && (fn.File.Language == source.Go && fn.String() == e.String() || e.wraps(fn) || e.Op == newOp && fn.Name == "constructor" && slices.Contains(e.Results[:min(1, len(e.Results))], fn.Owner)) {
 			return fn
 		}
 	}

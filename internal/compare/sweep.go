@@ -125,8 +125,13 @@ func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (
 func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
 	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s)}
-	for _, run := range digitRun().FindAllStringIndex(s, mostPlaces) {
-		near = append(near, s[:run[0]]+"0"+s[run[1]:], s[:run[0]]+"-"+s[run[0]:], s[:run[0]]+"20"+s[run[1]:])
+	runs := digitRun().FindAllStringIndex(s, 50)
+	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
+		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]
+		// A fraction is seldom tested, and one finer than the code keeps hardly ever.
+		for _, other := range []string{"0", "-" + n, "20", n + either(strings.HasSuffix(before, "."), "", ".") + "56789012"} {
+			near = append(near, before+other+after)
+		}
 	}
 	all := words(s)
 	for _, i := range g.Perm(len(all))[:min(len(all), mostPlaces)] {

@@ -85,6 +85,12 @@ func TestOpens(t *testing.T) {
 		"return file", "return min(file, 9)", "size(10)"},
 	"what expires in Python": {"pytest", pythonCalc + "\nimport time\n\nclass Ticket:\n    def __init__(self):\n        self._made = time.monotonic()\n    def valid(self):\n        return time.monotonic() - self._made < 2\n", nil,
 		"< 2", "<= 2", ".valid()` gave `False`"},
+	"the time of day in Python": {"pytest", pythonCalc + "\nimport datetime\n\ndef stamp():\n    return datetime.datetime.now().replace(second=0)\n", nil,
+		"second=0", "microsecond=0", "`stamp()` gave `datetime.datetime(2023, 11, "},
+	"a function that is offered in a wrapper": {"node", "", map[string]string{
+		"index.js":      "function _double(n) {\n  return n * 2\n}\nexports.double = require('./wrap')(_double)\n",
+		"wrap/index.js": "module.exports = (f) => f.bind(null)\n",
+		"index.test.js": "require('./index').double(2)\n"}, "n * 2", "n << 1", "`double("},
 	"a timer, in a module that imports process": {"node", "", map[string]string{"calc.mjs": "import process from 'node:process'\nexport const later = (n = 1) => new Promise((resolve) => setTimeout(resolve, 60000, process.pid ? n : 0))\n"},
 		"? n :", "? n || 1 :", "later(0)"},
 }

@@ -7,9 +7,11 @@ import builtins
 import collections
 import contextlib
 import copy
+import datetime
 import enum
 import fcntl
 import functools
+import gc
 import importlib
 import importlib.machinery
 import inspect
@@ -363,6 +365,8 @@ class Shower:
         if isinstance(thing, dict):
             pairs = itertools.islice(dict.items(thing), MOST_ITEMS)
             return name + "{" + ", ".join(f"{self.show(k, depth + 1)}: {self.show(v, depth + 1)}" for k, v in pairs) + "}"
+        if isinstance(thing, (set, frozenset)) and all(type(item) is str for item in thing):  # A word list is long, and often seen.
+            return name + "{" + ", ".join(map(ascii, sorted(thing)[:MOST_ITEMS])) + "}"
         if isinstance(thing, (set, frozenset)):
             return name + "{" + ", ".join(sorted(Shower().show(item, DEEPEST - 2) for item in thing)[:MOST_ITEMS]) + "}"
         if isinstance(thing, (list, tuple, collections.deque, Sequence)):
@@ -591,12 +595,18 @@ class Clock:
 
     def install(self) -> None:
         def now() -> float:
-            return 1_700_000_000 + self.elapsed
+            return 1_700_000_000.25 + self.elapsed
 
         def monotonic() -> float:
             return 1000 + self.elapsed
 
         vars(time).update(time=now, monotonic=monotonic, sleep=self.tick)
+        # datetime asks the system itself, and takes no new attribute. A subclass in its place would show.
+        with contextlib.suppress(Exception):
+            members = gc.get_referents(vars(datetime.datetime))[0]
+            self.replaced = dict(members)  # Python's own cache of methods may still point at these.
+            members["now"] = classmethod(lambda cls, tz=None: cls.fromtimestamp(now(), tz))
+            members["utcnow"] = classmethod(lambda cls: cls.fromtimestamp(now(), datetime.timezone.utc).replace(tzinfo=None))
 
     def tick(self, seconds: float = 1) -> None:
         self.elapsed += seconds
