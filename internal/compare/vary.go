@@ -41,7 +41,7 @@ func (g *generator) varied(p program) program {
 			g.share(i)
 		case choice < 84 && g.interleave(i):
 		case choice < 86 && g.derive():
-		case choice < 88 && len(g.program) > 1:
+		case choice < 88 && len(g.program.without(i)) > 0:
 			g.program = g.program.without(i)
 		case choice < 93: // Something happens in between.
 			g.insertAt(i, g.extend)
