@@ -149,11 +149,15 @@ func (g *generator) observed() program {
 			}
 		}
 	}
-	// A stall costs as much as thousands of programs, so each makes large numbers much rarer.
-	if g.IntN(1<<min(3*g.slowRuns, 20)) > 0 {
-		return g.program.rewritten(tamed)
-	}
 	return g.program
+}
+
+// affordable makes large numbers much rarer with each stall, which costs as much as thousands of programs.
+func (g *generator) affordable(p program) program {
+	if g.IntN(1<<min(3*g.slowRuns, 20)) > 0 {
+		return p.rewritten(tamed)
+	}
+	return p
 }
 
 // objects gives the program's results that have methods.
@@ -170,7 +174,7 @@ func tamed(v value) value {
 	if v.isLarge() {
 		v.Text = strconv.Itoa(len(v.Text))
 	} else if v.mayBeSlow() {
-		v.Text = longNumber().ReplaceAllString(v.Text, "")
+		v.Text = manyDigits().ReplaceAllString(exponent().ReplaceAllString(v.Text, "${1}2"), "")
 	}
 	return v
 }

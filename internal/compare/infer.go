@@ -163,6 +163,10 @@ func (in inference) widen(p *parameter, u usage) {
 	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
 		s.allow(&shape{Kind: funcKind})
 	}
+	if namesEncoding().MatchString(p.Name) && s.optionFor(textValue("")) != nil {
+		s.learn(textValue("latin1"))
+		s.learn(textValue("utf-16le"))
+	}
 	if in.language == source.JavaScript && p.Optional {
 		s.allow(&shape{Kind: undefinedKind})
 	}
@@ -176,6 +180,8 @@ func (in inference) widen(p *parameter, u usage) {
 		in.widenInside(p, s, u, 0)
 	}
 }
+
+var namesEncoding = text.Regexp(`^(encoding|charset)$`)
 
 var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
 

@@ -141,11 +141,11 @@ func (v value) isLarge() bool {
 	return n > tameLimit || n < -tameLimit
 }
 
-var longNumber = text.Regexp(`\d{5}|\de\d`)
+var manyDigits, exponent = text.Regexp(`\d{5}`), text.Regexp(`(\d[eE][+-]?)\d+`)
 
 // mayBeSlow reports whether v is a large number, or a text with one in it.
 func (v value) mayBeSlow() bool {
-	return v.isLarge() || v.Kind == textKind && len(v.Text) < 100 && longNumber().MatchString(v.Text)
+	return v.isLarge() || v.Kind == textKind && len(v.Text) < 100 && (manyDigits().MatchString(v.Text) || exponent().MatchString(v.Text))
 }
 
 // size is about the length of v as code.

@@ -168,6 +168,9 @@ func emptied(v value) value {
 // zonePlaces counts the arguments of Python's times, of which the last is the zone.
 var zonePlaces = map[string]int{"datetime:datetime": 8, "datetime:time": 5}
 
+// pythonSlice has None or a number in each of its places.
+const pythonSlice = "builtins:slice"
+
 // recast gives the same content in another type that fits, or v.
 func (g *generator) recast(v value, whole *shape) value {
 	if g.language == source.Go || whole == nil {
@@ -177,6 +180,9 @@ func (g *generator) recast(v value, whole *shape) value {
 	case v.Kind == madeKind && len(v.Items) == zonePlaces[v.Text] && len(v.Items) > 0 && len(v.Keys) == 0:
 		offset := value{Kind: madeKind, Text: "datetime:timedelta", Items: []value{{Kind: intKind, Text: "0"}, {Kind: intKind, Text: pick(g.dice, []string{"0", "3600", "-12600"})}}}
 		v.Items = append(slices.Clone(v.Items[:len(v.Items)-1]), value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
+	case v.Kind == madeKind && v.Text == pythonSlice && len(v.Items) == 3:
+		v.Items = slices.Clone(v.Items)
+		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})
 	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
 		v.Type = other.Type
 	case v.Type != "":
@@ -256,7 +262,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	}
 	if (g.chance(6) || g.leanings.toEmpty && g.chance(8)) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
 		return emptied(v)
-	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) {
+	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) || v.Text == pythonSlice && g.chance(50) {
 		return other
 	}
 	if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takes(v) && depth < deepest && g.chance(10) {

@@ -180,7 +180,7 @@ func (w writer) value(v value) string {
 		return either(w.language == source.JavaScript, "new ", "") + w.name(v.Text) + "(" + list + ")"
 	case funcKind:
 		return map[string]string{fromTable: "<a callback that gives one of " + list + ">", withArgument: "<a callback that gives its argument>",
-			byOrder: "<a comparison>", throws: "<a callback that throws " + list + ">", later: "<an async callback that gives its argument>"}[v.Text]
+			byOrder: either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>"), throws: "<a callback that throws " + list + ">", later: "<an async callback that gives its argument>"}[v.Text]
 	case listKind, mapKind, recordKind:
 		return w.container(v, list)
 	}

@@ -576,6 +576,8 @@ class Run {
     const promises = [...this.results.values()].filter(types.isPromise)
     const isPending = () => promises.some((promise) => !outcomes.has(promise))
     if (promises.length > 0) await new Promise((resolve) => process.nextTick(resolve))
+    // Callbacks, and a library's own promises, put work off with no promise that shows it.
+    if (waits && this.functions.size > 0) await runDeferred()
     for (let turn = 0, sleeps = 0; waits && turn < 30 && isPending(); turn++) {
       await new Promise((resolve) => setImmediate(resolve))
       const active = isPending() ? process.getActiveResourcesInfo() : ['Immediate']
@@ -614,6 +616,11 @@ function follow(promise) {
     (value) => outcomes.set(promise, { value, text: `a promise of ${show(value)}` }),
     (error) => outcomes.set(promise, { error, text: `a promise that rejects with ${show(error)}` }),
   )
+}
+
+async function runDeferred() {
+  await new Promise((resolve) => process.nextTick(resolve))
+  for (let turn = 0; turn < 30 && process.getActiveResourcesInfo().includes('Immediate'); turn++) await new Promise((resolve) => setImmediate(resolve))
 }
 
 async function idle() {

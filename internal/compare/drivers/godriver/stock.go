@@ -89,6 +89,12 @@ func (m TextMarshaler) MarshalText() ([]byte, error) {
 	return []byte("<" + m + ">"), nil
 }
 
+// ErrorAndStringer shows which of the two a type switch asks for first.
+type ErrorAndStringer string
+
+func (e ErrorAndStringer) Error() string  { return "error " + string(e) }
+func (e ErrorAndStringer) String() string { return "string " + string(e) }
+
 // Record and Name stand for a caller's own types.
 type (
 	Record struct {
@@ -101,7 +107,7 @@ type (
 )
 
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
-var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), new(Stringer), new(int), new(string),
+var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""), new(Stringer), new(int), new(string),
 	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}}
 
 // These make the arguments that many functions take.
