@@ -59,7 +59,7 @@ func (p *player) attribute(on thing, op operation, name string) *entry {
 // named gives the function or class that a name, or a name in a module or class, stands for.
 func (p *player) named(code *source.Sketch) *entry {
 	found := slices.DeleteFunc(slices.Clone(p.catalogue.byName[code.Text]), func(e *entry) bool { return e.Op != callOp && e.Op != newOp })
-	if code.Form == source.Member {
+	if code.Form == source.Member && code.Text != "Setenv" { // That of testing.T does as os's does.
 		qualified := slices.DeleteFunc(slices.Clone(found), func(e *entry) bool { return !strings.HasSuffix(e.Name, code.Of.Text+"."+code.Text) })
 		if len(qualified) > 0 || isTestsOwn().MatchString(code.Of.Text) {
 			found = qualified

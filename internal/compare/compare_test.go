@@ -50,6 +50,21 @@ func TestProgramsUseOnlyWhatEarlierStepsMade(t *testing.T) {
 	}
 }
 
+func TestATwinIsOfTheTypeThatItStandsInFor(t *testing.T) {
+	table := value{Kind: listKind, Items: []value{{Kind: listKind, Items: []value{textValue("a")}}}}
+	options := value{Kind: mapKind, Keys: []value{textValue("k")}, Items: []value{textValue("a")}}
+	for seed := range uint64(50) {
+		g := sampleGenerator(seed)
+		let := func(v value) step { return step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{}}}} }
+		ref := func(i int) argument { return argument{Value: value{Kind: refKind, Step: i}, parameter: &parameter{}} }
+		g.begin(program{let(table), let(options), {Op: callOp, entry: &entry{}, Args: []argument{ref(0), ref(1)}}})
+		g.twin(2)
+		if args := g.program[len(g.program)-1].Args; args[0].Value.Step != 0 && args[1].Value.Step == 1 && g.program[2].Args[0].Value.Kind == mapKind {
+			t.Fatalf("the options took the place of the table: %s", witness(source.Python, g.program, "", ""))
+		}
+	}
+}
+
 func TestShrinkingFindsTheBoundary(t *testing.T) {
 	call := func(name string, v value) step {
 		return step{Op: callOp, Name: name, Args: []argument{{Value: v, parameter: &parameter{}}}}

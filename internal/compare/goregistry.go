@@ -31,7 +31,10 @@ var makers = map[string][]string{
 	"net/http": {"NewRequest"}, "bufio": {"NewReader", "NewScanner"}, "reflect": {"ValueOf", "TypeOf"}, "os": {"Open"},
 }
 
-var isMaker = text.Regexp(`^(New|Parse|Must|Make|From|Default)`)
+var (
+	isMaker          = text.Regexp(`^(New|Parse|Must|Make|From|Default)`)
+	readsEnvironment = text.Regexp(`\bos\.(Getenv|LookupEnv|Environ|ExpandEnv)\b`)
+)
 
 func parseAll(files []*source.File) (parsed []*ast.File) {
 	for _, f := range files {
@@ -61,6 +64,8 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 		names := makers[importPath]
 		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {
 			names = makersIn(parseAll(c.packageFiles(side, path.Join(m.dir, dir))))
+		} else if importPath == "os" && slices.ContainsFunc(files, func(f *source.File) bool { return readsEnvironment().MatchString(f.Content) }) {
+			names = append(slices.Clip(names), "Setenv")
 		}
 		for _, name := range names {
 			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", path.Base(importPath)+"."+name, i, name))

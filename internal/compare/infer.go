@@ -250,10 +250,19 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 		case option.elem.variety() > 1 || isGeneric && option.elem.optionFor(value{Kind: listKind}) == nil:
 			option.elem.allow(&shape{Kind: anyKind})
 		}
-		for _, asked := range in.inItems {
-			option.elem.allow(asked)
+		// The rows of a table are no data, unless the code asks whether something is a list.
+		if !option.elem.isOnlyLists() || slices.ContainsFunc(in.inItems, isList) {
+			for _, asked := range in.inItems {
+				option.elem.allow(asked)
+			}
 		}
 	}
+}
+
+func isList(s *shape) bool { return s.Kind == listKind }
+
+func (s *shape) isOnlyLists() bool {
+	return s.Kind == unionKind && !slices.ContainsFunc(s.options, func(option *shape) bool { return !isList(option) })
 }
 
 // usageOfField looks through the old code, since an object of options is handed far.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math/big"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -20,12 +21,14 @@ type literals struct {
 	separators, editedSeparators []string
 	// editedWords are those of the edited that may name something.
 	editedWords []string
-	patterns    []*syntax.Regexp
-	tests       []*source.File
+	// products are the numbers that the changed functions spell out, as 24*365 is.
+	products []*big.Int
+	patterns []*syntax.Regexp
+	tests    []*source.File
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
-	l, changed := &literals{tests: tests, edited: withPieces(edits.literals)}, changedNames(scope.change)
+	l, changed := &literals{tests: tests, edited: withPieces(edits.literals), products: productsIn(edits.before)}, changedNames(scope.change)
 	seen := [2]map[source.Literal]bool{{}, {}}
 	for side, files := range [][]*source.File{scope.change.Old, scope.change.New} {
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
@@ -75,6 +78,20 @@ var (
 	// spacing matches what a pattern that splits has besides the separator.
 	spacing = text.Regexp(`\\s[*+]?|\\`)
 )
+
+var factors = text.Regexp(`\b\d+( *\* *\d+)+\b|(/ *\d+ *){2,}`)
+
+func productsIn(code string) (products []*big.Int) {
+	const most = 20
+	for _, written := range factors().FindAllString(code, most) {
+		product := big.NewInt(1)
+		for _, factor := range digitRun().FindAllString(written, most) {
+			product.Mul(product, parseInteger(factor))
+		}
+		products = append(products, product)
+	}
+	return products
+}
 
 var tableKey = text.Regexp(`(?m)^[ \t]*(?:case )?['"]?([\w.-]+)['"]?: *[^\s\[]`)
 

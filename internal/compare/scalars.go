@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/source"
 )
@@ -79,6 +80,8 @@ func (g *generator) freshInteger(s *shape) string {
 		n = strconv.Itoa(len(pick(g.dice, g.scalars).Text) + g.IntN(3) - 1)
 	}
 	switch literal, found := g.literal(true); {
+	case len(g.literals.products) > 0 && g.chance(25):
+		return g.fitted(g.nearProduct(s), s)
 	case g.chance(30):
 	case found && g.chance(60):
 		n = literal
@@ -91,6 +94,16 @@ func (g *generator) freshInteger(s *shape) string {
 		return g.mutatedInteger(n, s)
 	}
 	return g.fitted(parseInteger(n), s)
+}
+
+// nearProduct gives a number at or beside a small multiple of a product.
+func (g *generator) nearProduct(s *shape) *big.Int {
+	n := big.NewInt(1 + g.Int64N(4))
+	n.Mul(n, pick(g.dice, g.literals.products))
+	if s != nil && s.Type == "time.Duration" {
+		n.Mul(n, big.NewInt(int64(pick(g.dice, []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour}))))
+	}
+	return n.Add(n, big.NewInt(g.Int64N(3)-1))
 }
 
 func parseInteger(s string) *big.Int {

@@ -55,14 +55,14 @@ func (g *generator) twin(i int) {
 		if s.On != nil && (len(args) == 1 || g.chance(50)) {
 			model = *s.On
 		}
-		if model.Kind != a.Value.Kind || model.Type != a.Value.Type {
+		if !g.isOfSameType(model, a.Value) {
 			return nil, false
 		} else if model.Kind != refKind {
 			a.Value = g.nudged(model)
 			return args, true
 		}
 		again := g.program[model.Step]
-		if !slices.Equal(again.makes, g.program[a.Value.Step].makes) || len(again.Args) == 0 {
+		if len(again.Args) == 0 {
 			return nil, false
 		}
 		again.Args = slices.Clone(again.Args)
@@ -71,6 +71,21 @@ func (g *generator) twin(i int) {
 		a.Value = value{Kind: refKind, Step: len(g.program) - 1, Result: model.Result}
 		return args, true
 	})
+}
+
+// isOfSameType looks inside, since outside Go a list does not say what it is a list of.
+func (g *generator) isOfSameType(a, b value) bool {
+	switch {
+	case a.Kind != b.Kind || a.Type != b.Type:
+		return false
+	case a.Kind != refKind:
+		return g.language == source.Go || len(a.Items) == 0 || len(b.Items) == 0 || g.isOfSameType(a.Items[0], b.Items[0])
+	}
+	x, y := g.program[a.Step], g.program[b.Step]
+	if x.Op == letOp && y.Op == letOp {
+		return g.isOfSameType(x.Args[0].Value, y.Args[0].Value)
+	}
+	return slices.Equal(x.makes, y.makes) && (g.typeOf(a) != "" || x.entry == y.entry)
 }
 
 func (g *generator) nudged(v value) value {
@@ -156,8 +171,11 @@ func (g *generator) configure() {
 }
 
 func (e *entry) mayConfigure() bool {
-	return e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
+	return e.Name == setenv || e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
 }
+
+// setenv is how a caller gives Go's code the input that it takes from the environment.
+const setenv = "os.Setenv"
 
 var setsSomething = text.Regexp(`(?i)^(set|enable|disable|register|use|configure|reset|add)`)
 

@@ -88,18 +88,23 @@ func TestOpens(t *testing.T) {
 	"the time of day in Python": {"pytest", pythonCalc + "\nimport datetime\n\ndef stamp():\n    return datetime.datetime.now().replace(second=0)\n", nil,
 		"second=0", "microsecond=0", "`stamp()` gave `datetime.datetime(2023, 11, "},
 	"a function that is offered in a wrapper": {"node", "", map[string]string{
-		"index.js":      "function _double(n) {\n  return n * 2\n}\nexports.double = require('./wrap')(_double)\n",
-		"wrap/index.js": "module.exports = (f) => f.bind(null)\n",
-		"index.test.js": "require('./index').double(2)\n"}, "n * 2", "n << 1", "`double("},
+		"index.js":      "function _double(n) {\n  return n * 2\n}\nconst wrap = require('./wrap')\nexports.double = wrap(_double)\n",
+		"wrap/index.js": "module.exports = (f) => f.call.bind(f, null)\n",
+		"index.test.js": "Reflect.apply(require('./index').double, null, [2])\n"}, "n * 2", "Math.min(n, 9) * 2", "`double(10)`"},
 	"a callback that is put off": {"node", "", map[string]string{"calc.mjs": "export function soon(done, n = 1) {\n  setImmediate(() => process.nextTick(done, n))\n  return typeof done === 'function'\n}\n"},
 		"done, n))", "done, n || 1))", "called back with (0)"},
 	"a slice with only a step": {"pytest", pythonCalc + "\ndef part(index):\n    return 'all' if index == slice(None) else 'some'\n",
 		map[string]string{"test_part.py": "from calc import part\n\ndef test_part():\n    assert part(slice(1, 2)) == 'some'\n"},
 		"index == slice(None)", "index.start is index.stop is None", "part(slice(None, None, "},
-	"an encoding that is not handed on": {"pytest", pythonCalc + "\ndef size(word: str, encoding='utf-8'):\n    codecs.lookup(encoding)\n    return len(word.encode(encoding))\n\nimport codecs\n", nil,
-		".encode(encoding)", ".encode()", `encoding="`},
+	"an encoding that no test names": {"pytest", pythonCalc + "\ndef width(encoding='utf-8'):\n    return min(len(chr(240).encode(encoding)), 2)\n", nil,
+		"min(len(chr(240).encode(encoding)), 2)", "chr(240).encode(encoding) and 2", `width(encoding="l`},
 	"an error that is a Stringer too": {"go", "package calc\n\nimport \"fmt\"\n\nfunc Words(v any) string {\n\ts, isStringer := v.(fmt.Stringer)\n\tif err, is := v.(error); is {\n\t\treturn err.Error()\n\t} else if isStringer {\n\t\treturn s.String()\n\t}\n\treturn \"\"\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "; is {", "; is && !isStringer {", "ErrorAndStringer("},
+	"a variable of the environment": {"go", "package calc\n\nimport (\"os\"; \"strings\")\n\nfunc Hosts() int { return len(strings.Split(os.Getenv(\"HOSTS\"), \",\")) }\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestHosts(t *testing.T) {\n\tt.Setenv(\"HOSTS\", \"a,b\")\n\tHosts()\n}\n"},
+		`Split(os.Getenv("HOSTS"), ",")`, `SplitN(os.Getenv("HOSTS"), ",", 2)`, `os.Setenv("HOSTS", `},
+	"the last moment of a year": {"go", "package calc\n\nimport \"time\"\n\nfunc Years(d time.Duration) int { return int(d.Hours()) / (24 * 365) }\n", map[string]string{"calc_test.go": "package calc\n"},
+		"d.Hours())", "d.Hours() + 0.001)", "`Years("},
 	"a timer, in a module that imports process": {"node", "", map[string]string{"calc.mjs": "import process from 'node:process'\nexport const later = (n = 1) => new Promise((resolve) => setTimeout(resolve, 60000, process.pid ? n : 0))\n"},
 		"? n :", "? n || 1 :", "later(0)"},
 }
@@ -118,4 +123,16 @@ func TestEachRunnersKindsOfSlipAreCaught(t *testing.T) {
 		}
 		r.Run("check --compare refuse --validation-command '"+p.command+"'").Exits(1).Has("differs: ", s.says)
 	})
+}
+
+func TestEachRunnersTableKeepsItsRows(t *testing.T) {
+	leaveToTheRunners(t)
+	r, p := testenv.New(t), projects["node"]
+	p.files = map[string]string{
+		"calc.js":      "exports.width = (table, fill) => {\n  let most = typeof fill === 'object' ? 1 : 0\n  for (const row of table) if (row.length > most) most = row.length\n  return most\n}\n",
+		"calc.test.js": "require('./calc').width([['a'], ['b', 'c']])\n",
+	}
+	readyToCompare(r, p)
+	r.Write("calc.js", strings.Replace(p.files["calc.js"], "if (row.length > most) most = row.length", "most = Math.max(most, row.length)", 1))
+	r.Run("check --compare refuse --validation-command '" + p.command + "'").Exits(0).Lacks("differs")
 }

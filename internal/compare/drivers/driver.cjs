@@ -437,6 +437,8 @@ class Run {
   reentered = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
   undo = new Map()
+  /** The steps that only name an argument. A filling would be of a type that the call is not meant for. @type {Set<number>} */
+  passed = new Set()
 
   /**
    * @param {Value} value
@@ -475,9 +477,9 @@ class Run {
 
   /**
    * Empties a container as a caller may, or fills an empty one, and so those inside it.
-   * @type {(held: any, depth: number) => void}
+   * @type {(held: any, depth: number, fills: boolean) => void}
    */
-  alter(held, depth) {
+  alter(held, depth, fills) {
     if (typeof held !== 'object' || !held || this.undo.has(held) || Object.isFrozen(held)) return
     if (types.isMap(held) || types.isSet(held)) {
       const pairs = [...held.entries()]
@@ -487,9 +489,9 @@ class Run {
       const [fields, keys] = [Object.getOwnPropertyDescriptors(held), Object.keys(held)]
       const empty = () => (Array.isArray(held) ? Reflect.set(held, 'length', 0) : Object.keys(held).forEach((key) => Reflect.deleteProperty(held, key)))
       this.undo.set(held, () => void (empty(), Object.defineProperties(held, fields)))
-      if (depth > 0) keys.forEach((key) => this.alter(fields[key].value, depth - 1))
+      if (depth > 0) keys.forEach((key) => this.alter(fields[key].value, depth - 1, fills))
       empty()
-      if (depth > 0 && keys.length === 0) Reflect.set(held, 0, 0)
+      if (fills && depth > 0 && keys.length === 0) Reflect.set(held, 0, 0)
     }
   }
 
@@ -524,7 +526,7 @@ class Run {
   /** @type {(step: Step, args: any[]) => () => any} */
   prepare({ op, name = '', on, derived }, args) {
     if (op === 'let' || op === 'write') return () => args[0]
-    if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3)
+    if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3, !this.passed.has(on.step ?? 0))
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'resume') return () => holder
     if (op === 'item') return () => holder.at(Number(name))
@@ -541,7 +543,8 @@ class Run {
     const args = attempt(() => (step.args ?? []).map((arg) => this.build(arg.value)))
     const call = args && attempt(() => this.prepare(step, args))
     if (!args || !call) return { saw: '', skipped: true }
-    if (step.op !== 'let') args.forEach((arg, i) => this.watch(arg, index, i + 1))
+    if (step.op === 'let') this.passed.add(index)
+    else args.forEach((arg, i) => this.watch(arg, index, i + 1))
     /** @type {Reply} */
     const reply = { saw: '' }
     this.callbacks = []

@@ -436,6 +436,8 @@ class Run:
         self.functions: dict[str, object] = {}
         self.reentered = False
         self.undo: list[tuple[Any, Any]] = []
+        # The steps that only name an argument. A filling would be of a type that the call is not meant for.
+        self.passed: set[int] = set()
 
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "").replace("\uf800", "\ud800")
@@ -458,7 +460,7 @@ class Run:
         container = {"list": items, "map": dict(zip(keys, items))}[kind]
         return CONTAINERS[flavour](container) if flavour else container
 
-    def alter(self, held: Any, depth: int) -> None:
+    def alter(self, held: Any, depth: int, fills: bool) -> None:
         """Empties a container as a caller may, or fills an empty one, and so those inside it."""
         is_container = isinstance(held, (list, dict, set)) and not is_ours(type(held))
         if any(held is done for done, _ in self.undo):
@@ -467,8 +469,8 @@ class Run:
             self.undo.append((held, held.copy()))
         if depth > 0 and (is_container or isinstance(held, tuple)):
             for item in list(held.values() if isinstance(held, dict) else held):
-                self.alter(item, depth - 1)
-        if is_container and depth > 0 and not held:
+                self.alter(item, depth - 1, fills)
+        if is_container and depth > 0 and not held and fills:
             refill(held, {"x": 0} if isinstance(held, dict) else [0])
         elif is_container:
             held.clear()
@@ -508,7 +510,7 @@ class Run:
             return lambda: args[0]
         on = self.build(step["on"]) if "on" in step else None
         if op in ("alter", "scramble"):
-            return lambda: self.alter(on, 3 * (op == "scramble"))
+            return lambda: self.alter(on, 3 * (op == "scramble"), step["on"].get("step", 0) not in self.passed)
         if op == "resume":
             return lambda: on
         if op == "copy":
@@ -533,6 +535,8 @@ class Run:
         except Exception:
             return {"saw": "", "skipped": True}
         self.callbacks, self.reentered = [], False
+        if step["op"] == "let":
+            self.passed.add(index)
         for i, arg in enumerate(args * (step["op"] != "let")):
             self.watch(arg, index, i + 1)
         reply: dict[str, Any] = {"saw": ""}
