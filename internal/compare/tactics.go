@@ -239,7 +239,7 @@ func (g *generator) share(i int) {
 	args, held := slices.Clone(g.program[i].Args), []int(nil)
 	g.insertAt(i, func() {
 		for j, a := range args {
-			if a.Value.isContainer() || a.Value.Kind == recordKind {
+			if a.parameter.alone(a.Keyword).mayBeEmptied(a.Value) || a.Value.Kind == recordKind {
 				g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: a.Value, parameter: a.parameter.alone(a.Keyword)}}})
 				args[j].Value, held = value{Kind: refKind, Step: len(g.program) - 1}, append(held, len(g.program)-1)
 			}

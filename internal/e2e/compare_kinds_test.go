@@ -109,30 +109,40 @@ func TestOpens(t *testing.T) {
 		"? n :", "? n || 1 :", "later(0)"},
 }
 
-func TestEachRunnersKindsOfSlipAreCaught(t *testing.T) {
-	leaveToTheRunners(t)
-	each(t, slips, func(r *testenv.Repo, s slip) {
-		p := projects[s.project]
-		p.files = maps.Clone(p.files)
-		if maps.Copy(p.files, s.more); s.code != "" {
-			p.files[p.file] = s.code
-		}
-		readyToCompare(r, p)
-		for path, content := range p.files {
-			r.Write(path, strings.Replace(content, s.from, s.to, 1))
-		}
-		r.Run("check --compare refuse --validation-command '"+p.command+"'").Exits(1).Has("differs: ", s.says)
-	})
-}
-
-func TestEachRunnersTableKeepsItsRows(t *testing.T) {
-	leaveToTheRunners(t)
-	r, p := testenv.New(t), projects["node"]
-	p.files = map[string]string{
-		"calc.js":      "exports.width = (table, fill) => {\n  let most = typeof fill === 'object' ? 1 : 0\n  for (const row of table) if (row.length > most) most = row.length\n  return most\n}\n",
-		"calc.test.js": "require('./calc').width([['a'], ['b', 'c']])\n",
+// check makes the project and the edit, and has the edit compared.
+func (s slip) check(r *testenv.Repo) testenv.Result {
+	p := projects[s.project]
+	p.files = maps.Clone(p.files)
+	if maps.Copy(p.files, s.more); s.code != "" {
+		p.files[p.file] = s.code
 	}
 	readyToCompare(r, p)
-	r.Write("calc.js", strings.Replace(p.files["calc.js"], "if (row.length > most) most = row.length", "most = Math.max(most, row.length)", 1))
-	r.Run("check --compare refuse --validation-command '" + p.command + "'").Exits(0).Lacks("differs")
+	for path, content := range p.files {
+		r.Write(path, strings.Replace(content, s.from, s.to, 1))
+	}
+	return r.Run("check --compare refuse --validation-command '" + p.command + "'")
+}
+
+func TestEachRunnersKindsOfSlipAreCaught(t *testing.T) {
+	leaveToTheRunners(t)
+	each(t, slips, func(r *testenv.Repo, s slip) { s.check(r).Exits(1).Has("differs: ", s.says) })
+}
+
+// Each of these differs only on an input that its function is not meant for.
+var honestTwins = map[string]slip{
+	"a table keeps its rows": {project: "node",
+		code: "exports.width = (table, fill) => {\n  let most = typeof fill === 'object' ? 1 : 0\n  for (const row of table) if (row.length > most) most = row.length\n  return most\n}\n",
+		more: map[string]string{"calc.test.js": "require('./calc').width([['a'], ['b', 'c']])\n"},
+		from: "if (row.length > most) most = row.length", to: "most = Math.max(most, row.length)"},
+	"a colour keeps its three parts": {project: "pytest", code: "def brightest(colour):\n    return sorted(colour)[-1:]\n",
+		more: map[string]string{"test_calc.py": "from calc import brightest\n\ndef test_it():\n    assert brightest((1, 2, 3)) == brightest([3, 2, 1]) == [3]\n"},
+		from: "sorted(colour)[-1:]", to: "[sorted(colour)[2]]"},
+	"a helper is not in __all__": {project: "pytest", code: "__all__ = ['initial']\n\ndef first(word):\n    return word[:1]\n\ndef initial(name):\n    return first(name + '.')\n",
+		more: map[string]string{"test_calc.py": "from calc import initial\n\ndef test_it():\n    assert initial('ab') == 'a'\n"},
+		from: "word[:1]", to: "word[0]"},
+}
+
+func TestEachRunnersHonestTwinsPass(t *testing.T) {
+	leaveToTheRunners(t)
+	each(t, honestTwins, func(r *testenv.Repo, s slip) { s.check(r).Exits(0).Has("reached every changed function") })
 }

@@ -221,9 +221,12 @@ class Describer:
         if not str(module.__file__).startswith(ROOT):
             raise ImportError("another module has its name")
         offered = getattr(module, "__all__", ())
+        # What a module calls, and leaves out of its list of offers, is its own business.
+        helpers = {n for f in vars(module).values() if offered and inspect.isfunction(f) for n in f.__code__.co_names} - set(offered)
         for attribute, thing in list(vars(module).items()):
             private, path = attribute.startswith("_"), f"{name}:{attribute}"
             own = getattr(thing, "__module__", name) == name or attribute in offered
+            private = private or (inspect.isfunction(thing) and attribute in helpers)
             facts = {"private": private, "borrowed": support or not own}
             if attribute.startswith("__") or (private and not SETUP["direct"]):
                 continue
