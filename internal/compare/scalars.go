@@ -171,5 +171,10 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 	} else if !mayBeOdd && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		f = 0
 	}
-	return strings.Replace(strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+"), "Inf", "Infinity", 1)
+	return floatText(f, -1)
+}
+
+// floatText spells a number as every driver reads it. digits is -1 for as many as it needs.
+func floatText(f float64, digits int) string {
+	return strings.Replace(strings.TrimPrefix(strconv.FormatFloat(f, 'g', digits, 64), "+"), "Inf", "Infinity", 1)
 }

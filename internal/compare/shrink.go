@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -97,9 +96,8 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		}
 	case v.Kind == floatKind:
 		f, _ := strconv.ParseFloat(v.Text, 64)
-		for _, text := range []string{"0", "1", strconv.FormatFloat(f, 'g', 1, 64), strconv.FormatFloat(f, 'g', 3, 64)} {
-			// The drivers know an infinity by its long name only.
-			if len(text) < len(v.Text) && !strings.HasSuffix(text, "Inf") {
+		for _, text := range []string{"0", "1", floatText(f, 1), floatText(f, 3)} {
+			if len(text) < len(v.Text) {
 				withText(text)
 			}
 		}

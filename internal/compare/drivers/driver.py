@@ -540,8 +540,9 @@ class Run:
         self.callbacks, self.reentered = [], False
         if step["op"] == "let":
             self.passed.add(index)
-        for i, arg in enumerate(args * (step["op"] != "let")):
-            self.watch(arg, index, i + 1)
+        else:
+            for i, arg in enumerate(args):
+                self.watch(arg, index, i + 1)
         reply: dict[str, Any] = {"saw": ""}
         hits.clear()
         clock.tick()
