@@ -100,7 +100,7 @@ func LosesDocumentation(before, after *File, written string) bool {
 			isInside := slices.ContainsFunc(f.Functions, func(fn *Function) bool {
 				return c.Line > fn.Line && len(fn.tokens) > 0 && c.Line <= fn.tokens[len(fn.tokens)-1].line
 			})
-			if (!isInside || strings.ContainsAny(c.Text[len(c.Text)-1:], `"'`)) && !directive().MatchString(c.Text) && counts(c) {
+			if (!isInside || strings.ContainsAny(c.Text[len(c.Text)-1:], `"'`)) && !isDirective(c.Text) && counts(c) {
 				documentation += len(c.Text)
 			}
 		}

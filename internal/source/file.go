@@ -89,7 +89,7 @@ func (f *File) addDirectives() {
 	for i, c := range f.Comments {
 		// What an example prints is in the comments that follow "Output:".
 		inOutput = strings.HasSuffix(f.Path, "_test.go") && (strings.Contains(c.Text, "utput:") || inOutput && f.Comments[i-1].Line == c.Line-1)
-		if !all && !inOutput && !directive().MatchString(c.Text) {
+		if !all && !inOutput && !isDirective(c.Text) {
 			continue
 		}
 		n := sort.Search(len(rest), func(i int) bool { return rest[i].line > c.Line })

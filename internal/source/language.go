@@ -44,9 +44,23 @@ var document = text.Regexp(`(?i)\.(md|markdown|rst|adoc)$|(^|/)(LICEN[CS]E|COPYI
 // IsDocument reports whether a file is for people to read.
 func IsDocument(file string) bool { return document().MatchString(file) }
 
-// directive matches the comments that a compiler, a test runner or a linter obeys.
-var directive = text.Regexp(`^(?://(?:[a-z0-9]+:[a-z]|line |export |extern |/ *<)|// \+build|#!|# *(?:type|pragma|pylint|fmt|ruff|mypy|pyright|isort|flake8|cython|shellcheck|rubocop|frozen_string_literal|typed)(?::| disable| source)|#.*coding[:=])|` +
-	`\bno(?:qa|lint|sec)\b|NOLINT|@ts-|eslint[- ]|@jsx|@flow|webpack[A-Z]|@vite-ignore|[@#]__\w+__|\b(?:istanbul|c8|v8) ignore|-environment\b|sourceMappingURL|(?:prettier|biome|deno-lint)-ignore|Code generated|@generated`)
+// isDirective tells the comments that a compiler, a test runner or a linter obeys.
+func isDirective(comment string) bool {
+	has := func(word string) bool { return strings.Contains(comment, word) }
+	return directiveStart().MatchString(comment) || slices.ContainsFunc(directiveWords, has) ||
+		slices.ContainsFunc(directiveClues, has) && directiveInside().MatchString(comment)
+}
+
+var (
+	directiveStart = text.Regexp(`^(?://(?:[a-z0-9]+:[a-z]|line |export |extern |/ *<)|// \+build|#!|# *(?:type|pragma|pylint|fmt|ruff|mypy|pyright|isort|flake8|cython|shellcheck|rubocop|frozen_string_literal|typed)(?::| disable| source)|#.*coding[:=])`)
+	directiveWords = []string{
+		"NOLINT", "@ts-", "eslint-", "eslint ", "@jsx", "@flow", "@vite-ignore", "sourceMappingURL",
+		"prettier-ignore", "biome-ignore", "deno-lint-ignore", "Code generated", "@generated",
+	}
+	// directiveInside is slow on long comments, so it is only tried on those with a clue.
+	directiveInside = text.Regexp(`\bno(?:qa|lint|sec)\b|webpack[A-Z]|[@#]__\w+__|\b(?:istanbul|c8|v8) ignore|-environment\b`)
+	directiveClues  = []string{"noqa", "nolint", "nosec", "webpack", "__", " ignore", "-environment"}
+)
 
 var (
 	generatedName = text.Regexp(`\.pb\.(go|cc|h)$|_pb2(_grpc)?\.pyi?$|\.min\.(js|css)$|(^|/)(package-lock\.json|yarn\.lock|pnpm-lock\.yaml|uv\.lock|poetry\.lock|Cargo\.lock)$`)
