@@ -19,6 +19,9 @@ type workingFiles struct {
 	crash   crash
 	// raw is nil unless the files are the user's own, and git may convert them.
 	raw *rawStore
+	// surveyed is nil for a worker's files, which git rewrites between most looks.
+	surveyed *Checkout
+	survey   *survey
 
 	// tree is what the index holds: the working tree when last looked at.
 	tree string
@@ -40,51 +43,68 @@ type workingFiles struct {
 
 // capture brings tree up to date with the files, which stem from base.
 func (f *workingFiles) capture(ch *Change, base string) (status, error) {
-	if f.raw != nil {
+	// A survey tells of an edit only once, so it is void until the index has that edit.
+	survey := f.survey
+	if f.survey = nil; f.raw != nil {
 		if err := f.raw.undoHiddenEdits(ch); err != nil {
 			return status{}, err
 		}
 	}
-	now, err := f.statusWithoutNested(ch)
-	if err != nil {
-		return now, err
+	now, told := survey.status(f.index, f.tree)
+	if !told {
+		if f.surveyed != nil {
+			survey = newSurvey(f.surveyed, f.dirs, f.ignoredNow)
+		}
+		var err error
+		if now, err = f.statusWithoutNested(ch); err != nil {
+			return now, err
+		}
 	}
 	if moved, err := f.bringBackIgnored(ch, now); err != nil {
 		return now, err
 	} else if moved {
 		return f.capture(ch, base)
 	}
+	if err := f.takeIn(ch, base, now); err != nil {
+		return now, err
+	}
+	f.survey = survey.matched(now, f.index)
+	return now, nil
+}
+
+// takeIn stages what a look has found.
+func (f *workingFiles) takeIn(ch *Change, base string, now status) (err error) {
 	changed := slices.Concat(now.modified, f.newFiles(ch, slices.Clone(now.untracked)))
 	f.seen, f.ignoredNow = time.Time{}, now.ignored
 	if len(changed) == 0 && len(now.untracked) == 0 {
 		f.seen = time.Now()
 	}
 	if len(changed) == 0 {
-		return now, nil
+		return nil
 	}
 	addDirs(f.dirs, changed)
 	f.outdateCaches(changed)
 	// A path below what is now a file or a link can only be removed by force.
 	gone := slices.DeleteFunc(slices.Clone(now.modified), func(p string) bool { return !f.parentReplaced(p) })
 	if err := f.index.unstage(gone); err != nil {
-		return now, err
+		return err
 	}
 	changed = slices.DeleteFunc(changed, func(p string) bool { return slices.Contains(gone, p) })
 	if f.tree, err = f.index.stage(changed); err != nil {
-		return now, err
+		return err
 	}
 	if f.raw != nil {
 		if err := f.raw.noteCaptured(ch, f.tree, changed); err != nil {
-			return now, err
+			return err
 		}
 	}
-	return now, f.checkIgnoreRules(ch, base, changed, now.ignored)
+	return f.checkIgnoreRules(ch, base, changed, now.ignored)
 }
 
 // checkOut makes the files those of shown, and takes them to be those of tree.
 // It removes only what the last capture saw.
 func (f *workingFiles) checkOut(tree, shown string) error {
-	f.seen = time.Time{}
+	f.seen, f.survey = time.Time{}, nil
 	if _, err := f.index.run("read-tree", "--reset", "-u", shown); err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type Snapshot struct {
 }
 
 func newSnapshot(c *Checkout, agent *agentTrace, crash crash) *Snapshot {
-	files := &workingFiles{index: c.Index.storedAt(c.Private("index")), keepDir: c.keepDir, crash: crash}
+	files := &workingFiles{index: c.Index.storedAt(c.Private("index")), keepDir: c.keepDir, crash: crash, surveyed: c}
 	return &Snapshot{
 		checkout: c, agent: agent, crash: crash, files: files, staging: &stagingArea{checkout: c},
 		refs:    &refKeeper{checkout: c, agent: agent, files: files, crash: crash},
@@ -73,6 +73,7 @@ func (s *Snapshot) take() (err error) {
 	}
 	s.refs.branch, s.files.dirs = now.branch, s.staging.layout.dirs
 	s.files.nested = s.files.nestedInTrackedDirs()
+	s.files.ignoredNow = now.ignored
 	s.files.noteIgnored(now.ignored)
 	if err := s.refs.setBase(now.head); err != nil {
 		return err

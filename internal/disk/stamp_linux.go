@@ -1,0 +1,5 @@
+package disk
+
+import "syscall"
+
+func timesOf(stat *syscall.Stat_t) (modified, changed syscall.Timespec) { return stat.Mtim, stat.Ctim }
