@@ -1,7 +1,8 @@
 package target
 
 import (
-	"math/bits"
+	"bytes"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -25,95 +26,57 @@ func aliasesOf(file string) []string {
 	return aliases
 }
 
-type aliasID int32
+func inWord(b byte) bool { return b == '_' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' }
 
-// aliasIndex finds the aliases of all files in one pass over a text.
-type aliasIndex struct {
-	ids map[uint64]aliasID
-	// prefixes has a bit for each alias up to each end of a word in it, so that
-	// nearly every word of a text is dismissed with one look.
-	prefixes []uint64
-	shift    int
-	starts   [256]bool
-}
-
-var isWord = func() (table [256]bool) {
-	for b := range table {
-		table[b] = b == '_' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
-	}
-	return table
-}()
-
-// The offset and prime of FNV-1a.
-const hashStart, hashPrime = 14695981039346656037, 1099511628211
-
-func newAliasIndex(files int) *aliasIndex {
-	size := bits.Len(uint(files+1000) * 128)
-	return &aliasIndex{ids: map[uint64]aliasID{}, prefixes: make([]uint64, 1<<size/64), shift: 64 - size}
-}
-
-func (x *aliasIndex) bit(hash uint64) (word int, mask uint64) {
-	n := (hash * 0x9e3779b97f4a7c15) >> x.shift
-	return int(n / 64), 1 << (n % 64)
-}
-
-func (x *aliasIndex) add(aliases []string) []aliasID {
-	var ids []aliasID
-	for _, alias := range aliases {
-		hash := uint64(hashStart)
-		for i := range len(alias) {
-			if hash = (hash ^ uint64(alias[i])) * hashPrime; i+1 == len(alias) || !isWord[alias[i+1]] {
-				word, mask := x.bit(hash)
-				x.prefixes[word] |= mask
-			}
+// standsIn reports whether alias is in content with no word character on either side.
+func standsIn(content []byte, alias string) bool {
+	for at := 0; ; at++ {
+		next := bytes.Index(content[at:], []byte(alias))
+		if next < 0 {
+			return false
 		}
-		if _, known := x.ids[hash]; !known {
-			x.ids[hash] = aliasID(len(x.ids))
-		}
-		x.starts[alias[0]], ids = true, append(ids, x.ids[hash])
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
-
-// find gives the aliases that stand in content with no word character on
-// either side.
-func (x *aliasIndex) find(content []byte) []aliasID {
-	var ids []aliasID
-	var seen [1024]uint64 // Most words come again, and need no second look-up.
-	for start := 0; start < len(content); start++ {
-		if !x.starts[content[start]] || start > 0 && isWord[content[start-1]] {
-			continue
-		}
-		hash, firstEnd := uint64(hashStart), 0
-		for i := start; i < len(content); i++ {
-			if hash = (hash ^ uint64(content[i])) * hashPrime; i+1 < len(content) && isWord[content[i+1]] {
-				continue
-			}
-			if firstEnd == 0 {
-				firstEnd = i
-			}
-			if word, mask := x.bit(hash); x.prefixes[word]&mask == 0 {
-				break
-			}
-			if slot := &seen[hash>>32%uint64(len(seen))]; *slot != hash {
-				*slot = hash
-				if id, ok := x.ids[hash]; ok {
-					ids = append(ids, id)
-				}
-			}
-		}
-		if isWord[content[start]] {
-			start = max(start, firstEnd)
+		at += next
+		if end := at + len(alias); (at == 0 || !inWord(content[at-1])) && (end == len(content) || !inWord(content[end])) {
+			return true
 		}
 	}
-	slices.Sort(ids)
-	return slices.Clone(slices.Compact(ids))
 }
 
-func (f *file) mentionsAny(aliases []aliasID) bool {
-	return slices.ContainsFunc(aliases, func(id aliasID) bool {
-		_, found := slices.BinarySearch(f.mentions, id)
-		return found
-	})
+// mentionsOf tells of many texts whether they name one file.
+func mentionsOf(file string) func(content []byte) bool {
+	stem, aliases := []byte(stemOf(file)), aliasesOf(file)
+	return func(content []byte) bool {
+		return bytes.Contains(content, stem) && slices.ContainsFunc(aliases, func(alias string) bool { return standsIn(content, alias) })
+	}
+}
+
+// stemOf gives the part of a file's name that is in each of its aliases.
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+func wordsIn(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r > 0x7f || !inWord(byte(r)) })
+}
+
+// mentionsIn tells of many files whether one text names them. It lacks a word of nearly each.
+func mentionsIn(content []byte) func(file string) bool {
+	words := map[string]bool{}
+	for word := range wordsIn(string(content)) {
+		words[word] = true
+	}
+	hasWordsOf := func(text string) bool {
+		for word := range wordsIn(text) {
+			if !words[word] {
+				return false
+			}
+		}
+		return true
+	}
+	searched := map[string]bool{}
+	has := func(alias string) bool {
+		if _, known := searched[alias]; !known && !words[alias] && hasWordsOf(alias) {
+			searched[alias] = standsIn(content, alias)
+		}
+		return words[alias] || searched[alias]
+	}
+	return func(file string) bool { return hasWordsOf(stemOf(file)) && slices.ContainsFunc(aliasesOf(file), has) }
 }

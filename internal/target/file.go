@@ -21,29 +21,29 @@ type file struct {
 	git.File
 	// leftOut marks a file that nobody should refactor, such as a generated one.
 	leftOut, isTest bool
-	// aliases are its own names, and mentions those in its text; both sorted.
-	aliases, mentions []aliasID
 	shape
 }
 
-func (f *file) read(path string, buffer []byte, windows []window, aliases *aliasIndex) {
+// readSource gives as much of a file as buffer holds.
+func readSource(path string, buffer []byte) ([]byte, error) {
 	opened, err := os.Open(path)
-	if f.leftOut = err != nil; f.leftOut {
-		return
+	if err != nil {
+		return nil, err
 	}
+	defer opened.Close()
 	n, _ := io.ReadFull(opened, buffer)
-	opened.Close()
-	content := buffer[:n]
-	if f.leftOut = n > largestSource || machineWritten(content); f.leftOut {
+	return buffer[:n], nil
+}
+
+func (f *file) read(path string, buffer []byte, windows []window) {
+	content, err := readSource(path, buffer)
+	if f.leftOut = err != nil || len(content) > largestSource || machineWritten(content); f.leftOut {
 		return
 	}
 	if f.isTest = guard.IsTestByName(f.Path); !isSource(f.Path) {
 		windows = nil
 	}
 	f.shape = measure(content, windows)
-	if aliases != nil {
-		f.mentions = aliases.find(content)
-	}
 }
 
 var (
@@ -68,8 +68,15 @@ var generatedHeader = text.Regexp(`(?im)^\W*(code generated\b|@generated\b|auto-
 func machineWritten(content []byte) bool {
 	const minifiedLineLength = 300
 	head := content[:min(len(content), 2048)]
-	mayBeGenerated := bytes.Contains(head, []byte("enerated")) || bytes.Contains(head, []byte("GENERATED"))
 	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 ||
-		mayBeGenerated && generatedHeader().Match(head) ||
+		saysGenerated(head) ||
 		len(content) > len(head) && len(content)/(bytes.Count(content, []byte("\n"))+1) > minifiedLineLength
+}
+
+// saysGenerated tries the pattern, which is slow, only on the lines that have the word.
+func saysGenerated(head []byte) bool {
+	hasWord := func(text []byte) bool {
+		return bytes.Contains(text, []byte("enerated")) || bytes.Contains(text, []byte("GENERATED"))
+	}
+	return hasWord(head) && slices.ContainsFunc(bytes.Split(head, []byte("\n")), func(line []byte) bool { return hasWord(line) && generatedHeader().Match(line) })
 }

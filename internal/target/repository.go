@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,7 +13,7 @@ import (
 )
 
 // Repository is what a run knows about the project's tracked files and their
-// history. It reads each version of a file at most once.
+// history. It measures each version of a file at most once.
 type Repository struct {
 	checkout *git.Checkout
 	// subdir is the project's place in the checkout: "", or a path with a final slash.
@@ -22,17 +21,14 @@ type Repository struct {
 	migrationsDir string
 	now           func() time.Time
 
-	mu    sync.Mutex
-	files []*file
-	named map[string]*file
-	// aliases is set once mentions are wanted.
-	aliases   *aliasIndex
+	mu        sync.Mutex
+	files     []*file
+	named     map[string]*file
 	past      *history
 	refreshed time.Time
 }
 
-// NewRepository reads nothing until it is asked something. With a live
-// migrations directory, targets will be widened, so mentions are collected.
+// NewRepository reads nothing until it is asked something.
 func NewRepository(checkout *git.Checkout, subdir, migrationsDir string, now func() time.Time) *Repository {
 	return &Repository{checkout: checkout, subdir: subdir, migrationsDir: migrationsDir, now: now}
 }
@@ -72,14 +68,6 @@ func (r *Repository) refresh() error {
 		}
 		r.files[i], r.named[t.Path] = f, f
 	}
-	if r.migrationsDir != "" {
-		if r.aliases == nil {
-			r.aliases = newAliasIndex(len(tracked))
-		}
-		for _, f := range unread {
-			f.aliases = r.aliases.add(aliasesOf(f.Path))
-		}
-	}
 	if err := r.leaveOutByName(unread); err != nil {
 		return err
 	}
@@ -88,13 +76,20 @@ func (r *Repository) refresh() error {
 }
 
 func (r *Repository) leaveOutByName(files []*file) error {
+	ruled := map[string]bool{".": r.subdir != ""}
+	for _, f := range r.files {
+		if path.Base(f.Path) == ".gitattributes" {
+			ruled[path.Dir(f.Path)] = true
+		}
+	}
 	var paths []string
 	for _, f := range files {
 		f.leftOut = notHandwritten(f.Path) || r.migrationsDir != "" && strings.HasPrefix(f.Path, r.migrationsDir+"/")
-		paths = append(paths, f.Path)
+		if !f.leftOut && isBelow(ruled, f.Path) {
+			paths = append(paths, f.Path)
+		}
 	}
-	hasAttributes := r.subdir != "" || slices.ContainsFunc(r.files, func(f *file) bool { return path.Base(f.Path) == ".gitattributes" })
-	if len(paths) == 0 || !hasAttributes {
+	if len(paths) == 0 {
 		return nil
 	}
 	marked, err := r.checkout.Index.Attributed(r.subdir, paths, "linguist-generated", "linguist-vendored")
@@ -102,6 +97,15 @@ func (r *Repository) leaveOutByName(files []*file) error {
 		f.leftOut = f.leftOut || marked[f.Path]
 	}
 	return err
+}
+
+func isBelow(dirs map[string]bool, file string) bool {
+	for i := range len(file) {
+		if file[i] == '/' && dirs[file[:i]] {
+			return true
+		}
+	}
+	return dirs["."]
 }
 
 func (r *Repository) readAll(files []*file) {
@@ -112,7 +116,7 @@ func (r *Repository) readAll(files []*file) {
 			buffer, windows := make([]byte, largestSource+1), make([]window, 0, 4096)
 			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
 				if f := files[i]; !f.leftOut {
-					f.read(r.checkout.Path(r.subdir+f.Path), buffer, windows, r.aliases)
+					f.read(r.checkout.Path(r.subdir+f.Path), buffer, windows)
 				}
 			}
 		})

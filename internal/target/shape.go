@@ -19,6 +19,8 @@ const (
 	// deepestCounted keeps aligned data from passing for nested logic.
 	deepestCounted = 8
 	lineBits       = 20
+	// hashPrime is that of FNV.
+	hashPrime = 1099511628211
 )
 
 // window packs a hash and a line number, since a large tree has millions.

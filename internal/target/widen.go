@@ -7,18 +7,57 @@ import (
 	"slices"
 	"strings"
 
-	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/prompt"
 )
 
 const clusterSize = 7
 
-// relative is a file with evidence that it belongs with a seed.
+// What each kind of evidence adds to a relative's score.
+const forPair, forMention, forCommit = 50, 30, 5
+
+// relative is a file, with the evidence that it belongs with a seed.
 type relative struct {
-	path            string
-	score           int
-	paired, mention bool
-	evidence        []string
+	path string
+	// paired says that one tests the other, and mentioned that the seed names it.
+	paired, mentioned bool
+	sharedCommits     int
+	// mentionsSeed is known only once the file has been read.
+	read, mentionsSeed bool
+}
+
+// score is the highest that it may have.
+func (o *relative) score() int {
+	score := forCommit * min(o.sharedCommits, 5)
+	for _, points := range [...]struct {
+		holds bool
+		worth int
+	}{{o.paired, forPair}, {o.mentioned, forMention}, {o.mentionsSeed || !o.read, forMention}} {
+		if points.holds {
+			score += points.worth
+		}
+	}
+	return score
+}
+
+func (o *relative) evidence() string {
+	var found []string
+	if o.paired {
+		found = append(found, "a source and its test")
+	}
+	if o.mentioned {
+		found = append(found, "the seed mentions it")
+	}
+	if o.mentionsSeed {
+		found = append(found, "it mentions the seed")
+	}
+	if o.sharedCommits > 0 {
+		found = append(found, fmt.Sprintf("changed in %d of the seed's last commits", o.sharedCommits))
+	}
+	return o.path + ": " + strings.Join(found, "; ")
+}
+
+func closerFirst(a, b *relative) int {
+	return cmp.Or(b.score()-a.score(), strings.Compare(a.path, b.path))
 }
 
 // Widen gives the sets of files that work on t could cover, with t's own first.
@@ -28,23 +67,23 @@ func (r *Repository) Widen(t Target) ([]prompt.Candidate, error) {
 	if len(t.Files) != 1 {
 		return candidates, nil
 	}
-	relatives, err := r.relatives(t.Files[0])
+	seed, buffer := t.Files[0], make([]byte, largestSource)
+	relatives, err := r.relatives(seed, buffer)
 	if err != nil {
 		return nil, err
 	}
-	nearby := func(other relative) bool { return path.Dir(other.path) == path.Dir(t.Files[0]) }
+	nearby := func(o *relative) bool { return path.Dir(o.path) == path.Dir(seed) }
+	mention := func(o *relative) bool { return o.mentioned || o.mentionsSeed || !o.read }
 	for _, cluster := range []struct {
 		kind string
-		has  func(relative) bool
+		has  func(*relative) bool
 	}{
-		{"local-cluster", func(o relative) bool { return o.paired || nearby(o) && o.mention }},
-		{"cross-cluster", func(o relative) bool { return o.paired || o.mention || !nearby(o) }},
+		{"local-cluster", func(o *relative) bool { return o.paired || nearby(o) && mention(o) }},
+		{"cross-cluster", func(o *relative) bool { return o.paired || mention(o) || !nearby(o) }},
 	} {
-		files, evidence := slices.Clone(t.Files), []string{}
-		for _, other := range relatives {
-			if cluster.has(other) && len(files) <= clusterSize && disk.Exists(r.checkout.Path(r.subdir+other.path)) {
-				files, evidence = append(files, other.path), append(evidence, other.path+": "+strings.Join(other.evidence, "; "))
-			}
+		files, evidence := []string{seed}, []string{}
+		for _, other := range r.closest(seed, relatives, cluster.has, buffer) {
+			files, evidence = append(files, other.path), append(evidence, other.evidence())
 		}
 		if !slices.ContainsFunc(candidates, func(c prompt.Candidate) bool { return slices.Equal(c.Files, files) }) {
 			candidates = append(candidates, candidate(cluster.kind, files, evidence))
@@ -66,46 +105,47 @@ func candidate(kind string, files, evidence []string) prompt.Candidate {
 	return c
 }
 
-// relatives scores every other file against the seed, best first.
-func (r *Repository) relatives(name string) ([]relative, error) {
+// relatives gives every other file, with all that can be told without reading it.
+func (r *Repository) relatives(seed string, buffer []byte) ([]*relative, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	past, err := r.current()
-	if err != nil || r.named[name] == nil {
+	if err != nil || r.named[seed] == nil {
 		return nil, err
 	}
-	seed, companions := r.named[name], past.companions(name)
-	seedStem, seedIsTest := subject(name)
-	var found []relative
+	content, _ := readSource(r.checkout.Path(r.subdir+seed), buffer) // One that is gone mentions nothing.
+	isMentioned, companions := mentionsIn(content), past.companions(seed)
+	seedStem, seedIsTest := subject(seed)
+	var all []*relative
 	for _, f := range r.files {
-		if f == seed || f.leftOut {
-			continue
-		}
-		other := relative{path: f.Path}
-		add := func(holds bool, points int, evidence string) bool {
-			if holds {
-				other.score, other.evidence = other.score+points, append(other.evidence, evidence)
-			}
-			return holds
-		}
-		stem, isTest := subject(f.Path)
-		other.paired = add(stem == seedStem && isTest != seedIsTest, 50, "a source and its test")
-		other.mention = add(seed.mentionsAny(f.aliases), 30, "the seed mentions it")
-		other.mention = add(f.mentionsAny(seed.aliases), 30, "it mentions the seed") || other.mention
-		if n := companions[f.Path]; n > 0 {
-			add(true, 5*min(n, 5), fmt.Sprintf("changed in %d of the seed's last commits", n))
-		}
-		if other.score > 0 {
-			found = append(found, other)
+		if stem, isTest := subject(f.Path); f.Path != seed && !f.leftOut {
+			all = append(all, &relative{path: f.Path, paired: stem == seedStem && isTest != seedIsTest, mentioned: isMentioned(f.Path), sharedCommits: companions[f.Path]})
 		}
 	}
-	slices.SortFunc(found, func(a, b relative) int { return cmp.Or(b.score-a.score, strings.Compare(a.path, b.path)) })
-	return found, nil
+	return all, nil
+}
+
+// closest gives the best of the relatives that a cluster has. It reads files only while
+// one of them may still be among those, which spares most of a large tree.
+func (r *Repository) closest(seed string, relatives []*relative, has func(*relative) bool, buffer []byte) (best []*relative) {
+	relatives, mentionsSeed := slices.DeleteFunc(slices.Clone(relatives), func(o *relative) bool { return !has(o) }), mentionsOf(seed)
+	slices.SortFunc(relatives, closerFirst)
+	for _, other := range relatives {
+		if len(best) == clusterSize && closerFirst(best[clusterSize-1], other) < 0 {
+			break
+		}
+		content, err := readSource(r.checkout.Path(r.subdir+other.path), buffer)
+		if other.read, other.mentionsSeed = true, mentionsSeed(content); err == nil && has(other) && other.score() > 0 {
+			at, _ := slices.BinarySearchFunc(best, other, closerFirst)
+			best = slices.Insert(best, at, other)[:min(len(best)+1, clusterSize)]
+		}
+	}
+	return best
 }
 
 // subject gives a file's stem without the affixes that mark a test.
 func subject(file string) (stem string, isTest bool) {
-	full := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	full := stemOf(file)
 	stem = strings.TrimPrefix(full, "test_")
 	for _, suffix := range []string{"_test", ".test", ".spec", "_spec"} {
 		stem = strings.TrimSuffix(stem, suffix)
