@@ -28,14 +28,14 @@ func StampOf(path string) Stamp {
 // IsDir reports whether it is that of a directory.
 func (s Stamp) IsDir() bool { return s.mode&syscall.S_IFMT == syscall.S_IFDIR }
 
-// MayHideWrite reports whether a write at now could leave the stamp as it is, because
-// the file system's clock has not moved on.
-func (s Stamp) MayHideWrite(now time.Time) bool {
+// ChangedSince reports whether the last write may have come at that time or later. The
+// file system's clock moves in ticks, and a second write in one tick leaves no trace.
+func (s Stamp) ChangedSince(then time.Time) bool {
 	tick := 20 * time.Millisecond
 	if s.changed%int64(time.Second) == 0 {
 		tick = 3 * time.Second // FAT counts in twos.
 	}
-	return s.changed > now.Add(-tick).UnixNano()
+	return s.changed > then.Add(-tick).UnixNano()
 }
 
 // ChangeTime is when a file was last written, moved or given another mode.

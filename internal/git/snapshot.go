@@ -6,6 +6,8 @@ import (
 	"os"
 	"reflect"
 	"time"
+
+	"continuous-refactoring/internal/disk"
 )
 
 // Snapshot is a clean checkout as it stood before an attempt, with all that is
@@ -75,6 +77,9 @@ func (s *Snapshot) take() (err error) {
 	s.files.nested = s.files.nestedInTrackedDirs()
 	s.files.ignoredNow = now.ignored
 	s.files.noteIgnored(now.ignored)
+	if copied, err := os.Stat(s.files.index.file); err == nil {
+		s.files.survey = newSurvey(s.checkout, s.files.dirs, now.ignored).restedSince(disk.ChangeTime(copied)).matched(now, s.files.index)
+	}
 	if err := s.refs.setBase(now.head); err != nil {
 		return err
 	}

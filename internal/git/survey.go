@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"continuous-refactoring/internal/disk"
@@ -42,7 +43,7 @@ func (seen *sighting) look(now time.Time) (changed bool) {
 	if seen.stamp = disk.StampOf(seen.path); seen.stamp == before.stamp && !seen.doubtful {
 		return false
 	}
-	seen.doubtful, seen.content = seen.stamp.MayHideWrite(now), ""
+	seen.doubtful, seen.content = seen.stamp.ChangedSince(now), ""
 	if seen.stamp.IsDir() {
 		seen.content = namesIn(seen.path)
 		return !before.stamp.IsDir() || seen.content != before.content
@@ -68,16 +69,17 @@ func namesIn(dir string) string {
 
 // lookAtAll gives the paths of the sightings that have changed.
 func lookAtAll(sightings []sighting) []string {
-	const fewestForAThread = 500
-	now, share := time.Now(), max(fewestForAThread, len(sightings)/runtime.GOMAXPROCS(0)+1)
-	changed := make([][]string, len(sightings)/share+1)
+	const share = 256
+	now, changed := time.Now(), make([][]string, len(sightings)/share+1)
+	var taken atomic.Int64
 	var lookers sync.WaitGroup
-	for i := range changed {
-		part := sightings[i*share : min((i+1)*share, len(sightings))]
+	for range min(runtime.GOMAXPROCS(0), len(changed)) {
 		lookers.Go(func() {
-			for j := range part {
-				if part[j].look(now) {
-					changed[i] = append(changed[i], part[j].path)
+			for part := int(taken.Add(1)) - 1; part < len(changed); part = int(taken.Add(1)) - 1 {
+				for i := part * share; i < min((part+1)*share, len(sightings)); i++ {
+					if sightings[i].look(now) {
+						changed[part] = append(changed[part], sightings[i].path)
+					}
 				}
 			}
 		})
@@ -86,8 +88,9 @@ func lookAtAll(sightings []sighting) []string {
 	return slices.Concat(changed...)
 }
 
-// newSurvey must come before git's own look, so that a write during that shows next time.
-// It stays out of what git ignores, and of other repositories, unless they are among tracked.
+// newSurvey must come before git's own look, so that a write during that shows next time,
+// or else have rested since. It stays out of what git ignores, and of other repositories,
+// unless they are among tracked.
 func newSurvey(c *Checkout, tracked map[string]bool, ignored []string) *survey {
 	s := &survey{checkout: c, skipped: ignored}
 	skipped := map[string]bool{}
@@ -144,6 +147,24 @@ func (s *survey) matched(found status, index Index) *survey {
 	}
 	s.found, s.index = found, disk.StampOf(index.file)
 	return s
+}
+
+// restedSince gives the survey if no file was written since then, by the file system's
+// clock. Git may then as well have looked first.
+func (s *survey) restedSince(then time.Time) *survey {
+	if slices.ContainsFunc(s.sightings, func(seen sighting) bool { return seen.stamp.ChangedSince(then) }) {
+		return nil
+	}
+	return s
+}
+
+func (s *survey) dirsChangedSince(then time.Time) (dirs []string) {
+	for _, seen := range s.sightings {
+		if seen.stamp.IsDir() && seen.stamp.ChangedSince(then) {
+			dirs = append(dirs, s.relative(seen.path))
+		}
+	}
+	return dirs
 }
 
 // status gives what git would say of index, which holds tree, if the survey can tell.

@@ -116,7 +116,7 @@ func (f *workingFiles) removeEmptyDirs() {
 		info, err := os.Lstat(f.index.path(dir))
 		return err == nil && info.IsDir() && !info.ModTime().Before(f.began)
 	}
-	for _, dir := range append(slices.Collect(maps.Keys(f.dirs)), ".") {
+	for _, dir := range f.dirsWrittenTo() {
 		if !isNew(dir) {
 			continue
 		}
@@ -131,6 +131,14 @@ func (f *workingFiles) removeEmptyDirs() {
 			dir = path.Dir(dir)
 		}
 	}
+}
+
+// dirsWrittenTo gives the tracked directories, but those that are known to be as before the attempt.
+func (f *workingFiles) dirsWrittenTo() []string {
+	if f.survey == nil {
+		return append(slices.Collect(maps.Keys(f.dirs)), ".")
+	}
+	return slices.DeleteFunc(f.survey.dirsChangedSince(f.began), func(dir string) bool { return dir != "." && !f.dirs[dir] })
 }
 
 func (f *workingFiles) isSubmodule(dir string) bool {
