@@ -16,10 +16,8 @@ import (
 	"continuous-refactoring/internal/event"
 	"continuous-refactoring/internal/gate"
 	"continuous-refactoring/internal/git"
-	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/scratch"
-	"continuous-refactoring/internal/secret"
 	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/target"
 	"continuous-refactoring/internal/validation"
@@ -147,12 +145,7 @@ func (s *session) openPipeline(probes *suite.Kit) (_ *attempt.Pipeline, err erro
 		}
 		v.Probes = probes
 	}
-	ignored, err := s.checkout.Index.Ignored()
-	if err != nil {
-		return nil, err
-	}
-	v.Users, v.Env, v.Dependencies = s.checkout.Root, s.checkout.Env(), isolate.Dependencies(s.checkout, ignored)
-	s.terms.Secrets = secret.Find(s.checkout.Env(), s.checkout.Root, ignored)
+	v.Users, v.Env = s.checkout.Root, s.checkout.Env()
 	return attempt.Open(attempt.Options{
 		Checkout: s.checkout, RunID: s.RunID, Artifacts: s.ArtifactsDir, Scratch: s.ScratchDir, ExportDir: s.ExportDir, Sandbox: s.Sandbox, SandboxWrite: s.SandboxWrite,
 		Concurrent: s.ConcurrentValidation,

@@ -28,6 +28,7 @@ type snapshot interface {
 	Show(tree string) error
 	Restore(tree string) error
 	AcceptControlFiles() error
+	UsersIgnored() ([]string, error)
 	SetAsideIgnored() (git.Aside, error)
 	Commit(ctx context.Context, draft git.Draft, stdout, stderr io.Writer) (git.Commit, error)
 	Adopt(git.Commit) error
@@ -56,6 +57,9 @@ func (w *Worker) attempt(try step.Try, aside string, work func(*attempt) error) 
 	if w.isolated() {
 		a.snapshot = w.room
 	} else if a.snapshot, err = w.pipeline.Checkout.Snapshot(); err != nil {
+		return "", err
+	}
+	if err := w.pipeline.inspectIgnored(a.snapshot); err != nil {
 		return "", err
 	}
 	if err := a.writeJournal(try.Role, git.Change{}); err != nil {

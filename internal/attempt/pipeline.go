@@ -6,6 +6,7 @@ package attempt
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"continuous-refactoring/agent"
@@ -16,6 +17,7 @@ import (
 	"continuous-refactoring/internal/isolate"
 	"continuous-refactoring/internal/lab"
 	"continuous-refactoring/internal/queue"
+	"continuous-refactoring/internal/secret"
 	"continuous-refactoring/internal/text"
 	"continuous-refactoring/state"
 )
@@ -62,6 +64,9 @@ type Pipeline struct {
 	branch     *branch
 	sandbox    *isolate.Sandbox
 	release    func()
+	// inspected guards what inspectIgnored fills in, and inspectionErr is its failure.
+	inspected     sync.Once
+	inspectionErr error
 }
 
 // Open locks the checkout and recovers from a run that died in it.
@@ -83,6 +88,18 @@ func Open(options Options) (p *Pipeline, err error) {
 		p.sandbox.AllowCaches(p.Checkout.Env())
 	}
 	return p, nil
+}
+
+// inspectIgnored finds the secrets and the dependencies among the user's ignored files. It
+// waits for the first attempt, whose snapshot has listed them.
+func (p *Pipeline) inspectIgnored(first snapshot) error {
+	p.inspected.Do(func() {
+		var ignored []string
+		ignored, p.inspectionErr = first.UsersIgnored()
+		p.Terms.Secrets = secret.Find(p.Checkout.Env(), p.Checkout.Root, ignored)
+		p.Validation.Dependencies = isolate.Dependencies(p.Checkout, ignored)
+	})
+	return p.inspectionErr
 }
 
 // Close releases the checkout. A journal that could not be cleared stays for

@@ -12,6 +12,12 @@ import (
 	"continuous-refactoring/internal/disk"
 )
 
+// UsersIgnored lists what git ignores in the user's checkout, as Index.Ignored does.
+func (s *Snapshot) UsersIgnored() ([]string, error) { return slices.Clone(s.files.ignored), nil }
+
+// UsersIgnored is Snapshot's.
+func (p *Private) UsersIgnored() ([]string, error) { return p.users.Index.Ignored() }
+
 // wasIgnored reports whether file, or a directory above it, was there and
 // ignored before the attempt.
 func (f *workingFiles) wasIgnored(file string) bool {
