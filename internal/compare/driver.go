@@ -25,7 +25,9 @@ const (
 	// stepLimit is short, since a call that takes longer is only dropped. patientLimit
 	// is for one that is about to be a witness.
 	stepLimit, patientLimit = 500 * time.Millisecond, 2 * time.Second
-	outputLimit             = 4 << 20
+	// hurriedLimit is for a search in a process that is warm, after warmUp programs.
+	hurriedLimit, warmUp = 120 * time.Millisecond, 50
+	outputLimit          = 4 << 20
 	// Memory in KiB, a file's size in blocks of 512 bytes, and processor time in seconds.
 	limits = "ulimit -d 2097152 && ulimit -f 32768 && ulimit -t 120 && ulimit -c 0"
 )
@@ -144,9 +146,11 @@ type driver struct {
 	// usesFiles says that a call has changed the directory, so that it must be looked at after each program.
 	usesFiles bool
 	process   int
-	in, out   *os.File
-	lines     *bufio.Reader
-	stop      func()
+	// served counts the programs that the process has run.
+	served  int
+	in, out *os.File
+	lines   *bufio.Reader
+	stop    func()
 }
 
 func (d *driver) start() (hello reply, err error) {
@@ -182,7 +186,7 @@ func (d *driver) start() (hello reply, err error) {
 		return hello, fmt.Errorf("loading the code %s", text.Ellipsize(text.Line(hello.Saw), 300))
 	}
 	d.work.changes()
-	d.process, d.setup.Described = hello.Process, true
+	d.process, d.served, d.setup.Described = hello.Process, 0, true
 	return hello, nil
 }
 
@@ -291,6 +295,7 @@ func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 func isWrite(s step) bool { return s.Op == writeOp }
 
 func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
+	d.served++
 	for range p {
 		r := d.receive(limit)
 		if replies = append(replies, r); r.died {
@@ -305,7 +310,7 @@ func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 
 // runAll runs programs, whose requests are lines, until one dies or it is too late. Unless files
 // are in play it sends them at once, so that the driver never waits.
-func (d *driver) runAll(batch []program, lines [][]byte, until time.Time) (replies [][]reply) {
+func (d *driver) runAll(batch []program, lines [][]byte, hurries bool, until time.Time) (replies [][]reply) {
 	isPiped := d.isReady() && !d.usesFiles && !slices.ContainsFunc(batch, func(p program) bool { return slices.ContainsFunc(p, isWrite) })
 	var sending sync.WaitGroup
 	defer sending.Wait()
@@ -313,10 +318,10 @@ func (d *driver) runAll(batch []program, lines [][]byte, until time.Time) (repli
 		sending.Go(func() { d.send(slices.Concat(lines...)) })
 	}
 	for i, p := range batch {
-		if isPiped {
-			replies = append(replies, d.repliesTo(p, stepLimit))
+		if limit := either(hurries && d.served >= warmUp, hurriedLimit, stepLimit); isPiped {
+			replies = append(replies, d.repliesTo(p, limit))
 		} else {
-			replies = append(replies, d.runAlone(p, lines[i], stepLimit))
+			replies = append(replies, d.runAlone(p, lines[i], limit))
 		}
 		if d.stop == nil || time.Now().After(until) {
 			d.close()
@@ -325,7 +330,7 @@ func (d *driver) runAll(batch []program, lines [][]byte, until time.Time) (repli
 	}
 	if isPiped && d.work.changes() != "" {
 		d.usesFiles = true
-		return d.runAll(batch, lines, until)
+		return d.runAll(batch, lines, hurries, until)
 	}
 	return replies
 }

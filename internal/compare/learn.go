@@ -58,6 +58,9 @@ func (s *search) judge(p program, old, now []reply) {
 			s.stalled(p, p[last].entry)
 		}
 	}
+	if last := len(old) - 1; old[last].isGivenUp() && p[last].entry != nil {
+		p[last].entry.givenUp++
+	}
 	// What only the new code gave up may never end.
 	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
 		s.suspicions += oneIf(!differs)

@@ -63,6 +63,8 @@ const (
 	mostExtension = 3
 	// mostInTurn bounds the scenes that are each enacted at the start.
 	mostInTurn = 600
+	// manyCalls are more than slow code can answer in a search.
+	manyCalls = 500
 	// harmlessSize is that of a program whose stall is not put down to its size.
 	harmlessSize = 800
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
@@ -144,14 +146,16 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 type batch struct {
 	programs []program
 	lines    [][]byte
-	replies  [2][][]reply
-	took     time.Duration
+	// hurries says that a slow call is not worth waiting for, since many quick ones have ended, and some in the change.
+	hurries bool
+	replies [2][][]reply
+	took    time.Duration
 }
 
 var checksums = crc64.MakeTable(crc64.ISO)
 
 func (s *search) nextBatch(size int) *batch {
-	b := &batch{}
+	b := &batch{hurries: s.calls > manyCalls && len(s.reached) > 0}
 	for i := range size {
 		var p program
 		if i < size*3/4 && len(s.waiting) > 0 {
@@ -161,7 +165,7 @@ func (s *search) nextBatch(size int) *batch {
 		}
 		p = s.affordable(p)
 		// A guess can give no witness, so it is worth little once other programs get through.
-		if p.size() > s.largest || slices.ContainsFunc(p, step.breaksRecord) || p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
+		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || slices.ContainsFunc(p, step.breaksRecord) || p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})
@@ -175,6 +179,13 @@ func (s *search) nextBatch(size int) *batch {
 	return b
 }
 
+// isTooCostly keeps a call that is mostly given up from coming back in each variation of its program.
+func (s *search) isTooCostly(st step) bool {
+	const tolerated = 3
+	e := st.entry
+	return e != nil && e.givenUp > tolerated+e.agreed && s.IntN(e.givenUp) >= tolerated
+}
+
 // try runs a batch on both sides. It touches nothing but the drivers and the clock, so that the next
 // can be written meanwhile.
 func (s *search) try(b *batch) {
@@ -184,7 +195,7 @@ func (s *search) try(b *batch) {
 		d := s.drivers[side]
 		d.isReady()
 		before[side] = shareOf(d.process)
-		b.replies[side] = d.runAll(b.programs, b.lines, s.clock.latest())
+		b.replies[side] = d.runAll(b.programs, b.lines, b.hurries, s.clock.latest())
 		after[side] = shareOf(d.process)
 	})
 	b.took = time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
