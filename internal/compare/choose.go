@@ -53,6 +53,16 @@ func (s *search) next() program {
 		return s.swept(pass)
 	}
 	const mostCuts = 12
+	// Objects that differ inside on most programs are only laid out otherwise.
+	if w := &s.corpus.apart; w.runs > 0 && s.chance(either(w.runs < s.calls/50, 30, 8)) {
+		if w.cuts++; w.cuts < 4*mostCuts && s.chance(50) {
+			return s.cut(w.programs[1])
+		}
+		return s.pursued(w.choose(s.dice))
+	}
+	if e := s.methodForWorkout(); e != nil {
+		return s.workout(e)
+	}
 	if w := s.corpus.chooseWay(s.dice); w != nil && w.cuts < mostCuts && s.chance(25) {
 		w.cuts++
 		return s.cut(w.programs[1])
@@ -84,4 +94,14 @@ func (s *search) next() program {
 		}
 	}
 	return nil
+}
+
+// methodForWorkout now and then gives one that reaches the change, of a type that can be filled.
+func (s *search) methodForWorkout() *entry {
+	if len(s.catalogue.entries) == 0 || !s.chance(7) {
+		return nil
+	}
+	e := s.catalogue.entries[weighted(s.dice, s.catalogue.entries, func(e *entry) int { return e.weight })]
+	isFiller := func(m *entry) bool { return m.Op == callOp && fills().MatchString(m.Name) }
+	return either(e.weight > 0 && slices.ContainsFunc(s.catalogue.methods[e.Owner], isFiller), e, nil)
 }

@@ -21,6 +21,8 @@ type corpus struct {
 	paths map[uint64]*way
 	// ranks has the ways by how near they are to the edited lines.
 	ranks [rankCount][]*way
+	// apart has programs that reach the change, and leave objects that differ in what no caller sees yet.
+	apart way
 }
 
 type rank int

@@ -97,6 +97,9 @@ type reply struct {
 	Wording string `json:"wording"`
 	// Hits tell of the probes that it passed.
 	Hits numbers `json:"hits"`
+	// Inner is a digest of the objects' private state after a quick program, from Go and JavaScript.
+	// It only guides the search.
+	Inner uint32 `json:"inner"`
 
 	Process int               `json:"process"`
 	Entries []*entry          `json:"entries"`

@@ -102,6 +102,9 @@ func (s *search) learn(p program, old, now []reply) {
 	if isNear && p[0].scene != nil {
 		p[0].scene.reaches = true
 	}
+	if last := len(p) - 1; isNear && old[last].Inner != now[last].Inner && !p.isGuess() {
+		s.corpus.apart.offer(s.dice, p, size)
+	}
 	const mostSweeps = 800
 	if isNear && !p.isGuess() && (p[0].isTests && len(s.sweeps[0]) < mostSweeps/4 || newsUpTo > 0 && len(s.sweeps[0]) < mostSweeps) {
 		if s.sweeps[0] = append(s.sweeps[0], &sweep{base: p}); firstNews > 0 {
@@ -114,9 +117,7 @@ func (s *search) learn(p program, old, now []reply) {
 	if newsUpTo == 0 && !(isNear && len(s.corpus.near) < 200 && s.chance(5)) {
 		return
 	}
-	for len(p) > max(newsUpTo, 1) && p[len(p)-1].isQuestion {
-		p = p[:len(p)-1]
-	}
+	p = p[:max(newsUpTo, len(p.withoutQuestions()))]
 	if s.corpus.keep(p, isNear); newsUpTo > 0 && (isNear || len(s.corpus.near) == 0) {
 		s.sinceNews = 0
 	}

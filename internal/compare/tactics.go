@@ -2,45 +2,10 @@ package compare
 
 import (
 	"slices"
-	"strconv"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
-
-// workout calls a few methods of a small object many times with the same few keys, which is
-// what fills a cache, wraps a ring, or rebalances a tree.
-func (g *generator) workout(e *entry) program {
-	g.begin(nil)
-	object := g.object(e.Owner, 1)
-	if object.Kind != refKind {
-		return nil
-	}
-	methods, made := g.catalogue.methods[e.Owner], len(g.program)
-	few := []*entry{e, pick(g.dice, methods), pick(g.dice, methods), pick(g.dice, methods)}
-	few = slices.DeleteFunc(few, func(m *entry) bool { return m != e && (g.chance(40) || m.Op == setOp || !g.isWorthCalling(m)) })
-	if filler := pick(g.dice, methods); len(filler.Parameters) > 0 {
-		few = append(few, filler, filler)
-	}
-	for range 6 + g.IntN(30) {
-		g.call(pick(g.dice, few), &object, nil, deepest)
-	}
-	keys := 3 + g.IntN(8)
-	small := func(v value) value {
-		if v.Kind == intKind {
-			v.Text = strconv.Itoa(1 + g.IntN(keys))
-		}
-		return v
-	}
-	letter := func(v value) value {
-		if v = small(v); v.Kind == textKind {
-			v.Text = string(rune('a' + g.IntN(keys)))
-		}
-		return v
-	}
-	g.program = slices.Concat(g.program[:made].rewritten(small), g.program[made:].rewritten(letter))
-	return g.observed()
-}
 
 // twin gives step i, in place of one of its arguments, a near copy of its receiver or of another
 // argument. Comparisons only go deep on values that are much alike.

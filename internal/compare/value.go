@@ -116,6 +116,18 @@ func (v value) rewritten(change func(value) value) value {
 	return change(v)
 }
 
+// withLeaves is rewritten for the data alone. It leaves keys, callbacks and what is made by a call as they are.
+func (v value) withLeaves(change func(value) value) value {
+	if v.Kind != listKind && v.Kind != mapKind && v.Kind != recordKind {
+		return change(v)
+	}
+	v.Items = slices.Clone(v.Items)
+	for i, item := range v.Items {
+		v.Items[i] = item.withLeaves(change)
+	}
+	return v
+}
+
 func (v value) contains(is func(value) bool) bool {
 	inner := func(other value) bool { return other.contains(is) }
 	return is(v) || len(v.Items) > 0 && !v.isWritten() && slices.ContainsFunc(v.Items, inner) || len(v.Keys) > 0 && slices.ContainsFunc(v.Keys, inner)
@@ -304,6 +316,14 @@ func (p program) without(i int) program {
 		}
 	}
 	return slices.Delete(p.shifted(i+1, -1), i, i+1)
+}
+
+// withoutQuestions drops those at the end.
+func (p program) withoutQuestions() program {
+	for len(p) > 1 && p[len(p)-1].isQuestion {
+		p = p[:len(p)-1]
+	}
+	return p
 }
 
 // keeping gives some of the steps, which must not need the others.

@@ -15,7 +15,7 @@ const hooks = require('./hooks.cjs')
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean}} Step
  * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
- * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, entries?: object[]}} Reply
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
  */
 
 const MOST_ITEMS = 100
@@ -374,6 +374,33 @@ function show(thing, depth = 0, budget = { left: 1000 }) {
   return name + fields + (hasWords ? ` ${quote(attempt(() => String(thing)) ?? '')}` : '')
 }
 
+/** @param {unknown} thing */
+const isInstance = (thing) => typeof thing === 'object' && thing !== null && !Array.isArray(thing) && !isPlain(thing)
+
+/**
+ * Sums up objects with their private fields, and runs no getter.
+ * @param {unknown[]} objects
+ */
+function digest(objects) {
+  let [sum, left] = [0, 400]
+  const visited = new Set()
+  /** @param {any} thing */
+  const add = (thing) => {
+    if (--left < 0 || typeof thing === 'function' || visited.has(thing)) return
+    if (typeof thing !== 'object' || thing === null) {
+      const text = String(thing)
+      for (let i = 0; i <= text.length && i < MOST_ITEMS; i++) sum = Math.imul(sum ^ text.charCodeAt(i), 16777619) + 1
+      return
+    }
+    visited.add(thing)
+    if (Array.isArray(thing) || types.isTypedArray(thing)) for (let i = 0; i < thing.length && left > 0; i++) add(thing[i])
+    else if (types.isMap(thing) || types.isSet(thing)) add([...thing])
+    else for (const key of Object.keys(thing)) if (!hidden.has(key) || key[0] === '_') add(Object.getOwnPropertyDescriptor(thing, key)?.value)
+  }
+  add(objects)
+  return sum >>> 0
+}
+
 /**
  * The wording of the language's own errors is no behaviour.
  * @param {unknown} error
@@ -685,6 +712,7 @@ async function main() {
       const next = program[index + 1]
       const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)
       if (!reply.misuse && (!quick || !next)) reply.saw += run.effects(index)
+      if (!reply.misuse && quick && !next) reply.inner = attempt(() => digest([...run.results.values()].filter(isInstance)))
       answer(reply)
       if (reply.misuse) break
     }

@@ -106,6 +106,7 @@ type reply struct {
 	Skipped bool   `json:"skipped,omitempty"`
 	Failed  bool   `json:"failed,omitempty"`
 	Hits    string `json:"hits,omitempty"`
+	Inner   uint32 `json:"inner,omitempty"`
 }
 
 // The engine asks the kernel how long the first thread has run.
@@ -152,6 +153,9 @@ func Serve() {
 			result := r.take(s)
 			if !result.Misuse && (!r.quick || i == len(request.Steps)-1) {
 				result.Saw += r.effects()
+			}
+			if !result.Misuse && r.quick && i == len(request.Steps)-1 {
+				result.Inner = r.inner()
 			}
 			result.Saw = shortened(result.Saw + r.calledBack())
 			if answer(result); result.Misuse {
