@@ -25,7 +25,7 @@ func (s *search) investigate(p program) {
 	for range quickRepeats {
 		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
-			if len(again) == len(p) && s.overlook(saw, again[len(p)-1].Saw) {
+			if len(again) == len(p) && !p.contains(value.reenters) && s.overlook(saw, again[len(p)-1].Saw) {
 				return
 			} else if last != nil {
 				last.noisy += 3

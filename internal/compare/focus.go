@@ -12,6 +12,9 @@ func (g *generator) poked(p program) program {
 	g.begin(p)
 	g.donor = nil
 	i := g.stepWithArguments()
+	if g.chance(10) && g.adjust(i) {
+		return g.observed()
+	}
 	if s := g.program[i]; len(s.Args) > 0 {
 		g.replaceArguments(i, func() ([]argument, bool) {
 			args := slices.Clone(s.Args)

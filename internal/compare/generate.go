@@ -16,6 +16,8 @@ type generator struct {
 	leanings  leanings
 	// heard are texts that calls gave.
 	heard []string
+	// isHandedFunctions says that a callback has been passed one.
+	isHandedFunctions bool
 	// made holds, by type, programs that have made an object of it.
 	made map[string][]program
 	// deadlocks counts the programs that stalled in a callback, and slowRuns those that did on a large number.
@@ -128,7 +130,7 @@ func (g *generator) isWorthCalling(e *entry) bool {
 // observed ends the program with a few questions to the objects in it.
 func (g *generator) observed() program {
 	const most = 4
-	if len(g.program) > 1 && g.leanings.toReentry && g.chance(15) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
+	if len(g.program) > 1 && g.chance(either(g.leanings.toReentry, 25, 6)) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
 		g.reenter()
 	}
 	end := len(g.program)

@@ -19,6 +19,8 @@ type leanings struct {
 	toEmpty bool
 	// toReentry is for callbacks that use the object that calls them. Few objects are meant for that.
 	toReentry bool
+	// toPromises is for those as values, and toThenables for what only looks like one.
+	toPromises, toThenables bool
 	// asserted are the package's types that Go's changed code looks for in an `any`.
 	asserted []string
 	// words are the names in those lines, such as that of an option.
@@ -74,6 +76,8 @@ func (u *unit) leanings() (l leanings) {
 	}
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)
+	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)
+	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
 	l.toNaN = knowsOfNaN().MatchString(u.edits.before)
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)

@@ -198,6 +198,9 @@ func (s *search) learnResult(p program, i int, r reply) {
 	e.agreed++
 	s.calls++
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
+	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {
+		s.isHandedFunctions = true
+	}
 	if !r.Failed && (e.agreed < 20 || s.chance(2)) {
 		s.hear(r.Saw)
 	}

@@ -7,8 +7,9 @@ import (
 	"continuous-refactoring/internal/text"
 )
 
-// callbackArguments is hidden like a field. A callback may be asked in the order of a map.
-const callbackArguments = "callback arguments"
+// These are hidden like fields. A callback may be asked in the order of a map, and if it can end
+// the asking, then also about other items.
+const callbackOrder, callbackArguments = "callback order", "callback arguments"
 
 // overlook takes two accounts that the old code gave of one step. If they part inside a public field,
 // as one with an id or a time does, that field is no longer seen, and so no longer drowns the rest.
@@ -16,7 +17,7 @@ func (s *search) overlook(a, b string) bool {
 	const most = 8
 	field := fieldAround(a, b)
 	if before, _, has := strings.Cut(a, calledBackWith); has && field == "" && strings.HasPrefix(b, before+calledBackWith) {
-		field = callbackArguments
+		field = either(slices.Contains(s.drivers[oldSide].setup.Hidden, callbackOrder), callbackArguments, callbackOrder)
 	}
 	if field == "" || s.overlooked >= most || slices.Contains(s.drivers[oldSide].setup.Hidden, field) {
 		return false

@@ -16,6 +16,19 @@ func (g *generator) prepare(i int) {
 	})
 }
 
+// adjust sets a field or a hook of step i's receiver before that step.
+func (g *generator) adjust(i int) bool {
+	s := g.program[i]
+	if s.On == nil || s.entry == nil {
+		return false
+	}
+	e := g.method(s.entry.Owner, func(e *entry) int { return oneIf(e.Op == setOp) * (5 + e.affinity) })
+	if e != nil {
+		g.insertAt(either(g.chance(50), i, s.On.Step+1), func() { g.call(e, s.On, nil, 1) })
+	}
+	return e != nil
+}
+
 // repeat takes step i twice, the second time perhaps a little otherwise.
 func (g *generator) repeat(i int) {
 	again := g.program[i]

@@ -63,31 +63,6 @@ func (g *generator) nudged(v value) value {
 	return v
 }
 
-// reenter has a callback use an object of the program, as a listener that unsubscribes does.
-func (g *generator) reenter() {
-	i := g.IntN(len(g.program))
-	if len(g.program[i].makes) == 0 || g.deadlocks >= mostDeadlocks {
-		return
-	}
-	e, before := pick(g.dice, g.catalogue.methods[g.program[i].makes[0]]), g.program
-	if e == nil || e.Op != callOp {
-		return
-	}
-	args, ok := g.arguments(e, pick(g.dice, e.calls), true, deepest)
-	call := []value{{Kind: refKind, Step: i}, textValue(e.Name)}
-	for _, a := range args {
-		if a.Keyword == "" {
-			call, ok = append(call, a.Value), ok && !a.Value.contains(func(v value) bool { return v.Kind == refKind })
-		}
-	}
-	g.program = before.rewritten(func(v value) value {
-		if ok && v.Kind == funcKind && v.Text != byOrder && !v.isWritten() && g.chance(60) {
-			v.Keys = call
-		}
-		return v
-	})
-}
-
 var namesFile = text.Regexp(`(?i)^(.*path|.*file_?name|file|fn|src)s?$`)
 
 // withFiles calls e on the sample files, with text of the project's own in them.

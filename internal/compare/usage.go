@@ -133,7 +133,7 @@ func testedTypes(language source.Language, name string) []*shape {
 		return []*shape{{Kind: undefinedKind}}
 	case "function", "callable":
 		return []*shape{{Kind: funcKind}}
-	case "bytes", "buffer":
+	case "bytes", "buffer", "uint8array":
 		return []*shape{{Kind: bytesKind}}
 	case "array", "list":
 		return []*shape{{Kind: listKind, elem: anything}}
@@ -145,6 +145,10 @@ func testedTypes(language source.Language, name string) []*shape {
 		return either(language == source.JavaScript, []*shape{{Kind: nullKind}, {Kind: mapKind, key: texts, elem: anything}}, nil)
 	case "dict", "mapping":
 		return []*shape{{Kind: mapKind, key: texts, elem: anything}}
+	case "map":
+		return either(language == source.JavaScript, []*shape{{Kind: mapKind, Type: name, key: texts, elem: anything}}, nil)
+	case "promise", "thenable":
+		return made(resolved, value{Kind: intKind, Text: "1"})
 	case "date":
 		return made("Date", value{Kind: intKind, Text: "0"})
 	case "regexp":

@@ -52,6 +52,11 @@ const (
 	throws  = "throw"
 	// later is withArgument behind a promise.
 	later = "async"
+	// slowly is fromTable behind a promise that takes the time of a few steps.
+	slowly = "slow"
+	// continues calls the last function that it is passed with its Items, and continuesLater does so
+	// after the time of a step or two.
+	continues, continuesLater = "continue", "continue later"
 	// asWritten is a function of the tests, whose code is its one item.
 	asWritten = "code"
 )

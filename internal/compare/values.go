@@ -138,6 +138,9 @@ func (g *generator) anything(depth int) value {
 	} else if g.language == source.JavaScript {
 		options = append(options, &shape{Kind: undefinedKind})
 	}
+	if g.leanings.toPromises && g.chance(15) {
+		return g.promise(depth)
+	}
 	v := g.fresh(pick(g.dice, options), depth+1)
 	switch {
 	case g.chance(30):
@@ -171,6 +174,9 @@ var zonePlaces = map[string]int{"datetime:datetime": 8, "datetime:time": 5}
 // pythonSlice has None or a number in each of its places.
 const pythonSlice = "builtins:slice"
 
+// isMeasure matches the names of numbers that nothing says must be whole, as a count or an index must.
+var isMeasure = text.Regexp(`^(weight|amount|price|cost|score|priority|ratio|rate|factor|scale|angle|radius|distance|percent\w*|alpha|lat|lon|lng|(min|max)?[xyzXYZ]\d?)$`)
+
 // recast gives the same content in another type that fits, or v.
 func (g *generator) recast(v value, whole *shape) value {
 	if g.language == source.Go || whole == nil {
@@ -190,58 +196,8 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = subclass
 	case v.Kind == mapKind && g.leanings.toPrototypes:
 		v.Type = pick(g.dice, []string{bare, inheriting})
-	case v.Kind == intKind && g.leanings.toFractions:
+	case v.Kind == intKind && (g.leanings.toFractions || g.language == source.JavaScript && g.parameter != nil && isMeasure().MatchString(g.parameter.Name)):
 		v.Kind, v.Text = floatKind, g.mutatedFloat(v.Text, nil)
-	}
-	return v
-}
-
-var (
-	ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
-	// iterating matches what hands a key and a value to its callback, an iterator included.
-	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find`)
-)
-
-var namesReceiver = text.Regexp(`^(context|ctx|thisArg|thisp|scope|self)$`)
-
-// callback may give one that the program has used. The drivers make one function of equal ones.
-func (g *generator) callback(s *shape, depth int) value {
-	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
-		return again
-	}
-	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(70) {
-		return written
-	}
-	v := g.freshCallback(s, depth)
-	v.Bound = g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
-	g.callbacks = append(g.callbacks, v)
-	return v
-}
-
-func (g *generator) freshCallback(s *shape, depth int) value {
-	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
-	switch {
-	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
-		v.Text = byOrder
-	case g.language == source.Go:
-		if len(s.Uses) > 0 && g.deadlocks < mostDeadlocks && g.chance(30) {
-			v.Keys = []value{textValue(pick(g.dice, s.Uses))}
-		}
-		for range 3 {
-			for _, result := range s.results {
-				v.Items = append(v.Items, g.fresh(result, depth+1))
-			}
-		}
-	default:
-		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
-		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
-		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
-		if g.leanings.toEmpty && g.chance(30) {
-			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
-		}
-		if v.Text == throws { // The code may catch one of these, meaning its own.
-			v.Items = []value{textValue(pick(g.dice, []string{"KeyError", "ValueError", "IndexError", "OSError"}))}
-		}
 	}
 	return v
 }
@@ -265,7 +221,9 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) || v.Text == pythonSlice && g.chance(50) {
 		return other
 	}
-	if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takes(v) && depth < deepest && g.chance(10) {
+	if v.Kind == madeKind && (v.Text == resolved || v.Text == rejected || v.Text == thenable) {
+		return g.promise(depth)
+	} else if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takes(v) && depth < deepest && g.chance(10) {
 		return value{Kind: listKind, Items: []value{v}}
 	}
 	switch v.Kind {

@@ -145,18 +145,10 @@ func (w writer) value(v value) string {
 	}
 	if v.isWritten() {
 		return either(strings.HasPrefix(v.Items[0].Text, "def "), "<"+v.Items[0].Text+">", v.Items[0].Text)
-	} else if v.reenters() && len(v.Keys) == 1 {
-		return "<a callback that calls " + v.Keys[0].Text + "() on its last argument>"
-	} else if v.reenters() {
-		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
-		for _, arg := range v.Keys[2:] {
-			again.Args = append(again.Args, argument{Value: arg})
-		}
-		return "<a callback that calls " + w.step(again) + ">"
 	}
 	var items []string
 	for i, item := range v.Items {
-		if items = append(items, w.value(item)); i >= len(v.Keys) {
+		if items = append(items, w.value(item)); i >= len(v.Keys) || v.Kind == funcKind {
 			continue
 		}
 		switch key := w.value(v.Keys[i]); {
@@ -177,14 +169,38 @@ func (w writer) value(v value) string {
 	case nameKind:
 		return w.name(v.Text)
 	case madeKind:
-		return either(w.language == source.JavaScript, "new ", "") + w.name(v.Text) + "(" + list + ")"
+		if v.Text == thenable {
+			return "{then: (...args) => " + resolved + "(" + list + ").then(...args)}"
+		}
+		return either(w.language == source.JavaScript && !strings.Contains(v.Text, "."), "new ", "") + w.name(v.Text) + "(" + list + ")"
 	case funcKind:
-		return map[string]string{fromTable: "<a callback that gives one of " + list + ">", withArgument: "<a callback that gives its argument>",
-			byOrder: either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>"), throws: "<a callback that throws " + list + ">", later: "<an async callback that gives its argument>"}[v.Text]
+		return w.callback(v, list)
 	case listKind, mapKind, recordKind:
 		return w.container(v, list)
 	}
 	return w.scalar(v)
+}
+
+// callback takes its items as a list.
+func (w writer) callback(v value, list string) string {
+	if v.Text == byOrder {
+		return either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>")
+	}
+	does := map[string]string{
+		fromTable: either(list == "", "gives nothing", "gives one of "+list), withArgument: "gives its argument", throws: "throws " + list,
+		later: "gives a promise of its argument", slowly: "gives a slow promise of one of " + list,
+		continues: "calls its callback with (" + list + ")", continuesLater: "calls its callback with (" + list + ") after 15 ms",
+	}[v.Text]
+	if len(v.Keys) == 1 {
+		does = "calls " + v.Keys[0].Text + "() on its last argument, and " + does
+	} else if v.reenters() {
+		again := step{Op: callOp, On: &v.Keys[0], Name: v.Keys[1].Text}
+		for _, arg := range v.Keys[2:] {
+			again.Args = append(again.Args, argument{Value: arg})
+		}
+		does = "calls " + w.step(again) + ", and " + does
+	}
+	return "<a callback that " + does + ">"
 }
 
 func (w writer) container(v value, list string) string {

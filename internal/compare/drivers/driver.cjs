@@ -285,6 +285,27 @@ function describe(name, holder, key, facts, depth) {
   }
 }
 
+/**
+ * Tells whether a property only waits for a caller's function to take its place.
+ * @type {(name: string, value: unknown) => boolean}
+ */
+function isHook(name, value) {
+  if (typeof value !== 'function') return value === null && /^on[A-Za-z]{3}/.test(name)
+  return name[0] !== '_' && /\{(globalThis.__probe\(\d+\);)?\s*\}$/.test(textOf(value))
+}
+
+/**
+ * Describes those of an object, which its class does not have.
+ * @type {(owner: string, object: object) => void}
+ */
+function describeHooks(owner, object) {
+  if (described.has(`hooks of ${owner}`)) return
+  described.add(`hooks of ${owner}`)
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
+    if (!hidden.has(name) && isHook(name, value)) entries.push({ op: 'set', name, owner, borrowed: true, parameters: [{ name, annotation: 'Function' }] })
+  }
+}
+
 /** @type {(owner: string, object: object) => void} */
 function describeMembers(owner, object) {
   if (described.has(owner)) return
@@ -316,6 +337,7 @@ function typeOf(thing) {
   if (name === '{}' || name in globalThis) name = ''
   if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
   if (name) describeMembers(name, thing)
+  if (name) describeHooks(name, thing)
   return name
 }
 
@@ -339,6 +361,9 @@ function listTypeOf(item) {
 /** @param {string} text */
 const quote = (text) => stringify(text.slice(0, 20000)).replace(/[^ -~]/g, (c) => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0'))
 
+/** @param {ArrayBufferView} view */
+const bytesOf = (view) => quote(Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString('latin1', 0, 20000))
+
 /** How each promise that a step gave has ended. @type {WeakMap<object, {text: string, value?: unknown, error?: unknown}>} */
 const outcomes = new WeakMap()
 
@@ -358,7 +383,11 @@ function show(thing, depth = 0, budget = { left: 1000 }) {
   if (Array.isArray(thing)) return list(thing.slice(0, MOST_ITEMS)) + (thing.length > MOST_ITEMS ? ` of ${thing.length}` : '')
   if (types.isDate(thing)) return `Date(${thing.getTime()})`
   if (types.isRegExp(thing) || thing instanceof URL || thing instanceof URLSearchParams) return String(thing)
-  if (types.isTypedArray(thing)) return `${thing.constructor.name}(${quote(Buffer.from(thing.buffer, thing.byteOffset, thing.byteLength).toString('latin1'))})`
+  if (types.isUint8Array(thing)) return `${thing.constructor.name}(${bytesOf(thing)})`
+  if (types.isTypedArray(thing)) return `${thing.constructor.name}[${thing.subarray(0, 4 * MOST_ITEMS).join(', ')}]` + (thing.length > 4 * MOST_ITEMS ? ` of ${thing.length}` : '')
+  // What is in an object's buffer shows through its views.
+  if (types.isAnyArrayBuffer(thing)) return `${thing.constructor.name}(${depth === 0 ? bytesOf(new Uint8Array(thing)) : thing.byteLength})`
+  if (types.isDataView(thing)) return `DataView(${bytesOf(thing)})`
   const className = isPlain(thing) ? (Object.getPrototypeOf(thing) ? '' : 'null-prototype ') : String(thing.constructor?.name ?? '')
   const name = hidden.has(className) && className && !(className in globalThis) ? 'object' : className
   if (['Map', 'Set', 'Headers'].includes(name)) return name + list(thing)
@@ -420,6 +449,19 @@ const SCALARS = {
   float: (text) => Number(text),
   text: (text) => text,
   bytes: (text) => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
+}
+
+/** @type {Record<string, (outcome: unknown) => object>} */
+const PROMISES = {
+  'Promise.resolve': (outcome) => Promise.resolve(outcome),
+  'Promise.reject': (outcome) => Promise.reject(outcome),
+  thenable: (outcome) => ({ then: (/** @type {any[]} */ ...args) => Promise.resolve(outcome).then(...args) }),
+}
+
+/** @type {(items: unknown[], type?: string) => Iterable<unknown>} */
+function listOf(items, type) {
+  if (type?.endsWith('Array')) return new (Reflect.get(globalThis, type))(items)
+  return type === 'set' ? new Set(items) : type === 'iterator' ? items.values() : items
 }
 
 /** @type {(pairs: [any, any][], type?: string) => object} */
@@ -484,10 +526,10 @@ class Run {
     const pairs = keys.map((key, i) => /** @type {[any, any]} */ ([key, items[i]]))
     /** @type {Record<string, () => unknown>} */
     const makers = {
-      list: () => (value.type === 'set' ? new Set(items) : value.type === 'iterator' ? items.values() : items),
+      list: () => listOf(items, value.type),
       map: () => (value.type === 'map' ? new Map(pairs) : objectOf(pairs, value.type)),
       record: () => Object.fromEntries(pairs),
-      made: () => new (Reflect.get(globalThis, text))(...items),
+      made: () => (Object.hasOwn(PROMISES, text) ? PROMISES[text](items[0]) : new (Reflect.get(globalThis, text))(...items)),
       ref: () => {
         const held = this.resultOf(value)
         return types.isPromise(held) ? outcomes.get(held)?.value : held
@@ -542,7 +584,13 @@ class Run {
       if (mode === 'code') return compiled(String(table[0]))(...args)
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
-      return mode === 'same' ? args[0] : table[[...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length]
+      if (mode === 'same') return args[0]
+      if (mode.startsWith('continue')) {
+        const next = () => args.findLast((arg) => typeof arg === 'function')?.(...table)
+        return void (mode === 'continue' ? next() : new Timeout(next, 15, false))
+      }
+      const row = [...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length
+      return mode === 'slow' ? new Promise((resolve) => new Timeout(() => resolve(table[row]), 15 + 10 * row, false)) : table[row]
     }
     if (!bound) return (...args) => called(undefined, args)
     return /** @this {unknown} */ function (...args) {
@@ -593,6 +641,7 @@ class Run {
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
     reply.hits = hits.join()
+    if (hidden.has('callback order')) this.callbacks.sort()
     if (this.callbacks.length > 0) reply.saw += `, and called back with ${hidden.has('callback arguments') ? '' : this.callbacks.join(' ')}`
     if (entries.length > 0) [reply.entries, entries] = [entries, []]
     return reply

@@ -562,6 +562,8 @@ class Run:
             raise TooLong
         reply["hits"] = ",".join([str(probe * 8 + (count.bit_length() if count < 64 else 7)) for probe, count in hits.items()])
         hits.clear()
+        if "callback order" in HIDDEN:
+            self.callbacks.sort()
         if self.callbacks:
             reply["saw"] += ", and called back with " + ("" if "callback arguments" in HIDDEN else " ".join(self.callbacks))
         if self.describer.entries:

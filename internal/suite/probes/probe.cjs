@@ -343,20 +343,26 @@ function isNovel(place, args) {
  */
 function encode(thing, depth) {
   const { Object, Array, Number, String } = globalThis
-  const each = (/** @type {Iterable<unknown>} */ items) => Array.from(items, (item) => encode(item, depth + 1))
+  const each = (/** @type {Iterable<unknown>} */ items) => {
+    const first = []
+    // The start of a long one still shows its type.
+    for (const item of items) if (first.push(encode(item, depth + 1)) === 40) break
+    return first
+  }
   if (thing === null || thing === undefined) return { kind: `${thing}` }
   if (typeof thing === 'boolean') return { kind: 'bool', text: `${thing}` }
   if (typeof thing === 'number') return { kind: Number.isSafeInteger(thing) ? 'int' : 'float', text: `${thing}` }
   if (typeof thing === 'bigint') return { kind: 'int', type: 'bigint', text: `${thing}` }
   if (typeof thing === 'function') return /^[A-Z]/.test(thing.name) ? { kind: 'unknown' } : { kind: 'func', text: 'same' }
-  if (typeof thing === 'string' && thing.length <= 2000) return { kind: 'text', text: thing }
+  if (typeof thing === 'string') return { kind: 'text', text: thing.slice(0, 2000) }
   const prototype = typeof thing === 'object' && Object.getPrototypeOf(thing)
   const name = prototype === null ? 'Object' : prototype?.constructor?.name
   if (depth > 5 || !name) return { kind: 'unknown' }
-  if (['Array', 'Set', 'Map', 'Buffer', 'Uint8Array'].includes(name) && (thing.length ?? thing.size) > (name.length > 5 ? 2000 : 40)) return { kind: 'unknown' }
+  if (Object.prototype.toString.call(thing) === '[object Promise]') return { kind: 'made', text: 'Promise.resolve', items: each([1]) }
+  if (/^(Float|Int|Uint)(16|32|64)Array$|^Int8Array$/.test(name)) return { kind: 'list', type: name, items: each(thing) }
   if (name === 'Array' || name === 'Set') return { kind: 'list', type: name === 'Set' ? 'set' : '', items: each(thing) }
   if (name === 'Map') return { kind: 'map', type: 'map', keys: each(thing.keys()), items: each(thing.values()) }
-  if (name === 'Buffer' || name === 'Uint8Array') return { kind: 'bytes', text: Array.from(thing, (b) => String.fromCharCode(b > 127 ? b + 0xf700 : b)).join('') }
+  if (name === 'Buffer' || name === 'Uint8Array') return { kind: 'bytes', text: Array.from(thing.subarray(0, 2000), (b) => String.fromCharCode(b > 127 ? b + 0xf700 : b)).join('') }
   if (name === 'Date') return { kind: 'made', text: name, items: each([thing.getTime()]) }
   if (name === 'RegExp') return { kind: 'made', text: name, items: each([thing.source, thing.flags]) }
   if (['URL', 'URLSearchParams', 'Error', 'TypeError'].includes(name)) return { kind: 'made', text: name, items: each([thing.message ?? `${thing}`]) }

@@ -44,7 +44,7 @@ func (r *run) appendTo(v reflect.Value) {
 	}
 }
 
-// restore takes that back, since what was altered may be a table that later programs need.
+// restore takes back what was altered or set, which may be a table or a default that later programs need.
 func (r *run) restore() {
 	for i := len(r.undo) - 1; i >= 0; i-- {
 		r.undo[i]()

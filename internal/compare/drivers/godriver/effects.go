@@ -58,6 +58,9 @@ func (r *run) calledBack() (told string) {
 	if len(r.callbacks) == 0 {
 		return ""
 	}
+	if hidden["callback order"] {
+		slices.Sort(r.callbacks)
+	}
 	if !hidden["callback arguments"] {
 		told = strings.Join(r.callbacks, " ")
 	}

@@ -235,7 +235,8 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		return func() []reflect.Value { return []reflect.Value{item} }, nil
 	case "set":
 		f := reflect.Indirect(on).FieldByName(s.Name)
-		built := r.build(s.Args[0].Value, f.Type())
+		built, was := r.build(s.Args[0].Value, f.Type()), held(f)
+		r.undo = append(r.undo, func() { f.Set(was) })
 		return func() []reflect.Value { f.Set(built); return nil }, nil
 	case "alter":
 		return func() []reflect.Value { r.alter(on, 0); return nil }, nil

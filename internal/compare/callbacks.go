@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"slices"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file makes the functions that a caller passes, and what JavaScript waits for.
+
+var (
+	ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
+	// iterating matches what hands a key and a value to its callback, an iterator included.
+	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find`)
+)
+
+var namesReceiver = text.Regexp(`^(context|ctx|thisArg|thisp|scope|self)$`)
+
+// callback may give one that the program has used. The drivers make one function of equal ones.
+func (g *generator) callback(s *shape, depth int) value {
+	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
+		return again
+	}
+	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(70) {
+		return written
+	}
+	v := g.freshCallback(s, depth)
+	v.Bound = g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
+	g.callbacks = append(g.callbacks, v)
+	return v
+}
+
+func (g *generator) freshCallback(s *shape, depth int) value {
+	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
+	switch {
+	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
+		v.Text = byOrder
+	case g.language == source.Go:
+		if len(s.Uses) > 0 && g.deadlocks < mostDeadlocks && g.chance(30) {
+			v.Keys = []value{textValue(pick(g.dice, s.Uses))}
+		}
+		for range 3 {
+			for _, result := range s.results {
+				v.Items = append(v.Items, g.fresh(result, depth+1))
+			}
+		}
+	default:
+		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
+		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
+		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
+		if g.leanings.toEmpty && g.chance(30) {
+			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
+		}
+		if v.Text == throws { // The code may catch one of these, meaning its own.
+			v.Items = []value{textValue(pick(g.dice, []string{"KeyError", "ValueError", "IndexError", "OSError"}))}
+		} else if g.language == source.JavaScript {
+			return g.scriptCallback(v, depth)
+		}
+	}
+	return v
+}
+
+// scriptCallback may make one of JavaScript's that ends later, or that ends by calling a function
+// that it is handed, as a queue's worker does.
+func (g *generator) scriptCallback(v value, depth int) value {
+	switch {
+	case g.isHandedFunctions && g.chance(50):
+		failure := value{Kind: madeKind, Text: "Error", Items: []value{textValue("a")}}
+		v.Text = pick(g.dice, []string{continues, continuesLater, continuesLater})
+		v.Items = pick(g.dice, [][]value{nil, {{Kind: nullKind}, v.Items[0]}, {{Kind: nullKind}, v.Items[0]}, {failure}})
+	case !g.leanings.toPromises || g.chance(65):
+	case g.chance(40):
+		v.Text = slowly
+	default:
+		v.Text, v.Items[g.IntN(len(v.Items))] = fromTable, g.promise(depth)
+	}
+	return v
+}
+
+// The texts of the values of madeKind that stand for promises. A thenable is no Promise, and has only `then`.
+const resolved, rejected, thenable = "Promise.resolve", "Promise.reject", "thenable"
+
+func (g *generator) promise(depth int) value {
+	v := value{Kind: madeKind, Text: pick(g.dice, []string{resolved, rejected, either(g.leanings.toThenables, thenable, resolved)})}
+	if v.Items = []value{g.fresh(&shape{Kind: intKind}, depth+1)}; v.Text == rejected {
+		v.Items[0] = value{Kind: madeKind, Text: "Error", Items: []value{textValue("a")}}
+	}
+	return v
+}
+
+// reenter has callbacks use an object of the program. Any may be asked how it stands, but only some
+// are meant to be changed from there, as by a listener that unsubscribes.
+func (g *generator) reenter() {
+	object := pick(g.dice, g.objects())
+	if object.Kind != refKind || g.deadlocks >= mostDeadlocks {
+		return
+	}
+	before := g.program
+	e := g.method(g.typeOf(object), func(e *entry) int {
+		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity)
+	})
+	if e == nil {
+		return
+	}
+	args, ok := g.arguments(e, pick(g.dice, e.calls), true, deepest)
+	call := []value{object, textValue(e.Name)}
+	for _, a := range args {
+		if a.Keyword == "" {
+			call, ok = append(call, a.Value), ok && !a.Value.contains(isRef) && !a.parameter.guessed
+		}
+	}
+	g.program = before.rewritten(func(v value) value {
+		if ok && v.Kind == funcKind && v.Text != byOrder && !v.isWritten() && g.chance(60) {
+			v.Keys = call
+		}
+		return v
+	})
+}
