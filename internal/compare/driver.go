@@ -97,6 +97,8 @@ type reply struct {
 	Wording string `json:"wording"`
 	// Hits tell of the probes that it passed.
 	Hits numbers `json:"hits"`
+	// Asked are the variables of the environment that Go's code read.
+	Asked []string `json:"asked"`
 	// Inner is a digest of the objects' private state after a quick program, from Go and JavaScript.
 	// It only guides the search.
 	Inner uint32 `json:"inner"`

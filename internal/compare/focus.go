@@ -12,7 +12,7 @@ func (g *generator) poked(p program) program {
 	g.begin(p)
 	g.donor = nil
 	i := g.stepWithArguments()
-	if g.chance(10) && g.adjust(i) {
+	if g.chance(10) && g.adjust(i) || g.chance(40) && g.setVariables(i) {
 		return g.observed()
 	}
 	if s := g.program[i]; len(s.Args) > 0 {
@@ -85,6 +85,9 @@ func (g *generator) emptyOf(whole *shape) value {
 }
 
 func (g *generator) pokedText(s string) string {
+	if len(g.literals.patterns) > 0 && g.chance(15) {
+		return g.withGroupChanged(s)
+	}
 	all := words(s)
 	i := g.IntN(len(all))
 	if other := g.IntN(len(all)); !strings.ContainsFunc(all[i], isWordRune) && g.chance(50) {

@@ -158,7 +158,7 @@ func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
 		}
 	}
 	for _, f := range files {
-		if len(f.Functions) > 0 {
+		if len(f.Functions) > 0 || environmentReads(f) != nil {
 			b.put(f.Path, p.instrumented(f, false, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
 		}
 	}

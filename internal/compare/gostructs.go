@@ -46,11 +46,13 @@ func callersStructs(tests []*source.File) (lines []string) {
 		})
 	}
 	for _, st := range structs {
-		s.embedded = nil
-		spelled := s.spell(st, 0)
-		line := fmt.Sprintf("{ %szzdriver.Box(%q, %s{}) }", strings.Join(s.embedded, ""), names[st], spelled)
-		if spelled != "struct{}" && !slices.Contains(lines, line) {
-			lines = append(lines, line)
+		for _, variant := range withShadows(st, s.declared) {
+			s.embedded = nil
+			spelled := s.spell(variant, 0)
+			line := fmt.Sprintf("{ %szzdriver.Box(%q, %s{}) }", strings.Join(s.embedded, ""), names[st], spelled)
+			if spelled != "struct{}" && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
 		}
 	}
 	d := dice{rand.New(rand.NewPCG(1, 2))}
@@ -66,6 +68,21 @@ func callersStructs(tests []*source.File) (lines []string) {
 		lines = append(lines, fmt.Sprintf(`zzdriver.Box("", struct{%s}{})`, strings.Join(fields, "; ")))
 	}
 	return lines
+}
+
+// withShadows gives a struct, and if it embeds another, then also with a field of that one's before it
+// and after it. Which of two fields of one name counts is a rule that tests seldom try both ways.
+func withShadows(st *ast.StructType, declared map[string]ast.Expr) []*ast.StructType {
+	for _, f := range st.Fields.List {
+		inner, isStruct := declared[strings.TrimPrefix(types.ExprString(f.Type), "*")].(*ast.StructType)
+		if f.Names == nil && isStruct && len(inner.Fields.List) > 0 {
+			of := func(fields ...*ast.Field) *ast.StructType {
+				return &ast.StructType{Fields: &ast.FieldList{List: fields}}
+			}
+			return []*ast.StructType{st, of(inner.Fields.List[0], f), of(f, inner.Fields.List[0])}
+		}
+	}
+	return []*ast.StructType{st}
 }
 
 // mixedTag may add the options of a second tag to the first, or its other keys.

@@ -41,6 +41,10 @@ var (
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
 	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0 ` + strings.Repeat("9", 310))
 	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "𐐀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
+	// clusters are what takes no column, one or two by the locale, or several runes for one sign.
+	clusters = []string{"\u200b", "\u200d", "\u00ad", "\u0301", "\u2606", "\u00b1", "\uff76\uff9e", "\uff21", "\u1112\u1161\u11ab", "\u0915\u093f", "\u0e01\u0e33", "\u0600\u0661", "\u070f\u0710",
+		"\u2764\ufe0f", "1\ufe0f\u20e3", "\U0001f1ef\U0001f1f5", "\U0001f44d\U0001f3fd", "\U0001f469\u200d\U0001f4bb", "\u05d0", "\ufb01", "日", "\t"}
+	controls = []string{"\x1b[31m", "\x1b[0m", "\x1b[39m", "\x1b[1;4m", "\x1b[m", "\x1b[38;5;9m", "\x1b[2K", "\x1b", "\x1b[", "\u009b1m", "\x1b]8;;a\a", "\x1b]8;;\x1b\\", "\b"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
 	keywords = strings.Fields(`true false null undefined None a.txt d __proto__ constructor toString hasOwnProperty length 0`)
@@ -52,6 +56,8 @@ var (
 		{`(?i)digit|decimal|numer|atoi|parse(int|uint|float)|\b(number|int|float)\(|isnan|\\d|0-9|'[09]'`, numerals},
 		{`(?i)nan|finite|\binf\b|isinf|(parse|is)_?(safe)?(float|integer)`, extremes},
 		{`(?i)rune|utf|byte|char|codepoint|ascii|encode|\b(ord|range|len|length)\b|\[\.\.\.|Array\.from`, wide},
+		{`(?i)width|grapheme|cluster|segment|normali[sz]e|unicode|\\p\{`, clusters},
+		{`(?i)ansi|x1b|u001b|\\033`, controls},
 		{`(?i)split|cut|partition|index|find|prefix|suffix|(start|end)swith|join|path`, marks},
 		{`(?i)replace|\bsub\(|printf|errorf|format|escape|quote|URI`, escapes},
 		{`hasOwn|\bin\b|\bMap\b|\{\}|create\(null|\w\[\w+\]`, keywords},

@@ -197,6 +197,7 @@ func (s *search) learnResult(p program, i int, r reply) {
 	}
 	e.agreed++
 	s.calls++
+	p[i].asked = r.Asked
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {
 		s.isHandedFunctions = true

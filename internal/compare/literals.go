@@ -3,7 +3,6 @@ package compare
 import (
 	"math/big"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -23,7 +22,7 @@ type literals struct {
 	editedWords []string
 	// products are the numbers that the changed functions spell out, as 24*365 is.
 	products []*big.Int
-	patterns []*syntax.Regexp
+	patterns []*pattern
 	tests    []*source.File
 }
 

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,20 +17,81 @@ var (
 	unicodeEscape = text.Regexp(`\\u([0-9a-fA-F]{4})`)
 )
 
-// readPattern gives nil unless a literal seems to be a regular expression.
-func readPattern(literal string) *syntax.Regexp {
+// pattern is a regular expression of the project's.
+type pattern struct {
+	tree *syntax.Regexp
+	// finder finds it anywhere in a text. It is nil if there is no group to vary.
+	finder *regexp.Regexp
+}
+
+// readPattern gives nil unless a literal seems to be one.
+func readPattern(literal string) *pattern {
 	if !looksLikePattern().MatchString(literal) {
 		return nil
 	}
-	pattern, _ := syntax.Parse(unicodeEscape().ReplaceAllString(foreignSyntax().ReplaceAllString(literal, ""), `\x{$1}`), syntax.Perl)
-	return pattern
+	plain := unicodeEscape().ReplaceAllString(foreignSyntax().ReplaceAllString(literal, ""), `\x{$1}`)
+	tree, err := syntax.Parse(plain, syntax.Perl)
+	if err != nil {
+		return nil
+	}
+	p := &pattern{tree: tree}
+	if tree.MaxCap() > 0 {
+		p.finder, _ = regexp.Compile(strings.TrimPrefix(plain, "^"))
+	}
+	return p
 }
 
-// matching gives a text that a pattern matches, or very nearly.
-func (g *generator) matching(pattern *syntax.Regexp) string {
+// withGroupChanged writes a group or two anew, where a pattern matches s. The others stay, so the
+// parts of a format meet in ways that no test has.
+func (g *generator) withGroupChanged(s string) string {
+	const tries, longest = 4, 300
+	for range tries {
+		p := pick(g.dice, g.literals.patterns)
+		if p.finder == nil || len(s) > longest {
+			continue
+		}
+		at := pick(g.dice, p.finder.FindAllStringSubmatchIndex(s, 4))
+		if at == nil {
+			continue
+		}
+		kept := map[int]string{}
+		for group := 1; group < len(at)/2; group++ {
+			kept[group] = s[max(at[2*group], 0):max(at[2*group+1], 0)]
+		}
+		for range 1 + g.IntN(2) {
+			delete(kept, 1+g.IntN(p.tree.MaxCap()))
+		}
+		return s[:at[0]] + g.matching(p, kept) + s[at[1]:]
+	}
+	return g.withWordChanged(s)
+}
+
+// groupsIn gives the numbers of those in a part of a pattern.
+func groupsIn(p *syntax.Regexp) (groups []int) {
+	if p.Op == syntax.OpCapture {
+		groups = append(groups, p.Cap)
+	}
+	for _, inner := range p.Sub {
+		groups = append(groups, groupsIn(inner)...)
+	}
+	return groups
+}
+
+// matching gives a text that a pattern matches, or very nearly. kept has the texts of some groups.
+func (g *generator) matching(whole *pattern, kept map[int]string) string {
 	var out strings.Builder
+	hasText := func(p *syntax.Regexp) bool {
+		return kept != nil && slices.ContainsFunc(groupsIn(p), func(group int) bool { return kept[group] != "" })
+	}
+	isOpen := func(p *syntax.Regexp) bool {
+		return slices.ContainsFunc(groupsIn(p), func(group int) bool { _, isKept := kept[group]; return !isKept })
+	}
 	var write func(*syntax.Regexp)
 	write = func(p *syntax.Regexp) {
+		if kept != nil && p.MaxCap() > 0 && !isOpen(p) && (p.Op == syntax.OpCapture || p.Op == syntax.OpQuest && !hasText(p)) {
+			out.WriteString(kept[p.Cap])
+			return
+		}
 		times := 1
 		switch p.Op {
 		case syntax.OpLiteral:
@@ -38,10 +101,10 @@ func (g *generator) matching(pattern *syntax.Regexp) string {
 		case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 			out.WriteString(pick(g.dice, []string{"a", g.token()}))
 		case syntax.OpAlternate:
-			write(pick(g.dice, p.Sub))
+			write(p.Sub[weighted(g.dice, p.Sub, func(way *syntax.Regexp) int { return 1 + 20*oneIf(hasText(way)) })])
 			return
 		case syntax.OpQuest:
-			times = g.IntN(2)
+			times = oneIf(hasText(p) || g.chance(50))
 		case syntax.OpStar:
 			times = g.IntN(3)
 		case syntax.OpPlus:
@@ -55,7 +118,7 @@ func (g *generator) matching(pattern *syntax.Regexp) string {
 			}
 		}
 	}
-	write(pattern)
+	write(whole.tree)
 	return out.String()
 }
 
@@ -67,7 +130,7 @@ func (g *generator) runeOf(class []rune) rune {
 	i := 2 * g.IntN(len(class)/2)
 	low, high := class[i], class[i+1]
 	if class[len(class)-1] == unicode.MaxRune { // It only says what may not come.
-		return []rune(pick(g.dice, []string{"a", "b", "1", g.token() + "a"}))[0]
+		return []rune(pick(g.dice, []string{"a", "1", "0", g.token() + "a", g.token() + "a"}))[0]
 	}
 	return pick(g.dice, []rune{low, high, low + g.Int32N(high-low+1), low + g.Int32N(high-low+1)})
 }

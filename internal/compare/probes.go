@@ -110,6 +110,7 @@ func (p *probes) instrumented(f *source.File, blocksOnly bool, further ...insert
 	for _, o := range slices.DeleteFunc(branches.Operands, func(o source.Operand) bool { return bodyAround(f, o.Offset) == nil }) {
 		insert(o.Offset, map[string]string{"&&": " !%s(%d) && ", "||": " %s(%d) || ", "??": " %s(%d) ?? ", "?": " %s(%d) ? 0 : "}[o.Operator], hit, p.add(f, o.Offset))
 	}
+	further = append(further, environmentReads(f)...)
 	slices.SortStableFunc(further, func(a, b insertion) int { return a.offset - b.offset })
 	var out strings.Builder
 	done := 0

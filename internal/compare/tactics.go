@@ -114,9 +114,6 @@ func (e *entry) mayConfigure() bool {
 	return e.Name == setenv || e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
 }
 
-// setenv is how a caller gives Go's code the input that it takes from the environment.
-const setenv = "os.Setenv"
-
 var setsSomething = text.Regexp(`(?i)^(set|enable|disable|register|use|configure|reset|add)`)
 
 // cross gives step i an argument that another program passes in the same place.

@@ -17,7 +17,7 @@ func (g *generator) freshText() string {
 	s, found := g.literal(false)
 	switch {
 	case len(g.literals.patterns) > 0 && g.chance(12):
-		if s = g.matching(pick(g.dice, g.literals.patterns)); g.chance(20) { // Its flags are not known.
+		if s = g.matching(pick(g.dice, g.literals.patterns), nil); g.chance(20) { // Its flags are not known.
 			s = strings.ToUpper(s)
 		}
 	case len(g.heard) > 0 && g.chance(10):
@@ -64,8 +64,18 @@ func (g *generator) token() string {
 		return loneSurrogate
 	case n < 73:
 		return string(rune(' ' + g.IntN(95)))
+	case n < 75:
+		return string(g.runeOfAnyCategory())
 	}
 	return pick(g.dice, pick(g.dice, families).tokens)
+}
+
+var categories = []*unicode.RangeTable{unicode.Lu, unicode.Ll, unicode.Lt, unicode.Lm, unicode.Lo, unicode.Mn, unicode.Mc, unicode.Me, unicode.Nd, unicode.Nl, unicode.No,
+	unicode.Pc, unicode.Pd, unicode.Pi, unicode.Po, unicode.Sc, unicode.Sk, unicode.Sm, unicode.So, unicode.Zs, unicode.Cc, unicode.Cf}
+
+func (g *generator) runeOfAnyCategory() rune {
+	r := pick(g.dice, pick(g.dice, categories).R16)
+	return rune(r.Lo) + rune(r.Stride)*g.Int32N(rune((r.Hi-r.Lo)/r.Stride)+1)
 }
 
 // tokenOf may take a literal for the end of a range of characters, and give one around it.
@@ -101,6 +111,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		return pick(g.dice, g.literals.editedWords)
 	}
 	switch n := g.IntN(100); {
+	case n < 10 && len(g.literals.patterns) > 0:
+		s = g.withGroupChanged(s)
 	case n < 30:
 		s = g.withWordChanged(s)
 	case n < 34:
@@ -129,7 +141,7 @@ func (g *generator) otherText(of *shape) string {
 	if of != nil && len(of.Samples) > 0 && g.chance(70) {
 		return pick(g.dice, of.Samples).Text
 	} else if len(g.literals.patterns) > 0 && g.chance(25) {
-		return g.matching(pick(g.dice, g.literals.patterns))
+		return g.matching(pick(g.dice, g.literals.patterns), nil)
 	}
 	other, _ := g.literal(false)
 	return other

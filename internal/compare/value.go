@@ -217,6 +217,8 @@ type step struct {
 	entry *entry
 	// makes are the types of its results, as far as they are known.
 	makes []string
+	// asked are the variables of the environment that it read when it last ran.
+	asked []string
 	// isQuestion marks a call that was added only to look at an object.
 	isQuestion bool
 	// isTests marks the first step of a program that is as a test has it.

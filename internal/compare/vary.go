@@ -21,6 +21,7 @@ func (g *generator) varied(p program) program {
 	for more := true; more && len(g.program) > 0; more = g.chance(40) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
+		case choice >= 70 && g.setVariables(i):
 		case choice < 6 && g.adjust(i):
 		case choice < 48:
 			g.varyArgument(g.stepWithArguments())

@@ -101,12 +101,13 @@ type step struct {
 type argument struct{ Value value }
 
 type reply struct {
-	Saw     string `json:"saw"`
-	Misuse  bool   `json:"misuse,omitempty"`
-	Skipped bool   `json:"skipped,omitempty"`
-	Failed  bool   `json:"failed,omitempty"`
-	Hits    string `json:"hits,omitempty"`
-	Inner   uint32 `json:"inner,omitempty"`
+	Saw     string   `json:"saw"`
+	Misuse  bool     `json:"misuse,omitempty"`
+	Skipped bool     `json:"skipped,omitempty"`
+	Failed  bool     `json:"failed,omitempty"`
+	Hits    string   `json:"hits,omitempty"`
+	Asked   []string `json:"asked,omitempty"`
+	Inner   uint32   `json:"inner,omitempty"`
 }
 
 // The engine asks the kernel how long the first thread has run.
@@ -182,6 +183,7 @@ func (r *run) take(s step) (result reply) {
 			result = reply{Saw: "panic: " + fmt.Sprint(problem), Misuse: isRuntimes || problem == errExited || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
 		}
 		var tooLong bool
+		result.Asked = takeAsked()
 		if result.Hits, tooLong = takeHits(); tooLong {
 			result = reply{Skipped: true, Misuse: true}
 		}
