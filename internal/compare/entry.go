@@ -72,12 +72,6 @@ func (p *parameter) alone(keyword string) *parameter {
 	return &parameter{Name: p.Name, shape: p.shape.itemsFor(keyword), guessed: p.guessed}
 }
 
-// mayBeEmptied reports whether a container would still fit after a step has cleared it.
-func (p *parameter) mayBeEmptied(v value) bool {
-	option := p.shape.optionFor(v)
-	return v.isContainer() && (option == nil || option.Length == 0)
-}
-
 // isLike reports whether two parameters seem to be for the same thing, such as a key.
 func (p *parameter) isLike(other *parameter) bool {
 	return p == other || p.Name == other.Name && p.ShapeName == other.ShapeName && !p.Rest && !other.Rest && !p.Keywords && !other.Keywords
@@ -146,7 +140,7 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 	}
 	for _, p := range e.Parameters {
 		if !p.Rest && !isIterable().MatchString(p.Name) && !strings.Contains(p.Annotation, "...") {
-			p.shape.fixLength()
+			p.shape.findRecords()
 		}
 		for _, option := range a.read(p.Annotation).options {
 			if p.Rest || p.Keywords {

@@ -242,7 +242,7 @@ func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, 
 // later steps can use it again.
 func (g *generator) spread(v value, p *parameter, vary bool) (args []argument) {
 	if !p.Rest && !p.Keywords {
-		if vary && p.mayBeEmptied(v) && g.chance(20) {
+		if vary && v.isContainer() && g.chance(20) {
 			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: p}}})
 			v = value{Kind: refKind, Step: len(g.program) - 1}
 		}

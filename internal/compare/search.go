@@ -165,7 +165,7 @@ func (s *search) nextBatch(size int) *batch {
 		}
 		p = s.affordable(p)
 		// A guess can give no witness, so it is worth little once other programs get through.
-		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || slices.ContainsFunc(p, step.breaksRecord) || p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
+		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})

@@ -134,39 +134,6 @@ func (s *shape) allow(option *shape) {
 	}
 }
 
-// fixLength takes a tuple that always had as many items for a record, as a colour or a point is, and
-// so the lists that stood in for it.
-func (s *shape) fixLength() {
-	if keyed := s.optionFor(value{Kind: mapKind}); keyed != nil && keyed.elem != nil {
-		keyed.elem.fixLength()
-		for _, f := range keyed.Fields {
-			f.shape.fixLength()
-		}
-	}
-	lists := slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return !isList(option) })
-	lengths := map[int]bool{}
-	for _, list := range lists {
-		for _, sample := range list.Samples {
-			lengths[len(sample.Items)] = true
-		}
-	}
-	if len(lengths) == 1 && slices.ContainsFunc(lists, func(list *shape) bool { return list.Type == "tuple" }) {
-		for _, list := range lists {
-			list.Length = len(list.Samples[0].Items)
-		}
-	}
-}
-
-// breaksRecord reports whether a step passes a list of another length than such a record has. Values
-// that are borrowed from other calls may be.
-func (s step) breaksRecord() bool {
-	return slices.ContainsFunc(s.Args, func(a argument) bool {
-		return a.Value.Kind == listKind && a.parameter.shape != nil && slices.ContainsFunc(a.parameter.shape.options, func(option *shape) bool {
-			return option.Type == "tuple" && option.Length > 0 && option.Length != len(a.Value.Items)
-		})
-	})
-}
-
 // learn widens a union to a value that a test passed.
 func (s *shape) learn(v value) {
 	const mostSamples, mostFields = 300, 60

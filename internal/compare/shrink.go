@@ -13,7 +13,7 @@ func (s *search) shrunk(p program) program {
 	const patience = 2 * time.Second
 	until := time.Now().Add(patience)
 	return shrink(p, func(candidate program) (program, bool) {
-		if time.Now().After(until) {
+		if time.Now().After(until) || !candidate.fits() {
 			return nil, false
 		}
 		agreed, _, differs := s.runOnBoth(candidate)

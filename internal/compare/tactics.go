@@ -176,7 +176,7 @@ func (g *generator) share(i int) {
 	args, held := slices.Clone(g.program[i].Args), []int(nil)
 	g.insertAt(i, func() {
 		for j, a := range args {
-			if a.parameter.alone(a.Keyword).mayBeEmptied(a.Value) || a.Value.Kind == recordKind {
+			if a.Value.isContainer() || a.Value.Kind == recordKind {
 				g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: a.Value, parameter: a.parameter.alone(a.Keyword)}}})
 				args[j].Value, held = value{Kind: refKind, Step: len(g.program) - 1}, append(held, len(g.program)-1)
 			}
@@ -189,7 +189,8 @@ func (g *generator) share(i int) {
 		g.program = append(g.program, again)
 		g.varyArgument(len(g.program) - 1)
 	}
-	g.program = append(g.program, step{Op: pick(g.dice, []operation{alterOp, scrambleOp, either(g.language == source.Go, appendOp, alterOp)}), On: &value{Kind: refKind, Step: pick(g.dice, append(held, i))}}, again)
+	op, changed := pick(g.dice, []operation{alterOp, scrambleOp, either(g.language == source.Go, appendOp, alterOp)}), pick(g.dice, append(held, i))
+	g.program = append(g.program, step{Op: op, On: &value{Kind: refKind, Step: changed}, Fills: changed == i}, again)
 }
 
 // interleave stops the iterator of step i after one item, and uses its source before it goes on.

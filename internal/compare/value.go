@@ -213,6 +213,9 @@ type step struct {
 	// Pauses takes only the first item of an iterator. Derived uses a subclass that adds nothing.
 	Pauses  bool `json:"pauses,omitempty"`
 	Derived bool `json:"derived,omitempty"`
+	// Fills has a scramble put an item in what is empty. In an argument, that would be of a type that
+	// the call is not meant for.
+	Fills bool `json:"fills,omitempty"`
 
 	entry *entry
 	// makes are the types of its results, as far as they are known.

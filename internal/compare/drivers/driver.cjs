@@ -12,7 +12,7 @@ const hooks = require('./hooks.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean}} Step
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, fills?: boolean}} Step
  * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
@@ -506,8 +506,6 @@ class Run {
   reentered = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
   undo = new Map()
-  /** The steps that only name an argument. A filling would be of a type that the call is not meant for. @type {Set<number>} */
-  passed = new Set()
 
   /**
    * @param {Value} value
@@ -599,9 +597,9 @@ class Run {
   }
 
   /** @type {(step: Step, args: any[]) => () => any} */
-  prepare({ op, name = '', on, derived }, args) {
+  prepare({ op, name = '', on, derived, fills = false }, args) {
     if (op === 'let' || op === 'write') return () => args[0]
-    if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3, !this.passed.has(on.step ?? 0))
+    if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3, fills)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'resume') return () => holder
     if (op === 'item') return () => holder.at(Number(name))
@@ -618,8 +616,7 @@ class Run {
     const args = attempt(() => (step.args ?? []).map((arg) => this.build(arg.value)))
     const call = args && attempt(() => this.prepare(step, args))
     if (!args || !call) return { saw: '', skipped: true }
-    if (step.op === 'let') this.passed.add(index)
-    else args.forEach((arg, i) => this.watch(arg, index, i + 1))
+    if (step.op !== 'let') args.forEach((arg, i) => this.watch(arg, index, i + 1))
     /** @type {Reply} */
     const reply = { saw: '' }
     this.callbacks = []

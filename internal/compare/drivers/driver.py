@@ -439,8 +439,6 @@ class Run:
         self.functions: dict[str, object] = {}
         self.reentered = False
         self.undo: list[tuple[Any, Any]] = []
-        # The steps that only name an argument. A filling would be of a type that the call is not meant for.
-        self.passed: set[int] = set()
 
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "").replace("\uf800", "\ud800")
@@ -513,7 +511,7 @@ class Run:
             return lambda: args[0]
         on = self.build(step["on"]) if "on" in step else None
         if op in ("alter", "scramble"):
-            return lambda: self.alter(on, 3 * (op == "scramble"), step["on"].get("step", 0) not in self.passed)
+            return lambda: self.alter(on, 3 * (op == "scramble"), step.get("fills", False))
         if op == "resume":
             return lambda: on
         if op == "copy":
@@ -538,9 +536,7 @@ class Run:
         except Exception:
             return {"saw": "", "skipped": True}
         self.callbacks, self.reentered = [], False
-        if step["op"] == "let":
-            self.passed.add(index)
-        else:
+        if step["op"] != "let":
             for i, arg in enumerate(args):
                 self.watch(arg, index, i + 1)
         reply: dict[str, Any] = {"saw": ""}

@@ -1,0 +1,71 @@
+package compare
+
+import "slices"
+
+// This file keeps the records of Python and JavaScript whole: the lists that a function is only meant
+// to get at one length, as a colour or a point. Code that is right may do anything with another.
+
+// findRecords marks those in a union that has learned from the tests. They are lists that always had as
+// many items, and that were tuples, or many different ones of a few numbers.
+func (s *shape) findRecords() {
+	const fewestDifferent, longest = 5, 4
+	lengths, different, isTuple, isNumbers := map[int]bool{}, map[string]bool{}, false, true
+	for _, option := range s.options {
+		if option.elem != nil {
+			option.elem.findRecords()
+		}
+		for _, f := range option.Fields {
+			f.shape.findRecords()
+		}
+		for _, sample := range either(isList(option), option.Samples, nil) {
+			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple"
+			isNumbers = isNumbers && len(sample.Items) <= longest && !slices.ContainsFunc(sample.Items, func(v value) bool { return v.Kind != intKind && v.Kind != floatKind })
+		}
+	}
+	if len(lengths) == 1 && (isTuple || isNumbers && len(different) >= fewestDifferent) {
+		for _, list := range s.options {
+			if isList(list) {
+				list.Length = len(list.Samples[0].Items)
+			}
+		}
+	}
+}
+
+// fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many
+// ways, none of which then needs to know.
+func (p program) fits() bool {
+	for _, s := range p {
+		if (s.Op == alterOp || s.Op == scrambleOp) && p[s.On.Step].Op == letOp {
+			if a := p[s.On.Step].Args[0]; !a.parameter.shape.fits(emptied(a.Value)) {
+				return false
+			}
+		}
+		for _, a := range s.Args {
+			v := a.Value
+			if v.Kind == refKind && p[v.Step].Op == letOp {
+				v = p[v.Step].Args[0].Value
+			}
+			if !a.parameter.alone(a.Keyword).shape.fits(v) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// fits takes a shape that may be nil. Go's has no unions, and its types see to this.
+func (s *shape) fits(v value) bool {
+	if s == nil || s.Kind != unionKind || v.Kind != listKind && v.Kind != mapKind {
+		return true
+	}
+	if v.Kind == listKind && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Length > 0 && option.Length != len(v.Items) }) {
+		return false
+	}
+	option := s.optionFor(v)
+	for i, item := range v.Items {
+		if !option.inside(v, i).fits(item) {
+			return false
+		}
+	}
+	return true
+}
