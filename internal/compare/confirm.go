@@ -46,11 +46,8 @@ func (s *search) investigate(p program) {
 		return
 	}
 	for _, candidate := range []program{s.shrunk(p), p} {
-		if old, now, ok := s.confirmed(candidate); ok && candidate.isGuess() {
-			s.guess = witness(s.language, candidate, old, now)
-			return
-		} else if ok {
-			s.witness = witness(s.language, candidate, old, now)
+		if old, now, ok := s.confirmed(candidate); ok {
+			*either(candidate.isGuess(), &s.guess, &s.witness) = witness(s.language, candidate.within(s.unit.goPackage), old, now)
 			return
 		}
 	}

@@ -28,6 +28,10 @@ func (c *catalogue) infer(e *entry) {
 		name = nameOf(e.function)
 	}
 	isTested := name == "" || c.unit.scope.isDoor(e) || slices.ContainsFunc(c.unit.literals.tests, func(f *source.File) bool { return f.Mentions(name) || f.Mentions(e.shortName()) })
+	if c.unit.language == source.JavaScript && e.hidesItsParameters() {
+		// A call with none would be of no known use. The first is a guess, until a test shows it.
+		e.Parameters = []*parameter{{shape: union()}, {Optional: true, shape: union()}, {Optional: true, shape: union()}}
+	}
 	for _, p := range e.Parameters {
 		u := in.usageOf(p)
 		if p.Rest || p.Keywords {
@@ -44,6 +48,18 @@ func (c *catalogue) infer(e *entry) {
 			in.widen(p, u)
 		}
 	}
+}
+
+// hidesItsParameters reports whether a function of JavaScript's only hands its arguments on, as a
+// wrapper does, and no test has shown any.
+func (e *entry) hidesItsParameters() bool {
+	switch {
+	case e.Op != callOp || e.Owner != "" || slices.ContainsFunc(e.Parameters, func(p *parameter) bool { return !p.Rest || !p.shape.itemsFor("").isEmpty() }):
+		return false
+	case e.function == nil || len(e.Parameters) > 0:
+		return true
+	}
+	return slices.Contains(e.function.Words(), "arguments")
 }
 
 // inferAgain is for a parameter whose type a test has only now shown.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,18 @@ func witness(language source.Language, p program, old, now string) string {
 	}
 	old, now = whereTheyPart(unseenArguments().ReplaceAllString(old, "$1$2"), unseenArguments().ReplaceAllString(now, "$1$2"))
 	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(strings.Join(statements, "; "), 600), old, now))
+}
+
+// within names the types of a Go package as its own code does, since that is how its functions are called.
+func (p program) within(goPackage string) program {
+	if goPackage == "" {
+		return p
+	}
+	qualifier := regexp.MustCompile(`(^|[^\w."])` + regexp.QuoteMeta(goPackage) + `\.`)
+	return p.rewritten(func(v value) value {
+		v.Type = qualifier.ReplaceAllString(v.Type, "$1")
+		return v
+	})
 }
 
 var unseenArguments = text.Regexp(`(, and called back) with (,|$)`)

@@ -76,7 +76,7 @@ func TestOpens(t *testing.T) {
 	"a callback that is asked in a map's order": {"go", "package calc\n\nfunc Visit(f func(string)) (n int) {\n\tfor key := range map[string]bool{\"a\": true, \"b\": true, \"c\": true, \"d\": true} {\n\t\tf(key)\n\t\tn += 1\n\t}\n\treturn n\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "+= 1", "= 1", "gave `4"},
 	"the package's own type in an any": {"go", "package calc\n\ntype Raw struct{ N int }\n\nfunc Size(v any) int {\n\tif raw, ok := v.(Raw); ok {\n\t\treturn raw.N + 1\n\t}\n\treturn 0\n}\n",
-		map[string]string{"calc_test.go": "package calc\n"}, "+ 1", "+ 2", "Raw{})` gave `1`"},
+		map[string]string{"calc_test.go": "package calc\n"}, "+ 1", "+ 2", "`Size(Raw{})` gave `1`"},
 	"a copy": {"pytest", pythonCalc + "\nclass Box:\n    def __init__(self):\n        self.n = 1\n    def __setstate__(self, state):\n        self.n = state['n']\n", nil,
 		"state['n']", "0", "copy(v1)"},
 	"an iterator that waits": {"node", "", map[string]string{"calc.mjs": "export class Feed {\n  #open = 0\n  items() { this.#open += 1; return (async function* () { await new Promise(() => {}) })() }\n  open() { return this.#open }\n}\n"},
