@@ -141,7 +141,7 @@ func TestEachRunnersTestsMayBeTooTouchyToWatch(t *testing.T) {
 
 		p.command = runner + ` && ! grep -q wanted $CONTINUOUS_REFACTORING_PLAN`
 		p.once(r, "").Exits(0)
-		r.LastBody().Has("2 red runs, in which the probes watched", "Evidence: tested")
+		r.LastBody().Has("2 red runs, in which the probes watched the code;", "Evidence: tested")
 
 		r.Agent("sh $STUB/edit " + p.file + ` 's/b \* a/b + a/'`)
 		p.once(r, "").Exits(1).Has("failed with exit status 1")

@@ -49,7 +49,7 @@ func (f *Flakes) Line() string {
 		line += ", beside other agents"
 	}
 	if f.Watched {
-		line += ", in which the probes watched and slowed the code"
+		line += ", in which the probes watched the code"
 	}
 	if len(f.Tests) == 0 {
 		return line + "; no test is known to have failed."
