@@ -190,8 +190,12 @@ class Watcher {
     this.breakpoints = new Map()
     /** The arguments that each function has had. @type {Map<WatchedFunction, string[]>} */
     this.calls = new Map()
-    /** The milliseconds that noting them may still take. Changed files have their own, which other tests cannot use up. */
-    this.allowances = { changed: 1500, others: 700 }
+    /** The milliseconds that noting them may still take. What the tests call themselves, and changed files, each have their own. */
+    this.allowances = { tests: 1200, changed: 1000, others: 400 }
+    /** The scripts with watched files in them. @type {Set<string>} */
+    this.scripts = new Set()
+    /** The functions that other scripts have called. @type {Set<WatchedFunction>} */
+    this.doors = new Set()
     const { Session } = require('inspector')
     const post = Session.prototype.post
     Session.prototype.post = /** @type {typeof post} */ (
@@ -205,7 +209,7 @@ class Watcher {
     this.session = new Session()
     this.session.connect()
     this.session.on('Debugger.scriptParsed', ({ params }) => safely(() => this.parsed(params)))
-    this.session.on('Debugger.paused', ({ params }) => safely(() => params.hitBreakpoints?.forEach((id) => this.hit(id, params.callFrames[0].callFrameId))))
+    this.session.on('Debugger.paused', ({ params }) => safely(() => params.hitBreakpoints?.forEach((id) => this.hit(id, params.callFrames))))
     this.session.post('Debugger.enable')
   }
 
@@ -217,6 +221,7 @@ class Watcher {
     if (!file.startsWith(plan.root + '/') || this.files.size === 0 || coverageIsOn) return
     const locate = this.locator(script, file)
     if (!locate) return
+    this.scripts.add(script.scriptId)
     const done = new Set()
     for (const location of this.possibleBreakpoints(script)) {
       const [watched, position] = locate(positionOf(location))
@@ -289,8 +294,8 @@ class Watcher {
     return same
   }
 
-  /** @type {(breakpointId: string, callFrameId: string) => void} */
-  hit(breakpointId, callFrameId) {
+  /** @type {(breakpointId: string, frames: import('inspector').Debugger.CallFrame[]) => void} */
+  hit(breakpointId, [{ callFrameId }, caller]) {
     const { ran, fn } = this.breakpoints.get(breakpointId) ?? {}
     if (!fn) return
     const calls = this.calls.get(fn) ?? []
@@ -305,8 +310,9 @@ class Watcher {
         calls.push(text)
       })
     }
+    if (!this.scripts.has(caller?.location.scriptId)) this.doors.add(fn)
+    const purse = this.doors.has(fn) ? 'tests' : this.files.get(path.join(plan.root, ran?.path ?? ''))?.changed ? 'changed' : 'others'
     // Pausing costs about as much again.
-    const purse = this.files.get(path.join(plan.root, ran?.path ?? ''))?.changed ? 'changed' : 'others'
     this.allowances[purse] -= (uptime() - started) * 2000
     if (!fn.record || calls.length >= (this.allowances[purse] > 0 ? 150 : 3)) this.session.post('Debugger.removeBreakpoint', { breakpointId })
   }
