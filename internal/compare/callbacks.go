@@ -42,7 +42,11 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		}
 		for range 3 {
 			for _, result := range s.results {
-				v.Items = append(v.Items, g.fresh(result, depth+1))
+				item := value{Kind: nullKind}
+				if result.Type != "error" || g.chance(50) {
+					item = g.fresh(result, depth+1)
+				}
+				v.Items = append(v.Items, item)
 			}
 		}
 	default:
@@ -53,7 +57,7 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
 		}
 		if v.Text == throws { // The code may catch one of these, meaning its own.
-			v.Items = []value{textValue(pick(g.dice, []string{"KeyError", "ValueError", "IndexError", "OSError"}))}
+			v.Items = []value{textValue(pick(g.dice, append([]string{"KeyError", "ValueError", "IndexError", "OSError"}, g.leanings.caught...)))}
 		} else if g.language == source.JavaScript {
 			return g.scriptCallback(v, depth)
 		}
@@ -85,6 +89,14 @@ func (g *generator) promise(depth int) value {
 	v := value{Kind: madeKind, Text: pick(g.dice, []string{resolved, rejected, either(g.leanings.toThenables, thenable, resolved)})}
 	if v.Items = []value{g.fresh(&shape{Kind: intKind}, depth+1)}; v.Text == rejected {
 		v.Items[0] = value{Kind: madeKind, Text: "Error", Items: []value{textValue("a")}}
+	}
+	return v
+}
+
+// withoutReentry is for the start of a program, whose callbacks may use a step that was cut off.
+func withoutReentry(v value) value {
+	if v.Kind == funcKind && len(v.Keys) > 1 {
+		v.Keys = nil
 	}
 	return v
 }

@@ -116,6 +116,9 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 		}
 		position += oneIf(keyword == "")
 	}
+	for _, leftOut := range e.Parameters[min(len(args), len(e.Parameters)):] {
+		leftOut.Optional = leftOut.Optional || p.language == source.JavaScript && leftOut.guessed
+	}
 	if !p.call(e, either(e.Owner == "", nil, &on.value), passed, 1) {
 		return thing{}
 	}

@@ -80,6 +80,8 @@ type unit struct {
 	annotations annotations
 	affinities  affinities
 	scenes      []*scene
+	// readsClock says that either side's code does.
+	readsClock bool
 	// hidden are the attributes and types that are not to be seen, and goPackage is the name of Go's.
 	hidden    []string
 	goPackage string
@@ -174,6 +176,7 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
 	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
+	u.readsClock = anyReadsClock(files[oldSide]) || anyReadsClock(files[newSide])
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
 	if language == source.JavaScript {

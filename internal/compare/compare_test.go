@@ -50,6 +50,20 @@ func TestProgramsUseOnlyWhatEarlierStepsMade(t *testing.T) {
 	}
 }
 
+func TestAnObjectFromTheStartOfAProgramBringsNoLaterStepAlong(t *testing.T) {
+	callback := value{Kind: funcKind, Text: fromTable, Keys: []value{{Kind: refKind, Step: 9}, textValue("size")}}
+	for seed := range uint64(50) {
+		g := sceneGenerator(source.Python)
+		g.dice = sampleGenerator(seed).dice
+		bag := g.catalogue.makers["Bag"][0]
+		g.made = map[string][]program{"Bag": {{{Op: newOp, entry: bag, makes: bag.Results, Args: []argument{{Value: callback, parameter: bag.Parameters[0]}}}}}}
+		g.begin(nil)
+		if g.object("Bag", 0); g.program.contains(func(v value) bool { return v.Kind == refKind && v.Step >= len(g.program) }) {
+			t.Fatal(witness(source.Python, g.program, "", ""))
+		}
+	}
+}
+
 func TestATwinIsOfTheTypeThatItStandsInFor(t *testing.T) {
 	table := value{Kind: listKind, Items: []value{{Kind: listKind, Items: []value{textValue("a")}}}}
 	options := value{Kind: mapKind, Keys: []value{textValue("k")}, Items: []value{textValue("a")}}
@@ -108,14 +122,15 @@ func TestWhatCountsAsADifference(t *testing.T) {
 		old, now reply
 		differs  bool
 	}{
-		"another result":             {small, reply{Saw: "1"}, reply{Saw: "2"}, true},
-		"an error in the same words": {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(k)"}, false},
-		"in other words":             {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(j)"}, true},
-		"the old code crashes":       {small, reply{Saw: "panic", Misuse: true}, reply{Saw: "2"}, false},
-		"the new code crashes":       {small, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, true},
-		"on a guessed type":          {guessed, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, false},
-		"the new code stalls":        {small, reply{Saw: "1"}, reply{died: true}, true},
-		"on a very large argument":   {large, reply{Saw: "1"}, reply{died: true}, false},
+		"another result":              {small, reply{Saw: "1"}, reply{Saw: "2"}, true},
+		"an error in the same words":  {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(k)"}, false},
+		"in other words":              {small, reply{Saw: "raises E(k)", Wording: "(k)"}, reply{Saw: "raises E", Wording: "(j)"}, true},
+		"the old code crashes":        {small, reply{Saw: "panic", Misuse: true}, reply{Saw: "2"}, false},
+		"the new code crashes":        {small, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, true},
+		"on a guessed type":           {guessed, reply{Saw: "1"}, reply{Saw: "panic", Misuse: true}, false},
+		"the new code stalls":         {small, reply{Saw: "1"}, reply{died: true}, true},
+		"or runs out of memory on it": {large, reply{Saw: "1"}, reply{Saw: "raises MemoryError", Misuse: true}, false},
+		"on a very large argument":    {large, reply{Saw: "1"}, reply{died: true}, false},
 	} {
 		if _, differs := parting(c.p, []reply{c.old}, []reply{c.now}); differs != c.differs {
 			t.Errorf("%s: %t", name, differs)

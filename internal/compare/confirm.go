@@ -37,7 +37,7 @@ func (s *search) investigate(p program) {
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
 	s.close()
-	other := s.freshDriver(oldSide, 1)
+	other := s.freshDriver(oldSide, 1, zoneFor(s.language))
 	again := other.run(p, stepLimit)
 	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
 		return
@@ -46,8 +46,12 @@ func (s *search) investigate(p program) {
 		return
 	}
 	for _, candidate := range []program{s.shrunk(p), p} {
-		if old, now, ok := s.confirmed(candidate); ok {
-			*either(candidate.isGuess(), &s.guess, &s.witness) = witness(s.language, candidate.within(s.unit.goPackage), old, now)
+		zone, where := "UTC", ""
+		if s.needsLocalZone(candidate) {
+			zone, where = zoneFor(s.language), " with TZ="+localZone
+		}
+		if old, now, ok := s.confirmed(candidate, zone); ok {
+			*either(candidate.isGuess(), &s.guess, &s.witness) = witness(s.language, candidate.within(s.unit.goPackage), old, now) + where
 			return
 		}
 	}
@@ -71,15 +75,30 @@ func (s *search) runOnBoth(p program) (agreed int, old []reply, differs bool) {
 	return agreed, replies[oldSide], differs
 }
 
-func (s *search) freshDriver(side, seed int) *driver {
-	fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed}
+// needsLocalZone reports whether the sides differ there, and agree in UTC.
+func (s *search) needsLocalZone(p program) bool {
+	differs := func(zone string) bool {
+		var replies [2][]reply
+		onBothSides(func(side int) {
+			fresh := s.freshDriver(side, 0, zone)
+			defer fresh.close()
+			replies[side] = fresh.run(p, patientLimit)
+		})
+		_, differs := parting(p, replies[oldSide], replies[newSide])
+		return differs
+	}
+	return !differs("UTC") && differs(zoneFor(s.language))
+}
+
+func (s *search) freshDriver(side, seed int, zone string) *driver {
+	fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed, zone: zone}
 	fresh.setup.Plain = true
 	return fresh
 }
 
 // confirmed reports whether the old code agrees with itself on a program, over and over and in
 // new processes, while the new code keeps giving something else.
-func (s *search) confirmed(p program) (old, now string, ok bool) {
+func (s *search) confirmed(p program, zone string) (old, now string, ok bool) {
 	// Python's sets keep their order within a process, and four seeds can agree by luck.
 	processes := map[source.Language]int{source.Go: 6, source.Python: 8, source.JavaScript: 3}[s.language]
 	const repeats, patience = 120, 3 * time.Second
@@ -87,7 +106,7 @@ func (s *search) confirmed(p program) (old, now string, ok bool) {
 	for seed := range processes {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
-			fresh := s.freshDriver(side, seed)
+			fresh := s.freshDriver(side, seed, zone)
 			defer fresh.close()
 			for i := 0; i < repeats/processes && (i == 0 || time.Since(started) < patience); i++ {
 				r := fresh.run(p, patientLimit)

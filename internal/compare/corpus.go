@@ -76,12 +76,15 @@ func (c *corpus) choose(d dice) program {
 	return nil
 }
 
-// choose favours the smallest, in which a change is likeliest to fall on what matters.
+// choose favours the smallest, in which a change is likeliest to fall on what matters. It mostly leaves out
+// the steps that share nothing with the one that made the hit.
 func (w *way) choose(d dice) program {
-	if d.chance(35) {
-		return w.programs[1]
+	p := either(d.chance(35), w.programs[1], pick(d, w.programs))
+	if len(p) > 2 && d.chance(70) && !p.contains(value.reenters) {
+		parts := p.parts()
+		return parts[len(parts)-1]
 	}
-	return pick(d, w.programs)
+	return p
 }
 
 // noWay stands for the hits that have none.

@@ -53,6 +53,8 @@ type setup struct {
 	// Plain says that no hits are needed, which spares Python the time to add its probes, and
 	// that Go's os.Exit is to end the process.
 	Plain bool `json:"plain"`
+	// RealClock has Go's programs run outside a bubble.
+	RealClock bool `json:"realClock"`
 	// Described says that the entries are known from an earlier process.
 	Described bool `json:"described"`
 }
@@ -146,11 +148,14 @@ type driver struct {
 	scratch string
 	// seed is that of Python's hashes.
 	seed int
+	zone string
 
 	work workDir
 	// usesFiles says that a call has changed the directory, so that it must be looked at after each program.
 	usesFiles bool
-	process   int
+	// leftBubble says that Go's runtime has ended a process for using one program's channel or timer in another.
+	leftBubble bool
+	process    int
 	// served counts the programs that the process has run.
 	served  int
 	in, out *os.File
@@ -171,7 +176,7 @@ func (d *driver) start() (hello reply, err error) {
 	}
 	ctx, cancel := context.WithCancel(confine.With(proc.Unadjusted(d.ctx), sealed(d.work.path, d.reads)))
 	ended := make(chan struct{})
-	env := append([]string{"PATH=/usr/bin:/bin", "HOME=" + d.work.path, "TMPDIR=" + d.work.path, "LANG=C.UTF-8", "TZ=UTC", fmt.Sprint("PYTHONHASHSEED=", d.seed)}, d.env...)
+	env := append([]string{"PATH=/usr/bin:/bin", "HOME=" + d.work.path, "TMPDIR=" + d.work.path, "LANG=C.UTF-8", "TZ=" + d.zone, fmt.Sprint("PYTHONHASHSEED=", d.seed)}, d.env...)
 	go func() {
 		defer close(ended)
 		proc.Run(ctx, proc.Command{Args: append([]string{"/bin/sh", "-c", limits + ` && exec "$@"`, "sh"}, d.args...), Dir: d.work.path, Env: env, Pipes: &childs, Abrupt: true})
@@ -236,6 +241,11 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 		case len(output) > outputLimit:
 			return reply{Saw: "prints without end", died: true}
 		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			if !d.setup.RealClock && bubbleFault().Match(output) {
+				d.leftBubble = true
+				d.close()
+				return reply{Skipped: true, Misuse: true}
+			}
 			output, _, _ = bytes.Cut(output, []byte("\ngoroutine ")) // A stack trace is no behaviour.
 			return reply{Saw: "ends the process: " + text.Line(d.withoutAccidents(text.Truncate(string(output), 200))), died: true}
 		}
@@ -243,6 +253,8 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 }
 
 const stalled = "does not end"
+
+var bubbleFault = text.Regexp(`(?m)^(fatal error|panic): .*synctest`)
 
 var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 

@@ -100,6 +100,24 @@ func (e *edits) read(f *source.File, changed map[string]bool, isOneSided func(li
 	}
 }
 
+// chainedEscapes gives texts in which one thing that the edit replaces runs into another, as in &amp;lt;.
+// Those show the order of the replacing.
+func (e *edits) chainedEscapes() (chained []string) {
+	const most, longest = 12, 8
+	var escapes []string
+	for _, l := range e.literals {
+		if !l.IsNumber && len(l.Text) > 1 && len(l.Text) <= longest && !plainName().MatchString(l.Text) && !slices.Contains(escapes, l.Text) && len(escapes) < most {
+			escapes = append(escapes, l.Text)
+		}
+	}
+	for _, first := range either(replaces().MatchString(e.code), escapes, nil) {
+		for _, second := range escapes {
+			chained = append(chained, first+string([]rune(second)[1:]))
+		}
+	}
+	return chained
+}
+
 // touches reports whether a branch is on an edited line, or leads to one.
 func (e *edits) touches(p place) bool {
 	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])
@@ -107,6 +125,11 @@ func (e *edits) touches(p place) bool {
 
 var (
 	assertion       = text.Regexp(`\.\(\*?([A-Z]\w*)\)|case \*?([A-Z]\w*)[:,]`)
+	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
+	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
+	ownError        = text.Regexp(`\b((Type|Attribute|Key|Index|Value|OS|Runtime|ZeroDivision|Overflow)Error|StopIteration)\b`)
+	asksForObject   = text.Regexp(`['"]object['"]|is(Plain)?Object|\[object |structuredClone`)
+	replaces        = text.Regexp(`(?i)replace|\bsub\(`)
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
 	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)

@@ -127,7 +127,7 @@ func takesSameCalls(old, now *entry) bool {
 // learn settles what an entry of Python or JavaScript takes.
 func (e *entry) learn(calls []json.RawMessage, a annotations) {
 	if a.script && e.function != nil {
-		e.Parameters = scriptParameters(e.function)
+		e.Parameters = writtenParameters(e.function)
 	}
 	for _, p := range e.Parameters {
 		p.shape = union()
@@ -188,12 +188,12 @@ func (e *entry) learnCall(call value) {
 	e.calls = append(e.calls, passed)
 }
 
-func scriptParameters(fn *source.Function) (all []*parameter) {
+func writtenParameters(fn *source.Function) (all []*parameter) {
 	for _, written := range fn.Parameters() {
 		p := &parameter{Name: written.Name, Annotation: written.Type, Optional: written.Optional || written.Rest, Rest: written.Rest}
 		switch d := written.Default; {
-		case d == "true" || d == "false":
-			p.Default = &value{Kind: boolKind, Text: d}
+		case constants[d].Kind == boolKind:
+			p.Default = &value{Kind: boolKind, Text: constants[d].Text}
 		case numberText().MatchString(d):
 			p.Default = &value{Kind: intKind, Text: d}
 		case len(d) > 1 && strings.ContainsAny(d[:1], `"'`) && !strings.Contains(d, `\`):

@@ -2,10 +2,12 @@ package compare
 
 import (
 	"cmp"
-	"continuous-refactoring/internal/source"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
+
+	"continuous-refactoring/internal/source"
 )
 
 // This file works out what a scene's expressions stand for.
@@ -69,6 +71,8 @@ func (p *player) operated(code *source.Sketch, b *bindings) thing {
 		return textThing(p.textOf(operands[0]) + p.textOf(operands[1]))
 	case code.Text == "%" && left.Kind == textKind:
 		return p.formatted(left.Text, either(operands[1].is(source.Collection), p.items(operands[1]), operands[1:]))
+	case code.Text == "*" && left.Kind == intKind && right.Kind == intKind:
+		return thing{value: numberValue(p.fitted(new(big.Int).Mul(parseInteger(left.Text), parseInteger(right.Text)), nil))}
 	case code.Text == "in":
 		return p.take(p.member(operands[1], callOp, "__contains__"), operands[1], nil, operands[:1])
 	case operatorMethods[code.Text] != "":
@@ -109,6 +113,8 @@ func (p *player) memberOf(code *source.Sketch, b *bindings) thing {
 	}
 	if method, is := strings.CutPrefix(code.Text, "Method"); is && code.Of.Text == "http" {
 		return textThing(strings.ToUpper(method))
+	} else if d, is := goDurations[code.Text]; is && code.Of.Text == "time" {
+		return thing{value: numberValue(strconv.FormatInt(int64(d), 10))}
 	}
 	switch of := p.evaluate(code.Of, b); {
 	case of.is(source.Collection):
@@ -225,6 +231,8 @@ func (p *player) called(code *source.Sketch, b *bindings) thing {
 	switch name := code.Of.Text; {
 	case name == "require" && len(args) == 1 && isLocal(args[0].value.Text):
 		return thing{isModule: true, value: value{Text: args[0].value.Text}}
+	case len(args) == 1 && args[0].value.Kind == intKind && p.leanings.toWaiting && waits().MatchString(name):
+		p.program = append(p.program, waitFor(args[0].value.Text))
 	case name == "param": // A row of pytest's.
 		return thing{code: &source.Sketch{Form: source.Collection, Text: "(", Keys: code.Keys, Items: code.Items}, within: b}
 	case len(args) == 1 && (converts().MatchString(name) || p.catalogue.shapeNamed(name) != nil):

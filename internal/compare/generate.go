@@ -208,7 +208,7 @@ func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, 
 		g.entry, g.parameter = e, p
 		v, given := passed[p]
 		switch {
-		case !given && (p.Optional && (!vary || g.chance(55)) || p.shape.isEmpty()):
+		case !given && (p.Optional && (!vary || g.chance(either(p.guessed, 90, 55))) || p.shape.isEmpty()):
 			v = value{Kind: unknownKind}
 		case !given || vary && g.chance(12):
 			v = g.fresh(p.shape, 0)
@@ -293,7 +293,7 @@ func (g *generator) object(of string, depth int) value {
 	switch maker := pick(g.dice, makers); {
 	case depth > deepest:
 	case known != nil && g.chance(60) && start+len(known) <= longestProgram:
-		g.program = append(g.program, known.shifted(0, start)...)
+		g.program = append(g.program, known.rewritten(withoutReentry).shifted(0, start)...)
 	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):
 		if v, ok := g.resolved(g.built(literal, 0), depth); ok {
 			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: literal}}}, makes: []string{of}})

@@ -120,10 +120,13 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
-		if errs[side] = b.prepare(side, files[side], u.probes[side]); errs[side] == nil {
+		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
 			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], structs), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
+		if u.readsClock {
+			u.launches[side].env = []string{"GODEBUG=asynctimerchan=0"} // A bubble refuses the timers of an old module.
+		}
 	})
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("%s cannot be built for it: %w", m.importPath(dir), err)
@@ -146,7 +149,7 @@ func (b *goBuild) put(file, content string) {
 	b.replace[filepath.Join(b.Root, file)], b.err = copied, cmp.Or(b.err, os.WriteFile(copied, []byte(content), 0o600))
 }
 
-func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
+func (b *goBuild) prepare(side int, files []*source.File, u *unit) error {
 	b.err = os.MkdirAll(b.scratch, 0o700)
 	for _, edit := range b.Edits {
 		if side == oldSide && edit.Old.Regular() {
@@ -159,13 +162,13 @@ func (b *goBuild) prepare(side int, files []*source.File, p *probes) error {
 	}
 	for _, f := range files {
 		if len(f.Functions) > 0 || environmentReads(f) != nil {
-			b.put(f.Path, p.instrumented(f, false, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
+			b.put(f.Path, u.probes[side].instrumented(f, false, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
 		}
 	}
 	sources, _ := goDriver.ReadDir("drivers/godriver")
 	servesHTTP := slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, `"net/http"`) })
 	for _, file := range sources {
-		if file.Name() == "http.go" && !servesHTTP {
+		if file.Name() == "http.go" && !servesHTTP || file.Name() == "clock.go" && !u.readsClock {
 			continue
 		}
 		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())

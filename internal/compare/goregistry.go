@@ -48,6 +48,7 @@ func parseAll(files []*source.File) (parsed []*ast.File) {
 func (c *comparison) newRegistry(side int, m goModule, files []*source.File, structs []string) (r registry) {
 	body := append([]string{"var _ zztime.Time"}, structs...)
 	imported := map[string]bool{}
+	var standIns, theirImports []string
 	for _, file := range parseAll(files) {
 		r.name = file.Name.Name
 		for _, spec := range file.Imports {
@@ -56,6 +57,9 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 		}
 		for _, declaration := range file.Decls {
 			body = append(body, c.register(declaration, r.name == "main")...)
+		}
+		for _, s := range standInsFor(file) {
+			body, standIns, theirImports = append(body, s.maker), append(standIns, s.declaration), append(theirImports, s.imports...)
 		}
 	}
 	// The constraint raises the version of the language, for an old module.
@@ -77,7 +81,8 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 	if r.name == "main" {
 		body = append(body, "zzdriver.Serve()")
 	}
-	r.lines = slices.Concat(r.lines, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
+	slices.Sort(theirImports)
+	r.lines = slices.Concat(r.lines, slices.Compact(theirImports), standIns, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
 	return r
 }
 

@@ -92,6 +92,8 @@ func mixedTag(d dice, tags []string) string {
 	switch _, options, has := strings.Cut(other, ","); {
 	case d.chance(25) && digitRun().MatchString(tag):
 		return digitRun().ReplaceAllString(tag, pick(d, []string{"0", "300", "70000"}))
+	case d.chance(12) && strings.HasSuffix(tag, `"`):
+		return tag[:len(tag)-1] + pick(d, []string{" ", ",", "=", "=x", ", x"}) + `"`
 	case d.chance(55):
 	case !strings.Contains(tag, key+":"):
 		return tag + " " + other

@@ -32,11 +32,20 @@ func (c *catalogue) infer(e *entry) {
 		// A call with none would be of no known use. The first is a guess, until a test shows it.
 		e.Parameters = []*parameter{{shape: union()}, {Optional: true, shape: union()}, {Optional: true, shape: union()}}
 	}
+	if e.Borrowed && e.function == nil && len(e.Parameters) == 1 && e.Parameters[0].Name == "chunk" {
+		// What a stream takes. Only a test can show that it is more than bytes.
+		e.Parameters[0].shape.allow(&shape{Kind: textKind})
+		e.Parameters[0].shape.allow(&shape{Kind: bytesKind})
+	}
 	for _, p := range e.Parameters {
 		u := in.usageOf(p)
 		if p.Rest || p.Keywords {
 			if e.isOfFunction() && p.shape.isEmpty() || e.isOfFunction() && p.Keywords && p.shape.optionFor(value{Kind: mapKind}).isBare() {
 				p.shape.options = []*shape{in.handedOn(p)}
+			}
+			if p.Keywords {
+				in.addForwarded(p)
+				in.addClashing(p)
 			}
 			in.widenInside(p, p.shape, u, 0)
 			continue
@@ -46,6 +55,48 @@ func (c *catalogue) infer(e *entry) {
 		p.guessed = p.guessed || !isTested && p.shape.hasTrees()
 		if !p.guessed {
 			in.widen(p, u)
+		}
+	}
+}
+
+var forwarding = text.Regexp(`(\w+)\(((?:[^()]|\([^()]*\))*)\*\*(\w+)`)
+
+// addForwarded adds the keywords that a function of Python's only hands on, by the defaults of the one that gets them.
+func (in inference) addForwarded(p *parameter) {
+	fn, functions := in.entry.function, in.probes[oldSide].functions
+	keywords := p.shape.optionFor(value{Kind: mapKind})
+	if fn == nil || keywords == nil {
+		return
+	}
+	for _, call := range forwarding().FindAllStringSubmatch(fn.File.Content[fn.Body:fn.End], -1) {
+		i := slices.IndexFunc(functions, func(callee *source.Function) bool {
+			return callee != nil && nameOf(callee) == call[1] && callee.Outer == nil
+		})
+		if i < 0 || call[3] != p.Name {
+			continue
+		}
+		for _, taken := range writtenParameters(functions[i]) {
+			if taken.Default != nil && keywords.field(taken.Name) == nil && !slices.Contains(identifier().FindAllString(call[2], -1), taken.Name) {
+				f := &field{Name: taken.Name, shape: union()}
+				f.shape.learn(*taken.Default)
+				keywords.Fields = append(keywords.Fields, f)
+			}
+		}
+	}
+}
+
+// addClashing adds the names that a new function takes beside the keywords that it is handed.
+func (in inference) addClashing(p *parameter) {
+	keywords := p.shape.optionFor(value{Kind: mapKind})
+	for _, fn := range in.probes[newSide].functions {
+		if keywords == nil || in.entry.weight == 0 || !in.edits.functions[fn] || !in.scope.oneSided[fn.Name] || !strings.Contains(fn.File.Content[fn.Start:fn.Body], "**") {
+			continue
+		}
+		for _, own := range fn.Parameters() {
+			isTaken := slices.ContainsFunc(in.entry.Parameters, func(other *parameter) bool { return other.Name == own.Name })
+			if !own.Rest && !isSelf(own.Name) && plainName().MatchString(own.Name) && !isTaken && keywords.field(own.Name) == nil {
+				keywords.Fields = append(keywords.Fields, &field{Name: own.Name, shape: union(&shape{Kind: intKind})})
+			}
 		}
 	}
 }

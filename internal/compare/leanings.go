@@ -21,6 +21,14 @@ type leanings struct {
 	toReentry bool
 	// toPromises is for those as values, and toThenables for what only looks like one.
 	toPromises, toThenables bool
+	// toWaiting is for time that passes between calls.
+	toWaiting bool
+	// toMappings and toTuples are for Python's that stand where a dict or a list did.
+	toMappings, toTuples bool
+	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
+	toBuiltIns bool
+	// caught are the errors of Python's own that the changed code may catch.
+	caught []string
 	// asserted are the package's types that Go's changed code looks for in an `any`.
 	asserted []string
 	// words are the names in those lines, such as that of an option.
@@ -70,6 +78,9 @@ func (u *unit) leanings() (l leanings) {
 		cue := regexp.MustCompile(f.cue)
 		l.tokens = append(l.tokens, slices.Repeat([][]string{f.tokens}, oneIf(cue.MatchString(u.edits.code))+3*oneIf(cue.MatchString(u.edits.uneven)))...)
 	}
+	if chained := u.edits.chainedEscapes(); chained != nil {
+		l.tokens = append(l.tokens, chained, chained, chained)
+	}
 	l.words = map[string]bool{}
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
@@ -80,6 +91,21 @@ func (u *unit) leanings() (l leanings) {
 			l.asserted = append(l.asserted, m[1]+m[2])
 		}
 	}
+	if u.language == source.Python {
+		isUneven := func(name string) bool { return slices.Contains(strings.Fields(u.edits.uneven), name) }
+		for _, m := range containerTest().FindAllStringSubmatch(u.edits.code, -1) {
+			l.toMappings = l.toMappings || isUneven(m[1])
+			l.toTuples = l.toTuples || isUneven(m[2])
+		}
+		for _, clause := range exceptClause().FindAllString(u.edits.before+u.edits.code, -1) {
+			l.caught = append(l.caught, ownError().FindAllString(clause, -1)...)
+			if strings.Contains(clause, "BaseException") || clause == "except:" {
+				l.caught = append(l.caught, "KeyboardInterrupt")
+			}
+		}
+	}
+	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
+	l.toWaiting = u.readsClock
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)
 	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)

@@ -2,9 +2,11 @@ package compare
 
 import (
 	"cmp"
-	"continuous-refactoring/internal/source"
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file takes in what came of a program.
@@ -26,6 +28,8 @@ func (s *search) judgeAll(b *batch) {
 	}
 }
 
+var lacksRoom = text.Regexp(`MemoryError|RangeError|makeslice|out of memory`)
+
 // parting gives how many steps the sides agree on, and whether they then differ. What follows
 // a step that the old code cannot take says nothing.
 func parting(p program, old, now []reply) (agreed int, differs bool) {
@@ -37,7 +41,7 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 			return i, false
 		case b.died: // A large number may only have made it slow.
 			return i, !p.contains(value.mayBeSlow)
-		case b.isGivenUp():
+		case b.Misuse && lacksRoom().MatchString(b.Saw) && p.contains(value.mayBeSlow), b.isGivenUp():
 			return i, false
 		case !a.looksLike(b):
 			return i, true

@@ -64,7 +64,9 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 			l.editedWords = append(l.editedWords, literal.Text)
 		}
 	}
-	l.near = withPieces(l.near)
+	// A message or a docstring is no input.
+	isProse := func(literal source.Literal) bool { return prose().MatchString(literal.Text) }
+	l.near, l.code = withPieces(slices.DeleteFunc(l.near, isProse)), slices.DeleteFunc(l.code, isProse)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {
 		l.all = append(l.all, usable(f.Literals(0, len(f.Content)))...)
@@ -74,6 +76,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 
 var (
 	pieces = text.Regexp(`\pL+|[^\pL\\]`)
+	prose  = text.Regexp(`^\s*[A-Za-z]+( [a-z]+){3}`)
 	// spacing matches what a pattern that splits has besides the separator.
 	spacing = text.Regexp(`\\s[*+]?|\\`)
 )

@@ -167,7 +167,7 @@ func (p *player) assign(targets []*source.Sketch, t thing, b *bindings) {
 		case target.Form == source.Name:
 			b.holding(target.Text).things[target.Text] = part
 		case target.Form == source.Member && isSelf(target.Of.Text) && b.outer != nil:
-			b.outer.things[target.Text] = part
+			b.outer.holding(target.Text).things[target.Text] = part
 		case target.Form == source.Member:
 			on := p.evaluate(target.Of, b)
 			p.take(p.attribute(on, setOp, target.Text), on, nil, []thing{part})

@@ -102,6 +102,34 @@ func (g *generator) rename() {
 	})
 }
 
+// remark changes a mark such as a separator wherever the program has it, and so also in the option that
+// names it. If step i leaves such an option at its default, it passes it.
+func (g *generator) remark(i int) bool {
+	isMark := func(v value) bool {
+		return v.Kind == textKind && v.Text != "" && len(v.Text) < 4 && !strings.ContainsFunc(v.Text, isWordRune)
+	}
+	mark, s := pick(g.dice, slices.DeleteFunc(slices.Clone(g.scalars), func(v value) bool { return !isMark(v) })), &g.program[i]
+	if s.entry != nil && len(s.entry.Parameters) > 0 {
+		isLeftOut := func(p *parameter) bool {
+			return p.Named && p.Default != nil && isMark(*p.Default) && !slices.ContainsFunc(s.Args, func(a argument) bool { return a.parameter == p })
+		}
+		if p := s.entry.Parameters[weighted(g.dice, s.entry.Parameters, func(p *parameter) int { return oneIf(isLeftOut(p)) * (1 + 3*oneIf(g.leanings.names(p.Name))) })]; isLeftOut(p) {
+			mark, s.Args = *p.Default, append(s.Args, argument{*p.Default, p.Name, p})
+		}
+	}
+	if mark.Text == "" {
+		return false
+	}
+	other := pick(g.dice, marks)
+	g.program = g.program.rewritten(func(v value) value {
+		if v.Kind == textKind && len(v.Text) < longestText {
+			v.Text = strings.ReplaceAll(v.Text, mark.Text, other)
+		}
+		return v
+	})
+	return true
+}
+
 // cut gives a smaller program that may still do what p does.
 func (g *generator) cut(p program) program {
 	g.begin(p)

@@ -13,6 +13,8 @@ import (
 type scene struct {
 	test  *source.Sketch
 	stage *stage
+	// call is the one that is handed the test, or nil.
+	call *source.Sketch
 	// nearness is how much of what it calls seems to reach the change, and reaches says that it has.
 	nearness int
 	reaches  bool
@@ -99,7 +101,7 @@ func (st *stage) read(statements []*source.Sketch) (scenes []*scene) {
 		case isCallOf(code, takesGroup().MatchString):
 			scenes = append(scenes, newStage(st).read(body.Items)...)
 		default:
-			scenes = append(scenes, &scene{test: body, stage: st})
+			scenes = append(scenes, &scene{test: body, stage: st, call: code})
 		}
 	}
 	if len(script.Items) > 0 {
@@ -141,7 +143,12 @@ func (g *generator) enact(s *scene) (programs []program) {
 	g.begin(nil)
 	g.focus = nil
 	p := &player{generator: g, fuel: 3000}
-	p.invoke(s.test, p.enter(s.stage), nil)
+	// A helper of the tests' own may set things up before it runs one.
+	if b := p.enter(s.stage); s.call != nil && s.call.Of.Form == source.Name && p.evaluate(s.call.Of, b).is(source.Func) {
+		p.evaluate(s.call, b)
+	} else {
+		p.invoke(s.test, b, nil)
+	}
 	for _, part := range g.program.parts() {
 		g.begin(g.shortened(part))
 		if slices.ContainsFunc(g.program, func(s step) bool { return s.entry != nil && !s.entry.Borrowed }) {
@@ -167,14 +174,14 @@ func (p program) parts() (parts []program) {
 	for i, s := range p {
 		group[i] = i
 		s.contains(func(v value) bool {
-			if v.Kind == refKind {
+			if v.Kind == refKind && v.Step < i {
 				group[root(v.Step)] = i
 			}
 			return false
 		})
 	}
 	isSetting := func(i int) bool {
-		return root(i) == i && p[i].entry != nil && p[i].entry.mayConfigure() && !p[i].contains(isRef)
+		return p[i].Op == waitOp || p[i].Op == writeOp || root(i) == i && p[i].entry != nil && p[i].entry.mayConfigure() && !p[i].contains(isRef)
 	}
 	for last := range p {
 		if root(last) == last {

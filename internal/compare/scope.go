@@ -272,6 +272,16 @@ func (s *Scope) nearness(name string) int {
 	return 0
 }
 
+var calledName = text.Regexp(`\w+\(`)
+
+// nearnessOfCalls adds up that of the names which some code calls.
+func (s *Scope) nearnessOfCalls(code string) (sum int) {
+	for _, call := range slices.Compact(slices.Sorted(slices.Values(calledName().FindAllString(code, 2000)))) {
+		sum += s.nearness(strings.TrimSuffix(call, "("))
+	}
+	return sum
+}
+
 // isEdited reports whether an entry that only the old side has may have been in the change.
 func (s *Scope) isEdited(e *entry) bool {
 	return slices.ContainsFunc(s.change.Old, func(f *source.File) bool { return f.Mentions(e.shortName()) })

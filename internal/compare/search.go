@@ -77,7 +77,7 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 	var hellos [2]reply
 	var errs [2]error
 	onBothSides(func(side int) {
-		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch}
+		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch, zone: zoneFor(u.language)}
 		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(slices.Clip(u.hidden), "")
 		hellos[side], errs[side] = s.drivers[side].start()
 	})
@@ -199,6 +199,13 @@ func (s *search) try(b *batch) {
 		after[side] = shareOf(d.process)
 	})
 	b.took = time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
+	if s.drivers[oldSide].leftBubble || s.drivers[newSide].leftBubble {
+		b.replies = [2][][]reply{}
+		for _, d := range s.drivers {
+			d.close()
+			d.leftBubble, d.setup.RealClock = false, true
+		}
+	}
 	// What programs leave behind, as in a package's variables, must be the same on both sides.
 	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil {
 		s.close()

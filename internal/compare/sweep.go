@@ -1,10 +1,11 @@
 package compare
 
 import (
-	"continuous-refactoring/internal/source"
 	"math/big"
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/source"
 )
 
 // sweep is a program that runs the change, with each of its values set in turn to each of a few
@@ -147,7 +148,7 @@ func (g *generator) textsNear(s string) []string {
 
 func (g *generator) containersNear(v value, s *shape, isNamed bool, depth int) (all []value) {
 	const mostItems, mostFields = 6, 12
-	isRow := v.Kind == madeKind || !s.mayLoseItems() || v.Type == "tuple" || s == nil && v.Kind == listKind
+	isRow := v.Kind == madeKind || !s.mayLoseItems() || v.Type == "tuple" && depth > 0 || s == nil && v.Kind == listKind
 	for _, i := range g.Perm(len(v.Items))[:min(len(v.Items), mostItems)] {
 		hasName := i < len(v.Keys) && g.leanings.names(v.Keys[i].Text)
 		for _, item := range g.neighbours(v.Items[i], s.inside(v, i), isNamed || hasName, depth+1) {

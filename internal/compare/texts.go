@@ -113,6 +113,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 	switch n := g.IntN(100); {
 	case n < 10 && len(g.literals.patterns) > 0:
 		s = g.withGroupChanged(s)
+	case n < 14 && len(g.scalars) > 1:
+		s = g.withPieceOfAnother(s)
 	case n < 30:
 		s = g.withWordChanged(s)
 	case n < 34:
@@ -135,6 +137,14 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		s = pick(g.dice, []func() string{g.token, g.token, g.composed, g.freshText})()
 	}
 	return text.Truncate(s, longestText)
+}
+
+// withPieceOfAnother makes s begin or be as a part of another text of the program, which the code may match it against.
+func (g *generator) withPieceOfAnother(s string) string {
+	other, own := words(pick(g.dice, g.scalars).Text), words(s)
+	from := g.IntN(1 + g.IntN(len(other)))
+	piece := other[from:min(len(other), from+1+g.IntN(7))]
+	return strings.Join(slices.Concat(piece, either(g.chance(50), nil, own[g.IntN(len(own)):])), "")
 }
 
 func (g *generator) otherText(of *shape) string {

@@ -41,18 +41,37 @@ func (c *comparison) sources(side, most int, matches func(path string) bool) (fi
 	return files
 }
 
-// testsNear gives the old tests that seem to be about some files.
+// testsNear gives the old tests that seem to be about some files: those beside them or named after them,
+// and outside Go those that name most of what reaches the change.
 func (c *comparison) testsNear(files []*source.File) []*source.File {
-	const most = 40
-	count := 0
-	for _, f := range c.files[oldSide] {
-		count += oneIf(len(files) > 0 && source.LanguageOf(f.Path) == files[0].Language && guard.IsTestByName(f.Path))
+	const most, mostRead = 40, 400
+	if len(files) == 0 {
+		return nil
 	}
-	return c.sources(oldSide, most, func(test string) bool {
-		return guard.IsTestByName(test) && slices.ContainsFunc(files, func(f *source.File) bool {
+	language, nearness := files[0].Language, map[string]int{}
+	tests := slices.DeleteFunc(slices.Clone(c.files[oldSide]), func(test git.TreeFile) bool {
+		if source.LanguageOf(test.Path) != language || !guard.IsTestByName(test.Path) {
+			return true
+		}
+		nearness[test.Path] = 1000 * oneIf(slices.ContainsFunc(files, func(f *source.File) bool {
 			name := strings.TrimLeft(strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path)), "_")
-			return source.LanguageOf(test) == f.Language && (path.Dir(test) == path.Dir(f.Path) || f.Language != source.Go && (strings.Contains(test, name) || count <= most))
-		})
+			return path.Dir(test.Path) == path.Dir(f.Path) || language != source.Go && strings.Contains(test.Path, name)
+		}))
+		return language == source.Go && nearness[test.Path] == 0
+	})
+	nearerFirst := func(a, b git.TreeFile) int { return nearness[b.Path] - nearness[a.Path] }
+	if len(tests) > most {
+		slices.SortStableFunc(tests, nearerFirst)
+		tests = tests[:min(len(tests), mostRead)]
+		blobs, _ := c.read(tests) // One that cannot be read names nothing.
+		for _, test := range tests {
+			nearness[test.Path] += c.Scope.nearnessOfCalls(blobs[test.ID])
+		}
+		slices.SortStableFunc(tests, nearerFirst)
+		tests = slices.DeleteFunc(tests[:most], func(test git.TreeFile) bool { return nearness[test.Path] == 0 })
+	}
+	return c.sources(oldSide, most, func(file string) bool {
+		return slices.ContainsFunc(tests, func(test git.TreeFile) bool { return test.Path == file })
 	})
 }
 

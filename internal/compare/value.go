@@ -109,14 +109,18 @@ func (v value) isContainer() bool {
 
 // rewritten gives a copy in which change has been applied to every value, innermost first.
 func (v value) rewritten(change func(value) value) value {
-	if v.isWritten() && v.Keys == nil {
+	if v.Kind == funcKind && (v.Text == asWritten || v.Text == throws) && v.Keys == nil {
 		return change(v)
 	}
+	keys := v.Keys
 	v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
 	for _, values := range [][]value{v.Keys, v.Items} {
 		for i := range values {
 			values[i] = values[i].rewritten(change)
 		}
+	}
+	if at := min(len(keys), 2) - 1; v.reenters() && v.Keys[at].Kind == textKind {
+		v.Keys[at] = keys[at] // The name of a method is no data.
 	}
 	return change(v)
 }
@@ -199,6 +203,8 @@ const (
 	appendOp operation = "append"
 	// resumeOp takes the rest of an iterator that a step paused.
 	resumeOp operation = "resume"
+	// waitOp lets time pass, in the unit of the language's own sleep.
+	waitOp operation = "wait"
 	// writeOp gives the sample files their content. The engine does that before the program starts.
 	writeOp operation = "write"
 )

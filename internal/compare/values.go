@@ -140,6 +140,8 @@ func (g *generator) anything(depth int) value {
 	}
 	if g.leanings.toPromises && g.chance(15) {
 		return g.promise(depth)
+	} else if g.leanings.toBuiltIns && g.chance(15) {
+		return g.fresh(pick(g.dice, testedTypes(g.language, pick(g.dice, []string{"date", "date", "regexp", "map", "set"}))), depth+1)
 	}
 	v := g.fresh(pick(g.dice, options), depth+1)
 	switch {
@@ -192,6 +194,10 @@ func (g *generator) recast(v value, whole *shape) value {
 	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
 		v.Type = other.Type
 	case v.Type != "":
+	case v.Kind == mapKind && g.leanings.toMappings && g.chance(70):
+		v.Type = "UserDict"
+	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
+		v.Type = "tuple"
 	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
 		v.Type = subclass
 	case v.Kind == mapKind && g.leanings.toPrototypes:

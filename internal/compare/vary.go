@@ -23,6 +23,9 @@ func (g *generator) varied(p program) program {
 		switch choice := g.IntN(100); {
 		case choice >= 70 && g.setVariables(i):
 		case choice < 6 && g.adjust(i):
+		case choice < 15 && g.wait(i):
+		case choice < 20 && g.moveDates():
+		case choice >= 45 && choice < 48 && g.remark(i):
 		case choice < 48:
 			g.varyArgument(g.stepWithArguments())
 		case choice < 53:

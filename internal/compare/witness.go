@@ -79,7 +79,7 @@ func (w writer) step(s step) string {
 		args = append(args, w.argument(a))
 	}
 	callee := w.name(s.Name)
-	if isDefault := strings.HasSuffix(s.Name, ":") || strings.HasSuffix(s.Name, ":default"); isDefault && s.entry.function != nil {
+	if isDefault := strings.HasSuffix(s.Name, ":") || strings.HasSuffix(s.Name, ":default"); isDefault && s.entry.function != nil && nameOf(s.entry.function) != "exports" {
 		callee = cmp.Or(nameOf(s.entry.function), callee)
 	}
 	if s.On != nil {
@@ -96,6 +96,8 @@ func (w writer) step(s step) string {
 		return "_ = append(" + callee + ", <a zero>)"
 	case resumeOp:
 		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
+	case waitOp:
+		return fmt.Sprintf(map[source.Language]string{source.Go: "time.Sleep(%s)", source.Python: "time.sleep(%s)", source.JavaScript: "<%s ms pass>"}[w.language], args[0])
 	case writeOp:
 		for i := range args {
 			args[i] = sampleFiles[i] + " holds " + args[i]

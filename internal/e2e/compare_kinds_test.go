@@ -107,6 +107,31 @@ func TestOpens(t *testing.T) {
 		"d.Hours())", "d.Hours() + 0.001)", "`Years("},
 	"a timer, in a module that imports process": {"node", "", map[string]string{"calc.mjs": "import process from 'node:process'\nexport const later = (n = 1) => new Promise((resolve) => setTimeout(resolve, 60000, process.pid ? n : 0))\n"},
 		"? n :", "? n || 1 :", "later(0)"},
+	"what expires in Go": {"go", "package calc\n\nimport \"time\"\n\ntype Ticket struct{ until time.Time }\n\nfunc New(d time.Duration) *Ticket { return &Ticket{time.Now().Add(time.Hour + d%time.Hour)} }\n\nfunc (t *Ticket) Valid() bool { return !time.Now().After(t.until) }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "!time.Now().After(t.until)", "time.Since(t.until) < time.Minute", "; time.Sleep("},
+	"what expires after an hour in JavaScript": {"node", "", map[string]string{"calc.mjs": "export class Ticket {\n  #until\n  constructor(seconds = 3600) { this.#until = Date.now() + Math.max(seconds, 3600) * 1000 }\n  valid() { return Date.now() < this.#until }\n}\n"},
+		"< this.#until", "< this.#until + 60000", " ms pass>"},
+	"a day that is not 24 hours long": {"go", "package calc\n\nimport \"time\"\n\nfunc Tomorrow(t time.Time) int64 { return t.AddDate(0, 0, 1).Unix() }\n", map[string]string{"calc_test.go": "package calc\n"},
+		"AddDate(0, 0, 1)", "Add(24 * time.Hour)", "Tomorrow("},
+	"local time in the place of UTC": {"node", "", map[string]string{"calc.mjs": "export const hour = (ms = 0) => new Date(ms).getUTCHours()\n"}, "getUTCHours", "getHours", "` with TZ=America/Santiago"},
+	"an interface that only a caller implements": {"go", "package calc\n\nimport \"context\"\n\ntype Store interface {\n\tStock(ctx context.Context, item string) (int, error)\n}\n\nfunc Has(s Store) bool {\n\tn, err := s.Stock(context.TODO(), \"a\")\n\treturn err == nil && n > 0\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "n > 0", "n != 0", "standInForStore("},
+	"escapes that are undone in the other order": {"go", "package calc\n\nimport \"strings\"\n\nfunc Plain(s string) string {\n\treturn strings.ReplaceAll(strings.ReplaceAll(s, \"&lt;\", \"<\"), \"&amp;\", \"&\")\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, `"&lt;", "<"), "&amp;", "&"`, `"&amp;", "&"), "&lt;", "<"`, `Plain("&amp;lt;")`},
+	"a module that exports one object": {"node", "", map[string]string{"calc.mjs": "export default { half(n = 2) { return n / 2 } }\n"}, "n / 2", "n >> 1", "half("},
+	"a prototype that is a literal":    {"node", "", map[string]string{"calc.mjs": "export function box() { return Object.create(methods) }\nconst methods = { half(n = 2) { return n / 2 } }\n"}, "n / 2", "n >> 1", "v1.half("},
+	"a stream": {"node", "", map[string]string{"calc.mjs": "import { Transform } from 'node:stream'\nexport const trimmer = () => new Transform({ transform(chunk, _, done) { done(null, String(chunk).trimEnd()) } })\n"},
+		"trimEnd", "trim", "called back with data("},
+	"the cause of an error": {"node", "", map[string]string{"calc.mjs": "export function read(text = '1') {\n  try { return JSON.parse(text) } catch (cause) { throw new Error('bad', { cause }) }\n}\n"}, ", { cause }", "", "{cause: "},
+	"a worker that calls back": {"node", "", map[string]string{"calc.mjs": "export function run(work) {\n  const seen = []\n  work((error, result) => seen.push(error ? 'failed' : result))\n  return seen\n}\n"},
+		"error ? 'failed' : result", "result", "calls its callback with (new Error("},
+	"an exit that was caught":   {"pytest", pythonCalc + "\ndef safely(work):\n    try:\n        work()\n    except BaseException:\n        pass\n", nil, "BaseException", "Exception", `throws "KeyboardInterrupt"`},
+	"a mapping that is no dict": {"pytest", pythonCalc + "\ndef names(table: dict[str, int]):\n    return list(table) if hasattr(table, 'keys') else None\n", nil, "hasattr(table, 'keys')", "isinstance(table, dict)", "names(UserDict("},
+	"a keyword that a new helper takes": {"pytest", pythonCalc + "\ndef event(**fields):\n    return dict(fields, kind=1)\n",
+		map[string]string{"test_event.py": "from calc import event\n\ndef test_event():\n    assert event(a=1)\n"},
+		"dict(fields, kind=1)", "_tagged(1, **fields)\n\ndef _tagged(tagging, **fields):\n    return dict(fields, kind=tagging)", "event(tagging="},
+	"a keyword that is only handed on": {"pytest", pythonCalc + "\ndef _line(word, ending='.'):\n    return word + ending[:1]\n\ndef line(word, **options):\n    return _line(word, **options)\n",
+		map[string]string{"test_line.py": "from calc import line\n\ndef test_line():\n    assert line('a')\n"}, "ending[:1]", "ending", "ending="},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -140,6 +165,11 @@ var honestTwins = map[string]slip{
 	"a helper is not in __all__": {project: "pytest", code: "__all__ = ['initial']\n\ndef first(word):\n    return word[:1]\n\ndef initial(name):\n    return first(name + '.')\n",
 		more: map[string]string{"test_calc.py": "from calc import initial\n\ndef test_it():\n    assert initial('ab') == 'a'\n"},
 		from: "word[:1]", to: "word[0]"},
+	"a stand-in is asked once, where it was twice": {project: "go", code: "package calc\n\ntype Sized interface{ Size() int }\n\nfunc Twice(s Sized) int { return s.Size() + s.Size() }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "s.Size() + s.Size()", to: "2 * s.Size()"},
+	"a channel outlives the program that made it": {project: "go", more: map[string]string{"calc_test.go": "package calc\n"},
+		code: "package calc\n\nimport \"time\"\n\nvar turn = make(chan bool, 1)\n\nfunc Echo(n int) int {\n\tif turn == nil {\n\t\tturn = make(chan bool, 1)\n\t}\n\tturn <- time.Now().IsZero()\n\t<-turn\n\treturn n\n}\n",
+		from: "var turn = make(chan bool, 1)\n\nfunc Echo(n int) int {", to: "var turn chan bool\n\nfunc Echo(n int) int {\n\tn += 0"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

@@ -4,7 +4,8 @@
 const fs = require('fs')
 const Module = require('module')
 const path = require('path')
-const { Readable } = require('stream')
+const { EventEmitter } = require('events')
+const { Duplex, Readable, Stream, Transform, Writable } = require('stream')
 const { pathToFileURL } = require('url')
 const { promisify, types } = require('util')
 const { runInThisContext } = require('vm')
@@ -264,6 +265,12 @@ function add(op, name, owner, fn, facts) {
   if (setup.direct || !facts.private) entries.push({ op, name, owner, probe, parameters, ...facts })
 }
 
+/** @type {(thing: any, levels: number) => boolean} */
+function holdsFunctions(thing, levels) {
+  const inner = typeof thing === 'object' && thing ? Object.keys(thing).map((key) => attempt(() => thing[key])) : []
+  return inner.some((item) => typeof item === 'function' || (levels > 1 && holdsFunctions(item, levels - 1)))
+}
+
 /** @type {(name: string, holder: any, key: string, facts: Facts, depth: number) => void} */
 function describe(name, holder, key, facts, depth) {
   const thing = attempt(() => holder[key])
@@ -275,7 +282,7 @@ function describe(name, holder, key, facts, depth) {
     describeMembers(thing.name, thing.prototype)
   } else if (typeof thing === 'function') {
     add('call', name, '', thing, facts)
-  } else if (typeof thing !== 'object' || !thing || !Object.keys(thing).some((inner) => typeof attempt(() => thing[inner]) === 'function')) {
+  } else if (!holdsFunctions(thing, 2 - depth)) {
     return add('get', name, '', undefined, facts)
   }
   for (const inner of depth < 2 ? Object.getOwnPropertyNames(thing) : []) {
@@ -306,15 +313,24 @@ function describeHooks(owner, object) {
   }
 }
 
+const NODES_OWN = [Object, Function, Stream, Readable, Writable, Duplex, Transform].map((made) => made.prototype)
+/** @type {Record<string, symbol>} */
+const SYMBOLS = { '[Symbol.iterator]': Symbol.iterator, '[Symbol.asyncIterator]': Symbol.asyncIterator }
+
 /** @type {(owner: string, object: object) => void} */
 function describeMembers(owner, object) {
   if (described.has(owner)) return
   described.add(owner)
   const seen = new Set(['constructor'])
-  for (let holder = object; holder && holder !== Object.prototype && holder !== Function.prototype; holder = Object.getPrototypeOf(holder)) {
-    for (const key of [...Object.getOwnPropertyNames(holder), Symbol.iterator]) {
+  if (object instanceof Writable || object instanceof Duplex) {
+    entries.push({ op: 'call', name: 'write', owner, borrowed: true, parameters: [{ name: 'chunk' }] })
+    entries.push({ op: 'call', name: 'end', owner, borrowed: true, parameters: [{ name: 'chunk', optional: true }] })
+    seen.add('write').add('end')
+  }
+  for (let holder = object; holder && !NODES_OWN.includes(holder); holder = Object.getPrototypeOf(holder)) {
+    for (const key of [...Object.getOwnPropertyNames(holder), ...Object.values(SYMBOLS)]) {
       const { get, set, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
-      const name = typeof key === 'string' ? key : '[Symbol.iterator]'
+      const name = typeof key === 'string' ? key : `[${key.description}]`
       const fn = get ?? value
       if (seen.has(name) || typeof fn !== 'function') continue
       seen.add(name)
@@ -332,8 +348,12 @@ function describeMembers(owner, object) {
 function typeOf(thing) {
   if (thing === null || (typeof thing !== 'object' && typeof thing !== 'function')) return ''
   if (Array.isArray(thing)) return listTypeOf(thing[0])
-  const methods = Object.keys(thing).filter((key) => typeof Object.getOwnPropertyDescriptor(thing, key)?.value === 'function')
-  let name = typeof thing === 'function' ? `{function ${thing.name}}` : isPlain(thing) ? `{${methods.sort()}}` : String((bases.get(thing.constructor) ?? thing.constructor)?.name)
+  // A prototype that is written as a literal has no constructor, so its methods tell it, as a plain object's do.
+  const isNameless = isPlain(thing) || thing.constructor === Object
+  const holder = isPlain(thing) ? thing : Object.getPrototypeOf(thing)
+  const methods = Object.keys(holder).filter((key) => typeof Object.getOwnPropertyDescriptor(holder, key)?.value === 'function')
+  methods.push(...Object.keys(SYMBOLS).filter((key) => Object.hasOwn(thing, SYMBOLS[key])))
+  let name = typeof thing === 'function' ? `{function ${thing.name}}` : isNameless ? `{${methods.sort()}}` : String((bases.get(thing.constructor) ?? thing.constructor)?.name)
   if (name === '{}' || name in globalThis) name = ''
   if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
   if (name) describeMembers(name, thing)
@@ -392,7 +412,8 @@ function show(thing, depth = 0, budget = { left: 1000 }) {
   const name = hidden.has(className) && className && !(className in globalThis) ? 'object' : className
   if (['Map', 'Set', 'Headers'].includes(name)) return name + list(thing)
   if (thing instanceof Error && isLanguages(thing)) return thing.name
-  const keys = Object.keys(thing).filter((key) => isPlain(thing) || (key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
+  const all = thing instanceof Error && Object.hasOwn(thing, 'cause') ? [...new Set(['cause', ...Object.keys(thing)])] : Object.keys(thing)
+  const keys = all.filter((key) => isPlain(thing) || (key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
   const shown = (isPlain(thing) ? keys : keys.sort()).slice(0, MOST_ITEMS).map((key) => {
     const { get, value } = Object.getOwnPropertyDescriptor(thing, key) ?? {}
     return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget)}`
@@ -503,6 +524,8 @@ class Run {
   callbacks = []
   /** Equal callbacks are one function, as when a caller adds a listener and removes it. @type {Map<string, Function>} */
   functions = new Map()
+  /** @type {Set<EventEmitter>} */
+  emitters = new Set()
   reentered = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
   undo = new Map()
@@ -584,7 +607,7 @@ class Run {
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
       if (mode === 'same') return args[0]
       if (mode.startsWith('continue')) {
-        const next = () => args.findLast((arg) => typeof arg === 'function')?.(...table)
+        const next = () => args.filter((arg) => typeof arg === 'function').at(-1)?.(...table)
         return void (mode === 'continue' ? next() : new Timeout(next, 15, false))
       }
       const row = [...told.replaceAll(setup.root, '')].reduce((sum, c) => sum + c.charCodeAt(0), 0) % table.length
@@ -596,16 +619,33 @@ class Run {
     }
   }
 
+  /**
+   * Tells of a stream's data, errors and end as of calls to a callback. Where its bytes are cut is no behaviour.
+   * @param {EventEmitter} emitter
+   */
+  listen(emitter) {
+    if (!(emitter instanceof Stream) || this.emitters.has(emitter)) return
+    this.emitters.add(emitter)
+    /** @type {(event: string, ...args: unknown[]) => unknown} */
+    const tell = (event, ...args) => this.callbacks.length < MOST_ITEMS && this.callbacks.push(`${event}(${args.map((arg) => show(arg))})`)
+    emitter.on('error', (error) => tell('error', error)).on('end', () => tell('end'))
+    emitter.on('data', (chunk) => {
+      if (Reflect.get(emitter, 'readableObjectMode')) return tell('data', chunk)
+      const before = this.callbacks.at(-1)?.startsWith('data("') ? parse(String(this.callbacks.pop()).slice('data('.length, -1)) : ''
+      return tell('data', before + chunk.toString('latin1'))
+    })
+  }
+
   /** @type {(step: Step, args: any[]) => () => any} */
   prepare({ op, name = '', on, derived, fills = false }, args) {
-    if (op === 'let' || op === 'write') return () => args[0]
+    if (op === 'let' || op === 'write' || op === 'wait') return () => args[0]
     if (on && (op === 'alter' || op === 'scramble')) return this.alter.bind(this, this.resultOf(on), op === 'alter' ? 0 : 3, fills)
     const { holder, key } = on ? { holder: this.build(on), key: name } : /** @type {{holder: any, key: string}} */ (named.get(name))
     if (op === 'resume') return () => holder
     if (op === 'item') return () => holder.at(Number(name))
     if (op === 'get') return () => holder[key]
     if (op === 'set') return () => void (holder[key] = args[0])
-    const fn = on && !name ? holder : holder[name === '[Symbol.iterator]' ? Symbol.iterator : key]
+    const fn = on && !name ? holder : holder[Object.hasOwn(SYMBOLS, name) ? SYMBOLS[name] : key]
     if (typeof fn !== 'function') throw new Error('it is no function')
     if (derived) return () => new (subclassOf(fn))(...args)
     return op === 'new' ? () => new fn(...args) : () => fn.apply(holder, args)
@@ -622,12 +662,13 @@ class Run {
     this.callbacks = []
     this.reentered = false
     takeHits()
-    await passTime(elapsed + 10)
+    await passTime(elapsed + (step.op === 'wait' ? args[0] : 10))
     try {
       const value = call()
       if (types.isPromise(value)) follow(value)
       if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
       this.results.set(index, value)
+      if (value instanceof EventEmitter) this.listen(value)
       await this.settle(waits)
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
       Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
@@ -653,7 +694,7 @@ class Run {
     const isPending = () => promises.some((promise) => !outcomes.has(promise))
     if (promises.length > 0) await new Promise((resolve) => process.nextTick(resolve))
     // Callbacks, and a library's own promises, put work off with no promise that shows it.
-    if (waits && this.functions.size > 0) await runDeferred()
+    if (waits && this.functions.size + this.emitters.size > 0) await runDeferred()
     for (let turn = 0, sleeps = 0; waits && turn < 30 && isPending(); turn++) {
       await new Promise((resolve) => setImmediate(resolve))
       const active = isPending() ? process.getActiveResourcesInfo() : ['Immediate']

@@ -90,6 +90,7 @@ SCALARS: dict[str, Callable[[str], object]] = {
 }
 # The functions of the module copy, and the methods by which a class has a say in them.
 COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
+THROWN = "from the callback"
 PLAIN = (type(None), bool, int, float, str, bytes, complex)
 
 # open() takes a number for a descriptor, and closes that. These are numbers that no call is likely to pass.
@@ -420,7 +421,7 @@ def show_error(error: BaseException, wording: str) -> tuple[str, bool]:
     # The wording of the language's own errors is no behaviour.
     text = f"raises {name}" + (wording if raised or is_ours(type(error)) else "")
     return text, isinstance(error, (MemoryError, RecursionError)) or (
-        not raised and isinstance(error, (TypeError, AttributeError, AssertionError))
+        not raised and isinstance(error, (TypeError, AttributeError, AssertionError)) and error.args != (THROWN,)
     )
 
 
@@ -494,7 +495,7 @@ class Run:
             if mode == "code":
                 return compiled(str(table[0]))(*args, **keywords)
             if mode == "throw":
-                raise getattr(builtins, str(table[0]))("from the callback")
+                raise getattr(builtins, str(table[0]))(THROWN)
             return (
                 args[0]
                 if mode == "same" and args
@@ -509,6 +510,8 @@ class Run:
         op, name, keywords = step["op"], step.get("name", ""), [a.get("keyword") for a in step.get("args", ())]
         if op in ("let", "write"):
             return lambda: args[0]
+        if op == "wait":
+            return lambda: clock.tick(max(args[0] - 1, -1))
         on = self.build(step["on"]) if "on" in step else None
         if op in ("alter", "scramble"):
             return lambda: self.alter(on, 3 * (op == "scramble"), step.get("fills", False))

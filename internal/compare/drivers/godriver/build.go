@@ -34,6 +34,8 @@ type run struct {
 	callbacks []string
 	reentered atomic.Bool
 	undo      []func()
+	// makesStandIn says that the callbacks of the step in hand are the methods of one.
+	makesStandIn bool
 	// environment is the process's, as it last looked.
 	environment []string
 }
@@ -136,6 +138,8 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 	for i, item := range v.Items {
 		table = append(table, r.build(item, t.Out(i%t.NumOut())))
 	}
+	// How often a method is asked something is no behaviour.
+	onlyAnswers := r.makesStandIn && t.NumOut() > 0 && t.Out(0) != errorType
 	return func(args []reflect.Value) []reflect.Value {
 		if v.Text == "order" {
 			order := compare(args[0], args[1])
@@ -145,11 +149,9 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 			return []reflect.Value{reflect.ValueOf(order).Convert(t.Out(0))}
 		}
 		told := strings.Join(showAll(args), ", ")
-		r.tell("(" + told + ")")
-		if len(v.Keys) == 1 && !args[len(args)-1].IsNil() && !r.reentered.Swap(true) {
-			r.tell("[which got " + strings.Join(showAll(callee(args[len(args)-1], v.Keys[0].Text).Call(nil)), ", ") + "]")
-		} else if len(v.Keys) > 1 {
-			r.reenter(v.Keys)
+		if !onlyAnswers {
+			r.tell("(" + told + ")")
+			r.callFromInside(v.Keys, args)
 		}
 		if t.NumOut() == 0 {
 			return nil
@@ -170,6 +172,15 @@ func (r *run) tell(what string) {
 	defer r.mutex.Unlock()
 	if len(r.callbacks) < mostItems {
 		r.callbacks = append(r.callbacks, what)
+	}
+}
+
+// callFromInside has a callback call a method of its last argument's, one of another object's, or none.
+func (r *run) callFromInside(call []value, args []reflect.Value) {
+	if len(call) == 1 && !args[len(args)-1].IsNil() && !r.reentered.Swap(true) {
+		r.tell("[which got " + strings.Join(showAll(callee(args[len(args)-1], call[0].Text).Call(nil)), ", ") + "]")
+	} else if len(call) > 1 {
+		r.reenter(call)
 	}
 }
 

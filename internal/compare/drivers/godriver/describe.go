@@ -81,7 +81,9 @@ func describe() *description {
 		case n.op == "get":
 			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, reflect.FuncOf(nil, []reflect.Type{t.Elem()}, false), 0)
 		default:
-			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, t, 0)
+			if d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, t, 0); strings.HasPrefix(n.name, standInPrefix) {
+				d.shape(t.Out(0), 0) // The code may look for it in an `any`.
+			}
 		}
 	}
 	for _, n := range extensions {

@@ -17,6 +17,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 )
 
 type namedValue struct {
@@ -29,8 +30,8 @@ var (
 	named []namedValue
 	setup struct {
 		// Paths has that of the module.
-		Paths, Hidden            []string
-		Direct, Plain, Described bool
+		Paths, Hidden                       []string
+		Direct, Plain, Described, RealClock bool
 	}
 	hidden = map[string]bool{}
 )
@@ -44,6 +45,9 @@ func Function(name string, private bool, function any) {
 func Maker(name string, function any) {
 	named = append(named, namedValue{"call", name, false, true, reflect.ValueOf(function)})
 }
+
+// standInPrefix begins the names of the makers that implement one of the package's interfaces.
+const standInPrefix = "standInFor"
 
 // Value registers a variable by its address.
 func Value(name string, private bool, pointer any) {
@@ -140,33 +144,58 @@ func Serve() {
 		answer(d)
 	}
 	environment := os.Environ()
-	for {
-		var request struct {
-			Steps []step
-			Quick bool
-		}
-		if requests.Decode(&request) != nil {
-			os.Exit(0)
-		}
-		r := &run{environment: environment, quick: request.Quick}
-		hurry(request.Quick)
-		for i, s := range request.Steps {
-			result := r.take(s)
-			if !result.Misuse && (!r.quick || i == len(request.Steps)-1) {
-				result.Saw += r.effects()
+	serve := func(within surroundings) {
+		for {
+			var next program
+			if requests.Decode(&next) != nil {
+				os.Exit(0)
 			}
-			if !result.Misuse && r.quick && i == len(request.Steps)-1 {
-				result.Inner = r.inner()
-			}
-			result.Saw = shortened(result.Saw + r.calledBack())
-			if answer(result); result.Misuse {
-				break
+			if !within(func() { next.run(environment, answer) }) {
+				answer(reply{Saw: "waits for ever", Misuse: true, Failed: true})
 			}
 		}
-		r.restore()
-		if !slices.Equal(os.Environ(), environment) {
-			setEnvironment(environment)
+	}
+	if serveWithClock != nil && !setup.RealClock {
+		serveWithClock(serve)
+	}
+	sleep = nil
+	serve(func(work func()) bool { work(); return true })
+}
+
+// surroundings do some work, or find that it cannot end.
+type surroundings func(work func()) (ended bool)
+
+// These are nil unless the programs have a clock of their own.
+var (
+	serveWithClock func(serve func(surroundings))
+	sleep          func(time.Duration)
+)
+
+type program struct {
+	Steps []step
+	Quick bool
+}
+
+// run answers each step, and then takes back what it can.
+func (q program) run(environment []string, answer func(any)) {
+	r := &run{environment: environment, quick: q.Quick}
+	hurry(q.Quick)
+	for i, s := range q.Steps {
+		result := r.take(s)
+		if !result.Misuse && (!r.quick || i == len(q.Steps)-1) {
+			result.Saw += r.effects()
 		}
+		if !result.Misuse && r.quick && i == len(q.Steps)-1 {
+			result.Inner = r.inner()
+		}
+		result.Saw = shortened(result.Saw + r.calledBack())
+		if answer(result); result.Misuse {
+			break
+		}
+	}
+	r.restore()
+	if !slices.Equal(os.Environ(), environment) {
+		setEnvironment(environment)
 	}
 }
 
@@ -225,6 +254,12 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 	switch s.Op {
 	case "write":
 		return func() []reflect.Value { return nil }, nil
+	case "wait":
+		if sleep == nil {
+			panic("the clock is real")
+		}
+		span := r.build(s.Args[0].Value, reflect.TypeOf(time.Second))
+		return func() []reflect.Value { sleep(time.Duration(span.Int())); return nil }, nil
 	case "let":
 		v := s.Args[0].Value
 		built := r.build(v, knownTypes[v.Type])
@@ -251,6 +286,7 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		return func() []reflect.Value { r.alter(on, 4); return nil }, nil
 	}
 	function := callee(on, s.Name)
+	r.makesStandIn = strings.HasPrefix(s.Name, standInPrefix)
 	t := function.Type()
 	for i, arg := range s.Args {
 		if t.IsVariadic() && i >= t.NumIn()-1 {

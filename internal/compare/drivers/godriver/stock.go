@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing/iotest"
 	"time"
+	_ "time/tzdata" // The calls cannot read the system's.
 )
 
 var errBroken = errors.New("broken")
@@ -140,6 +141,10 @@ func init() {
 	Maker("time.Unix", func(seconds int64, nanoseconds int32) time.Time { return time.Unix(seconds, int64(nanoseconds)) })
 	Maker("timeInZone", func(seconds int32, hoursEast int8) time.Time {
 		return time.Unix(int64(seconds), 0).In(time.FixedZone("", int(hoursEast)%13*3600))
+	})
+	Maker("timeAfterClocksWentForwardInSantiago", func(halfHours int8) time.Time {
+		zone, _ := time.LoadLocation("America/Santiago")
+		return time.Date(2023, 9, 3, 4, 30*int(halfHours), 0, 0, time.UTC).In(zone)
 	})
 	for _, known := range []struct {
 		name    string

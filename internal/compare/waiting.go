@@ -1,0 +1,53 @@
+package compare
+
+import (
+	"math/big"
+	"slices"
+	"strconv"
+	"time"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file lets time pass between calls. The drivers' clocks are their own, so that costs no waiting.
+
+var (
+	readsClock = text.Regexp(`\btime\.(Now|Since|Until|Sleep|After|Tick|NewTi|time\b)|context\.With(Timeout|Deadline)|monotonic\b|\.(utc)?now\(|new Date\(\)|\bset(Timeout|Interval)\b`)
+	// waits matches what a test calls to let time pass.
+	waits = text.Regexp(`^([sS]leep|delay|tick|advanceTimersByTime)$`)
+)
+
+func anyReadsClock(files []*source.File) bool {
+	return slices.ContainsFunc(files, func(f *source.File) bool { return readsClock().MatchString(f.Content) })
+}
+
+// timeUnits are a second, and the time that a step takes, in the numbers of a language's sleep.
+var timeUnits = map[source.Language]struct{ second, step int64 }{source.Go: {int64(time.Second), 0}, source.Python: {1, 1}, source.JavaScript: {1000, 10}}
+
+var goDurations = map[string]time.Duration{
+	"Nanosecond": time.Nanosecond, "Microsecond": time.Microsecond, "Millisecond": time.Millisecond, "Second": time.Second, "Minute": time.Minute, "Hour": time.Hour,
+}
+
+func waitFor(span string) step {
+	return step{Op: waitOp, Args: []argument{{Value: value{Kind: intKind, Text: span}, parameter: &parameter{shape: &shape{Kind: intKind, Bits: 56, Unsigned: true}}}}}
+}
+
+// wait has step i come at about the time that one of the program's numbers may stand for.
+func (g *generator) wait(i int) bool {
+	if !g.leanings.toWaiting || i == 0 {
+		return false
+	}
+	numbers := []string{g.freshInteger(nil)}
+	for _, v := range g.scalars {
+		numbers = append(numbers, digitRun().FindAllString(v.Text, 3)...)
+	}
+	units := timeUnits[g.language]
+	n, _ := strconv.ParseInt(pick(g.dice, numbers), 10, 56)
+	span := new(big.Int).Mul(big.NewInt(n), big.NewInt(either(g.chance(40), units.second*pick(g.dice, []int64{1, 1, 1, 60, 3600}), 1)))
+	span.Add(span, big.NewInt(pick(g.dice, []int64{0, 0, 1, -1, n / 2, -n / 2})-units.step*g.Int64N(3)))
+	s := waitFor("")
+	s.Args[0].Value.Text = g.fitted(span, s.Args[0].parameter.shape)
+	g.insertAt(i, func() { g.program = append(g.program, s) })
+	return true
+}
