@@ -6,11 +6,12 @@ import (
 	"continuous-refactoring/internal/source"
 )
 
-// investigate follows up a program whose last step the sides saw differently.
-func (s *search) investigate(p program) {
+// investigate follows up a program whose last step the sides saw differently. It gives the step on which
+// the old code does not agree with itself, or -1.
+func (s *search) investigate(p program) (unsteady int) {
 	const quickRepeats = 4
 	if p.isGuess() && s.guess != "" {
-		return
+		return -1
 	}
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
 	agreed, old, differs := s.runOnBoth(p)
@@ -18,7 +19,7 @@ func (s *search) investigate(p program) {
 		if last := p[len(p)-1].entry; last != nil {
 			last.noisy++
 		}
-		return
+		return -1
 	}
 	p = p[:agreed+1]
 	last, saw := p[agreed].entry, old[agreed].Saw
@@ -26,13 +27,13 @@ func (s *search) investigate(p program) {
 		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
 			if len(again) == len(p) && !p.contains(value.reenters) && s.overlook(saw, again[len(p)-1].Saw) {
-				return
+				return -1
 			} else if last != nil {
 				last.noisy += 3
 			}
-			return
+			return agreed
 		} else if time.Since(started) > stepLimit/2 { // The new code may only be a little slower.
-			return
+			return -1
 		}
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
@@ -40,10 +41,10 @@ func (s *search) investigate(p program) {
 	other := s.freshDriver(oldSide, 1, zoneFor(s.language))
 	again := other.run(p, stepLimit)
 	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
-		return
+		return -1
 	} else if _, _, differs := s.runOnBoth(p); !differs {
 		last.distrust()
-		return
+		return -1
 	}
 	for _, candidate := range []program{s.shrunk(p), p} {
 		zone, where := "UTC", ""
@@ -52,12 +53,13 @@ func (s *search) investigate(p program) {
 		}
 		if old, now, ok := s.confirmed(candidate, zone); ok {
 			*either(candidate.isGuess(), &s.guess, &s.witness) = witness(s.language, candidate.within(s.unit.goPackage), old, now) + where
-			return
+			return -1
 		}
 	}
 	s.close()
 	s.doubts++
 	last.distrust()
+	return -1
 }
 
 // distrust has an entry called less. It may be nil.

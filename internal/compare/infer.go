@@ -311,7 +311,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 			continue
 		}
 		in.widenInside(p, option.elem, "", depth+1)
-		switch isGeneric := isIterable().MatchString(p.Name) && (depth > 0 || !p.Rest); {
+		switch isGeneric := isList(option) && isIterable().MatchString(p.Name) && (depth > 0 || !p.Rest); {
 		case p.Rest && depth == 0 && in.language == source.Python && isIterable().MatchString(p.Name):
 			allowCollections(p, option.elem, "")
 		case option.elem.variety() > 1 || isGeneric && option.elem.optionFor(value{Kind: listKind}) == nil:

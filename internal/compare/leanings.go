@@ -55,6 +55,8 @@ var (
 	controls = []string{"\x1b[31m", "\x1b[0m", "\x1b[39m", "\x1b[1;4m", "\x1b[m", "\x1b[38;5;9m", "\x1b[2K", "\x1b", "\x1b[", "\u009b1m", "\x1b]8;;a\a", "\x1b]8;;\x1b\\", "\b"}
 	marks    = strings.Fields(`. .. , ; : = - -- _ __ + * / // \ \\ | & ? # @ ~ ^ ! " ' "" ( ) [ ] [] { } {} < > ./ ../ ` + "`")
 	escapes  = strings.Fields(`% %% %s %d %20 %2F %2f %zz + $ $$ $& $1 \1 \n {0} &amp;`)
+	urls     = strings.Fields(`?a=% ?a=1;b=2 ?a=1&a=2 ?a ?a= ?=1 &a=%zz &b=1&a=2 ;a=1 #a # ? %2F /../ /./ // :80 :0 u:p@ @ [::1] HTTP:// a+b`)
+	patterns = strings.Fields(`[a] [0] [!a] [^a] [a-z] [ ] * ** ? . .* ( (a) a|b ^ $ + {1} {a,b} \ \d`)
 	keywords = strings.Fields(`true false null undefined None a.txt d __proto__ constructor toString hasOwnProperty length 0`)
 
 	families = []family{
@@ -68,6 +70,8 @@ var (
 		{`(?i)ansi|x1b|u001b|\\033`, controls},
 		{`(?i)split|cut|partition|index|find|prefix|suffix|(start|end)swith|join|path`, marks},
 		{`(?i)replace|\bsub\(|printf|errorf|format|escape|quote|URI`, escapes},
+		{`(?i)url|query|URI`, urls},
+		{`(?i)fnmatch|glob|RegExp\(|\bre\.(compile|escape)|QuoteMeta|regexp\.(Must)?Compile|path\.Match`, patterns},
 		{`hasOwn|\bin\b|\bMap\b|\{\}|create\(null|\w\[\w+\]`, keywords},
 	}
 )

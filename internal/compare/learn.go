@@ -43,6 +43,10 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 			return i, !p.contains(value.mayBeSlow)
 		case b.Misuse && lacksRoom().MatchString(b.Saw) && p.contains(value.mayBeSlow), b.isGivenUp():
 			return i, false
+		case p[i].isUnsteady:
+			if a.Failed != b.Failed || b.Misuse {
+				return i, false
+			}
 		case !a.looksLike(b):
 			return i, true
 		}
@@ -68,7 +72,9 @@ func (s *search) judge(p program, old, now []reply) {
 	// What only the new code gave up may never end.
 	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
 		s.suspicions += oneIf(!differs)
-		s.investigate(p[:agreed+1])
+		if unsteady := s.investigate(p[:agreed+1]); unsteady >= 0 {
+			s.goOnPast(p, unsteady)
+		}
 		for _, r := range now[:agreed+1] {
 			for _, hit := range r.Hits {
 				s.cause = cmp.Or(s.changedAt(hit), s.cause)
@@ -131,7 +137,7 @@ func (s *search) learn(p program, old, now []reply) {
 func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (isNews, reaches bool) {
 	for _, hit := range hits[newSide] {
 		if fn := s.changedAt(hit); fn != nil {
-			if reaches = true; !s.reached[fn] && !p.isGuess() {
+			if reaches = true; !s.reached[fn] && !p.isGuess() && !p[len(p)-1].isUnsteady {
 				s.reached[fn] = true
 			}
 		}
@@ -199,9 +205,9 @@ func (s *search) learnResult(p program, i int, r reply) {
 	if e == nil {
 		return
 	}
-	e.agreed++
-	s.calls++
-	p[i].asked = r.Asked
+	e.agreed += oneIf(!p[i].isUnsteady)
+	s.calls += oneIf(!p[i].isUnsteady)
+	p[i].asked, p[i].wrote = r.Asked, kindWritten(r)
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {
 		s.isHandedFunctions = true

@@ -30,6 +30,16 @@ func (s *search) overlook(a, b string) bool {
 	return true
 }
 
+// goOnPast has a program run again with a step unseen, since the later ones may be steady. A token that is
+// made at random must still be read back.
+func (s *search) goOnPast(p program, unsteady int) {
+	const mostWaiting = 50
+	if p = p.clone(); unsteady < len(p)-1 && len(s.waiting) < mostWaiting {
+		p[unsteady].isUnsteady = true
+		s.waiting = append(s.waiting, p)
+	}
+}
+
 var fieldStart = text.Regexp(`(?:[({]|, )([A-Za-z]\w*)(?:=|: )$`)
 
 // fieldAround gives the innermost field that is open where two texts part, or "".

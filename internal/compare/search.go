@@ -169,7 +169,7 @@ func (s *search) nextBatch(size int) *batch {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})
-		if sum := crc64.Checksum(line, checksums); len(p) > 0 && !s.tried[sum] {
+		if sum := crc64.Checksum(line, checksums) + p.unsteadySteps(); len(p) > 0 && !s.tried[sum] {
 			s.tried[sum], b.programs, b.lines = true, append(b.programs, p), append(b.lines, line)
 		}
 	}

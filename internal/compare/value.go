@@ -228,6 +228,10 @@ type step struct {
 	makes []string
 	// asked are the variables of the environment that it read when it last ran.
 	asked []string
+	// wrote is the kind of its first result when it last ran, if that was a text or bytes.
+	wrote kind
+	// isUnsteady marks one on which the old code did not agree with itself. Only whether it fails is compared.
+	isUnsteady bool
 	// isQuestion marks a call that was added only to look at an object.
 	isQuestion bool
 	// isTests marks the first step of a program that is as a test has it.
@@ -356,6 +360,14 @@ func (p program) keeping(keeps func(i int) bool) (kept program) {
 		}
 		return v
 	})
+}
+
+// unsteadySteps has a bit for each.
+func (p program) unsteadySteps() (bits uint64) {
+	for i, s := range p {
+		bits |= uint64(oneIf(s.isUnsteady)) << i
+	}
+	return bits
 }
 
 // isGuess reports whether any argument is of a type that nothing shows to be meant.

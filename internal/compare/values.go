@@ -237,7 +237,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 		v.Text = strconv.FormatBool(v.Text != "true")
 	case intKind:
 		// Python takes 1.0 and True for equal to 1, so an item may be any of them.
-		if g.language == source.Python && depth > 0 && whole != nil && g.parameter != nil && isIterable().MatchString(g.parameter.Name) && g.chance(10) {
+		if g.language == source.Python && depth > 0 && whole.takes(value{Kind: floatKind}) && g.parameter != nil && isIterable().MatchString(g.parameter.Name) && g.chance(10) {
 			v.Kind = floatKind
 		} else {
 			v.Text = g.mutatedInteger(v.Text, s)

@@ -25,6 +25,7 @@ func (g *generator) varied(p program) program {
 		case choice < 6 && g.adjust(i):
 		case choice < 15 && g.wait(i):
 		case choice < 20 && g.moveDates():
+		case choice >= 96 && g.pipe():
 		case choice >= 45 && choice < 48 && g.remark(i):
 		case choice < 48:
 			g.varyArgument(g.stepWithArguments())

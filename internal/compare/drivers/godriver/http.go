@@ -22,6 +22,12 @@ func init() {
 		method := method
 		Maker("request"+method, func(path string) *http.Request { return request(method, path, "", "") })
 	}
+	Maker("responseWithStatus200Plus", func(more uint16, body string) *http.Response {
+		recorder := httptest.NewRecorder()
+		recorder.WriteHeader(200 + int(more)%400)
+		recorder.WriteString(body)
+		return recorder.Result()
+	})
 	Maker("requestWithQuery", func(path, key, value, more string) *http.Request {
 		return request(http.MethodGet, path, more+key+"="+value, "")
 	})

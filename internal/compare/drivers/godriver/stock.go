@@ -142,6 +142,9 @@ func init() {
 	Maker("timeInZone", func(seconds int32, hoursEast int8) time.Time {
 		return time.Unix(int64(seconds), 0).In(time.FixedZone("", int(hoursEast)%13*3600))
 	})
+	Maker("time.Time.UTC", time.Time.UTC)
+	Maker("time.Time.Local", time.Time.Local)
+	Maker("time.Time.Add", time.Time.Add)
 	Maker("timeAfterClocksWentForwardInSantiago", func(halfHours int8) time.Time {
 		zone, _ := time.LoadLocation("America/Santiago")
 		return time.Date(2023, 9, 3, 4, 30*int(halfHours), 0, 0, time.UTC).In(zone)
