@@ -85,7 +85,7 @@ func BenchmarkCommitIn200Files(b *testing.B) {
 func BenchmarkRoutedCommitInGoSource(b *testing.B) {
 	r := testenv.NewSerial(b)
 	goSource(r)
-	perCommit(b, r, 5, 3, "src/fmt/doc.go", "--extensions go --exclude '**/*_test.go:**/testdata:**/test' --live-migrations-dir plans")
+	perCommit(b, r, 5, 7, "src/fmt/doc.go", "--extensions go --exclude '**/*_test.go:**/testdata:**/test' --live-migrations-dir plans")
 }
 
 func BenchmarkEightJobs(b *testing.B) {

@@ -92,7 +92,10 @@ func (s *Snapshot) commitPlainly(ctx context.Context, draft Draft) error {
 	}
 	subject, _, _ := strings.Cut(draft.Message, "\n")
 	_, err = c.git.run("-c", "core.logAllRefUpdates=true", "update-ref", "-m", s.agent.mark.judged(draft.Tree)+": "+subject, "HEAD", made.ID, base)
-	if head, _ := c.Objects.Resolve("HEAD"); err != nil && head != base {
+	if err == nil {
+		return nil
+	}
+	if head, _ := c.Objects.Resolve("HEAD"); head != base {
 		return ErrBaseMoved
 	}
 	return err

@@ -24,6 +24,8 @@ type treeDiff struct {
 	edits    []Edit
 }
 
+func (d *treeDiff) isOf(from, to string) bool { return d != nil && d.from == from && d.to == to }
+
 func newObjects(git runner) *Objects {
 	return &Objects{git: git, reader: server{git: git, args: []string{"cat-file", "--batch"}}, differ: server{git: git, args: []string{
 		"diff-tree", "--stdin", "-r", "-z", "--raw", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
@@ -52,11 +54,14 @@ func (o *Objects) read(limit int, names ...string) ([]object, error) {
 	objects := make([]object, len(names))
 	s := &o.reader
 	return objects, s.serve(func() error {
+		asked := 0
 		for i, name := range names {
+			if i == asked {
+				asked += ask(s.in, names[i:])
+			}
 			if strings.Contains(name, "\n") {
 				continue
 			}
-			io.WriteString(s.in, name+"\n") // A failure shows in the read.
 			header, err := s.out.ReadString('\n')
 			if err != nil {
 				return err
@@ -80,6 +85,23 @@ func (o *Objects) read(limit int, names ...string) ([]object, error) {
 		}
 		return nil
 	})
+}
+
+// ask sends as many of names as any pipe holds, since git reads no more while its
+// answers wait, and says how many that were.
+func ask(git io.Writer, names []string) (count int) {
+	const pipeHolds = 512
+	var request []byte
+	for _, name := range names {
+		if count > 0 && len(request)+len(name) >= pipeHolds {
+			break
+		}
+		if count++; !strings.Contains(name, "\n") {
+			request = append(append(request, name...), '\n')
+		}
+	}
+	git.Write(request) // A failure shows in the read.
+	return count
 }
 
 // Resolve gives the object that name stands for, or "" if there is none.
@@ -112,15 +134,16 @@ func (o *Objects) Blobs(names []string, limit int) (map[string]string, error) {
 
 // Diff lists the paths that differ between two trees or commits.
 func (o *Objects) Diff(from, to string) (edits []Edit, err error) {
-	if from, err = o.TreeOf(from); err != nil {
-		return nil, err
+	last := o.lastDiff.Load()
+	if !last.isOf(from, to) {
+		if from, err = o.TreeOf(from); err != nil {
+			return nil, err
+		}
+		if to, err = o.TreeOf(to); err != nil || from == to {
+			return nil, err
+		}
 	}
-	if to, err = o.TreeOf(to); err != nil {
-		return nil, err
-	}
-	if last := o.lastDiff.Load(); from == to {
-		return nil, nil
-	} else if last != nil && last.from == from && last.to == to {
+	if last.isOf(from, to) {
 		return slices.Clone(last.edits), nil
 	}
 	s := &o.differ

@@ -22,8 +22,8 @@ type process struct {
 type kin struct {
 	marker  string
 	session int
-	// young says that none is older than this process, so that those need no look.
-	young bool
+	// since is the tick at which the child began, or 0. Older processes need no look.
+	since uint64
 }
 
 // find lists the live kin. Those in known count even if they were orphaned
@@ -31,7 +31,7 @@ type kin struct {
 func (k kin) find(known map[int]bool) map[int]bool {
 	found, children := map[int]bool{}, map[int][]int{}
 	var queue []int
-	for _, p := range processes(k.marker, k.young) {
+	for _, p := range processes(k.marker, k.since) {
 		children[p.parent] = append(children[p.parent], p.pid)
 		if p.marked || known[p.pid] || k.session > 1 && p.session == k.session {
 			queue = append(queue, p.pid)

@@ -77,7 +77,7 @@ func Run(ctx context.Context, c Command) error {
 		return err
 	}
 
-	tree := kin{marker: marker, session: cmd.Process.Pid, young: true}
+	tree := kin{marker: marker, session: cmd.Process.Pid, since: startOf(cmd.Process.Pid)}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	select {

@@ -7,7 +7,9 @@ import (
 	"syscall"
 )
 
-func processes(marker string, _ bool) []process {
+func startOf(int) uint64 { return 0 }
+
+func processes(marker string, _ uint64) []process {
 	// -E appends each process's environment to its command.
 	listing, _ := exec.Command("/bin/ps", "-axEww", "-o", "pid=,ppid=,state=,command=").Output()
 	var table []process

@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// processes lists the live processes, except the kernel's own. With young, it leaves out
-// those that began before this one.
-func processes(marker string, young bool) []process {
+// processes lists the live processes that began at the tick since or later, except the
+// kernel's own.
+func processes(marker string, since uint64) []process {
 	dir, err := os.Open("/proc")
 	if err != nil {
 		return nil
@@ -20,17 +20,21 @@ func processes(marker string, young bool) []process {
 	defer dir.Close()
 	names, _ := dir.Readdirnames(-1)
 	var table []process
-	elders.forgetIfStale()
+	starts.forgetIfStale()
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
-		if err != nil || young && elders.has(pid) {
+		if err != nil || starts.precedes(pid, since) {
 			continue
 		}
 		p, began, live := readStat(name)
-		if live && began < ownStart() || p.session == 0 && p.parent == kernelThreads {
-			elders.add(pid)
+		if !live {
+			continue
 		}
-		if !live || young && began < ownStart() || p.session == 0 && p.parent == kernelThreads {
+		if p.session == 0 && p.parent == kernelThreads {
+			starts.note(pid, 0)
+			continue
+		}
+		if starts.note(pid, began); began < since {
 			continue
 		}
 		environment, _ := os.ReadFile("/proc/" + name + "/environ")
@@ -40,40 +44,42 @@ func processes(marker string, young bool) []process {
 	return table
 }
 
-// elders are the processes that cannot be ours. They are known for only a second, in which
+// starts has the tick at which each process began. It is known for only a second, in which
 // no id comes round again.
-var elders pidSet
+var starts startTicks
 
-type pidSet struct {
+type startTicks struct {
 	mu    sync.Mutex
-	pids  map[int]bool
+	began map[int]uint64
 	since time.Time
 }
 
-func (s *pidSet) forgetIfStale() {
+func (s *startTicks) forgetIfStale() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Since(s.since) > time.Second {
-		s.pids, s.since = map[int]bool{}, time.Now()
+		s.began, s.since = map[int]uint64{}, time.Now()
 	}
 }
 
-func (s *pidSet) add(pid int) {
+func (s *startTicks) note(pid int, tick uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pids[pid] = true
+	s.began[pid] = tick
 }
 
-func (s *pidSet) has(pid int) bool {
+func (s *startTicks) precedes(pid int, tick uint64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.pids[pid]
+	began, known := s.began[pid]
+	return known && began < tick
 }
 
-var ownStart = sync.OnceValue(func() uint64 {
-	_, began, _ := readStat("self")
+// startOf gives the tick at which a child began, even if it has ended since.
+func startOf(pid int) uint64 {
+	_, began, _ := readStat(strconv.Itoa(pid))
 	return began
-})
+}
 
 // readStat gives a process's place in the tree, and the tick at which it began.
 func readStat(name string) (p process, began uint64, live bool) {
@@ -81,13 +87,13 @@ func readStat(name string) (p process, began uint64, live bool) {
 	var buffer [512]byte
 	stat := readStart("/proc/"+name+"/stat", buffer[:])
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) <= start || fields[state] == "Z" || fields[state] == "X" {
+	if len(fields) <= start {
 		return p, 0, false
 	}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.session, _ = strconv.Atoi(fields[session])
 	began, _ = strconv.ParseUint(fields[start], 10, 64)
-	return p, began, true
+	return p, began, fields[state] != "Z" && fields[state] != "X"
 }
 
 // kernelThreads is the parent of all the kernel's threads.
