@@ -90,7 +90,7 @@ func (f *workingFiles) takeIn(ch *Change, base string, now status) (err error) {
 		return err
 	}
 	changed = slices.DeleteFunc(changed, func(p string) bool { return slices.Contains(gone, p) })
-	if f.tree, err = f.index.stage(changed); err != nil {
+	if f.tree, err = f.stage(changed, now.versions); err != nil {
 		return err
 	}
 	if f.raw != nil {
@@ -99,6 +99,23 @@ func (f *workingFiles) takeIn(ch *Change, base string, now status) (err error) {
 		}
 	}
 	return f.checkIgnoreRules(ch, base, changed, now.ignored)
+}
+
+// stage is that of the index, with a short way for files whose versions a survey has read.
+// If the update stores just those as new objects, no filter and no later write came between.
+func (f *workingFiles) stage(changed []string, versions map[string]Entry) (string, error) {
+	if len(versions) == 0 || f.surveyed.countLoose(versions) > 0 {
+		return f.index.stage(changed)
+	}
+	if err := f.index.update(changed); err != nil {
+		return "", err
+	}
+	if f.surveyed.countLoose(versions) == len(versions) {
+		if tree, err := f.surveyed.Objects.rewrite(f.tree, versions, f.surveyed.Private(treeDraft)); err == nil {
+			return tree, nil
+		}
+	}
+	return f.index.stage(nil)
 }
 
 // checkOut makes the files those of shown, and takes them to be those of tree.

@@ -134,12 +134,17 @@ func copyIndex(from, to string) error {
 // stage brings paths in index up to date with the working tree, and gives the
 // tree that it then holds.
 func (x Index) stage(paths []string) (string, error) {
-	if len(paths) > 0 {
-		if _, err := x.do(command{stdin: pathList(paths), args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}}); err != nil {
-			return "", err
-		}
+	if err := x.update(paths); err != nil {
+		return "", err
 	}
-	return x.do(command{args: []string{"write-tree"}})
+	return x.run("write-tree")
+}
+
+func (x Index) update(paths []string) (err error) {
+	if len(paths) > 0 {
+		_, err = x.do(command{stdin: pathList(paths), args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}})
+	}
+	return err
 }
 
 // unstage drops paths from index, whatever is at them on disk.

@@ -81,5 +81,5 @@ func (c *Checkout) Release() error {
 	if held != "" {
 		_, err = c.git.do(command{stdin: strings.NewReader(held + "\n"), args: []string{"update-ref", "--stdin"}})
 	}
-	return errors.Join(err, os.RemoveAll(rawStore{checkout: c}.dir()))
+	return errors.Join(err, os.RemoveAll(rawStore{checkout: c}.dir()), os.RemoveAll(c.Private(treeDraft)))
 }

@@ -13,8 +13,8 @@ import (
 // Objects reads and makes a repository's trees and blobs. It touches no working
 // tree, and may be used from several goroutines.
 type Objects struct {
-	git            runner
-	reader, differ server
+	git                        runner
+	reader, differ, treeWriter server
 	// lastDiff is kept, since one change is listed several times and a large file takes seconds.
 	lastDiff atomic.Pointer[treeDiff]
 }
@@ -27,9 +27,14 @@ type treeDiff struct {
 func (d *treeDiff) isOf(from, to string) bool { return d != nil && d.from == from && d.to == to }
 
 func newObjects(git runner) *Objects {
-	return &Objects{git: git, reader: server{git: git, args: []string{"cat-file", "--batch"}}, differ: server{git: git, args: []string{
-		"diff-tree", "--stdin", "-r", "-z", "--raw", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
-	}}}
+	return &Objects{
+		git:    git,
+		reader: server{git: git, args: []string{"cat-file", "--batch"}},
+		differ: server{git: git, args: []string{
+			"diff-tree", "--stdin", "-r", "-z", "--raw", "--numstat", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+		}},
+		treeWriter: server{git: git, args: []string{"hash-object", "-w", "-t", "tree", "--no-filters", "--stdin-paths"}},
+	}
 }
 
 // KeepWarm keeps helper processes between calls, until release is called.
@@ -37,6 +42,7 @@ func (o *Objects) KeepWarm() (release func()) {
 	keep := func(warm bool) {
 		o.reader.keep(warm)
 		o.differ.keep(warm)
+		o.treeWriter.keep(warm)
 	}
 	keep(true)
 	return func() { keep(false) }

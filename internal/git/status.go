@@ -15,6 +15,8 @@ type status struct {
 	head, branch string
 	staged       []string
 	modified     []string
+	// versions has the modified files as they were read, if a survey told of them.
+	versions map[string]Entry
 	// untracked ends a path with a slash when it is a repository of its own.
 	untracked []string
 	ignored   []string

@@ -172,7 +172,7 @@ func (s *survey) status(index Index, tree string) (now status, told bool) {
 	if s == nil || disk.StampOf(index.file) != s.index {
 		return status{}, false
 	}
-	now = status{branch: s.found.branch, ignored: s.found.ignored}
+	now = status{branch: s.found.branch, ignored: s.found.ignored, versions: map[string]Entry{}}
 	for _, changed := range lookAtAll(s.sightings) {
 		file := s.relative(changed)
 		if name := path.Base(file); name == ".gitignore" || name == ".gitattributes" {
@@ -182,13 +182,24 @@ func (s *survey) status(index Index, tree string) (now status, told bool) {
 		stored, err := s.checkout.Objects.Resolve(tree + ":" + file)
 		if err != nil || stored == "" {
 			return status{}, false
-		} else if id := blobID(changed, len(stored)); id == "" || id == stored {
+		}
+		version := versionOf(changed, len(stored))
+		if version.ID == "" || version.ID == stored {
 			return status{}, false
 		}
-		now.modified = append(now.modified, file)
+		now.modified, now.versions[file] = append(now.modified, file), version
 	}
 	slices.Sort(now.modified)
 	head, err := s.checkout.Objects.Resolve("HEAD")
 	now.head = head
 	return now, err == nil && head != ""
+}
+
+// versionOf gives the entry that a file would have with no filter. Its id may be "".
+func versionOf(file string, idLength int) Entry {
+	version := Entry{Mode: "100644", ID: blobID(file, idLength)}
+	if info, err := os.Lstat(file); err == nil && info.Mode()&0o100 != 0 {
+		version.Mode = "100755"
+	}
+	return version
 }

@@ -16,17 +16,18 @@ import (
 func TestACaptureAgreesWithGitAfterAnyEdits(t *testing.T) {
 	r, c := open(t)
 	defer c.Objects.KeepWarm()()
-	r.Commit("mkdir -p d/e out; echo 0 | tee d/a d/b d/e/a out/kept; git add out; printf 'out/\\ncache/\\n*.log\\n' >.gitignore; mkdir cache empty; echo 0 >cache/a")
+	r.Commit("mkdir -p d/e out; echo 0 | tee d/a d/b d/e/a out/kept; git add out; printf 'out/\\ncache/\\n*.log\\n' >.gitignore; mkdir cache empty; echo 0 >cache/a; echo 'b text' >d/.gitattributes")
 	snapshot, random := must(c.Snapshot()), rand.New(rand.NewPCG(7, 7))
 	pick := func(names ...string) string { return r.Path(names[random.IntN(len(names))]) }
 	tracked := func() string { return pick("a.txt", "d/a", "d/b", "d/e/a", "out/kept") }
 	write := func(file string) {
 		os.MkdirAll(filepath.Dir(file), 0o777)
-		os.WriteFile(file, fmt.Appendln(nil, random.IntN(10)), 0o666)
+		os.WriteFile(file, fmt.Appendf(nil, []string{"%d\n", "%d\r\n"}[random.IntN(2)], random.IntN(40)), 0o666)
 	}
 	usual := []func(){
 		func() {},
 		func() { write(tracked()) },
+		func() { write(tracked()); write(tracked()); write(tracked()) },
 		func() { write(r.Path("d/temporary")); os.Rename(r.Path("d/temporary"), tracked()) },
 		func() { write(r.Path("cache/a")) },
 	}
@@ -34,6 +35,7 @@ func TestACaptureAgreesWithGitAfterAnyEdits(t *testing.T) {
 		func() { write(pick("new", "empty/new", "d/f/new", "d/a.log", "out/new")) },
 		func() { os.RemoveAll(pick("d/a", "d/e", "new", "d/f")) },
 		func() { os.Chmod(tracked(), os.FileMode(0o644|random.IntN(2)*0o111)) },
+		func() { file := tracked(); write(file); os.Chmod(file, 0o755) },
 		func() { os.Remove(r.Path("d/b")); os.Symlink("a", r.Path("d/b")) },
 		func() { os.RemoveAll(r.Path("d/e")); write(r.Path("d/e/a")) },
 		func() { os.Remove(snapshot.files.index.file); write(r.Path("a.txt")) },
@@ -63,6 +65,9 @@ func TestACaptureAgreesWithGitAfterAnyEdits(t *testing.T) {
 	}
 	if spared < 40 {
 		t.Errorf("the survey spared git only %d looks", spared)
+	}
+	if !disk.Exists(c.Private(treeDraft)) {
+		t.Error("no tree was rewritten")
 	}
 }
 
