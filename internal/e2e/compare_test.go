@@ -97,7 +97,8 @@ func TestWhatComparingGoSeesAndLeavesAlone(t *testing.T) {
 		"a file":          {"import \"os\"\nfunc F() { os.WriteFile(\"x\", nil, 0o600) }\n", "0o600", "0o400", 1, "left the files"},
 		"no end":          {"func F(n uint8) { for n > 0 { n-- } }\n", "n--", "n += 0", 1, "does not end"},
 		"map order":       {"func F(m map[int]int) (k []int) { for key := range m { k = append(k, key) }; return k }\n", "return k", "return", 0, "agree"},
-		"the clock":       {"import \"time\"\nfunc F() int64 { return time.Now().UnixNano() }\n", "time.Now()", "time.Now().UTC()", 0, "another result each time"},
+		"the clock":       {"import \"time\"\nfunc F() int64 { return time.Now().UnixNano() }\n", "time.Now()", "time.Now().UTC()", 0, "agree"},
+		"randomness":      {"import \"math/rand\"\nfunc F() int { return rand.Int() }\n", "rand.Int()", "int(rand.Int63())", 0, "another result each time"},
 		"a rename":        {"func F() int { return 1 }\n", "F()", "G()", 0, "F is gone"},
 		"a private slip":  {"func f(n int) int { return n }\n", "return n", "return n / 2 * 2", 0, "no real caller may make differs: `f("},
 	}, func(r *testenv.Repo, c want) {
