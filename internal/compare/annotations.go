@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
-	"maps"
-	"strings"
 )
 
 // annotations reads the types of Python, TypeScript and JSDoc.
@@ -82,6 +84,7 @@ func (a annotations) readOne(part string) *shape {
 	if inner, is := strings.CutSuffix(part, "[]"); is && !strings.Contains(part, "=>") && !strings.HasPrefix(part, "{") {
 		return a.list("", strings.Trim(inner, "()"))
 	}
+	language := either(a.script, source.JavaScript, source.Python)
 	switch m := generic().FindStringSubmatch(part); {
 	case m != nil:
 		return a.readGeneric(m[1], splitOutside(m[2], ','))
@@ -89,12 +92,16 @@ func (a annotations) readOne(part string) *shape {
 		return &shape{Kind: funcKind}
 	case strings.HasPrefix(part, "{") && a.script:
 		return a.readObject(part)
+	case strings.HasPrefix(part, "[") && a.script:
+		return a.row("", splitOutside(part[1:max(len(part)-1, 1)], ','))
 	case a.aliases[part] != "":
 		inner := annotations{a.script, maps.Clone(a.aliases)}
 		delete(inner.aliases, part) // It may name itself.
 		return inner.read(a.aliases[part])
 	case simpleKinds[part] != "":
 		return &shape{Kind: simpleKinds[part]}
+	case stockShape(language, part) != nil:
+		return stockShape(language, part)
 	case numberText().MatchString(part):
 		return literal(value{Kind: intKind, Text: part})
 	case typeVar().MatchString(part):
@@ -114,11 +121,36 @@ func (a annotations) list(flavour, elem string) *shape {
 	return nil
 }
 
-func (a annotations) readGeneric(name string, args []string) *shape {
+// row gives nil unless all its places are of one type.
+func (a annotations) row(flavour string, places []string) *shape {
+	if len(slices.Compact(slices.Clone(places))) != 1 {
+		return nil
+	}
+	s := a.list(flavour, places[0])
+	if s != nil {
+		s.Length = len(places)
+	}
+	return s
+}
+
+func (a annotations) readGeneric(written string, args []string) *shape {
 	if len(args) == 0 {
 		return nil
 	}
-	switch name = strings.ToLower(name); name {
+	switch name := strings.ToLower(written); name {
+	case "readonly", "nonnullable", "annotated", "final":
+		return a.read(args[0])
+	case "partial":
+		s := a.read(args[0])
+		for _, option := range s.options {
+			for _, f := range option.Fields {
+				f.required = false
+			}
+		}
+		return s
+	case "promise", "promiselike":
+		return union(testedTypes(source.JavaScript, "promise")...)
+	case "type":
 	case "optional":
 		return a.read(args[0] + "|None")
 	case "union":
@@ -137,10 +169,13 @@ func (a annotations) readGeneric(name string, args []string) *shape {
 		if len(args) == 2 && args[1] == "..." {
 			return a.list(name, args[0])
 		}
+		return a.row(name, args)
 	case "dict", "mapping", "mutablemapping", "record", "object", "map":
 		if key, elem := a.read(args[0]), a.read(args[len(args)-1]); !key.isEmpty() && !elem.isEmpty() {
 			return &shape{Kind: mapKind, Type: map[string]string{"map": "map"}[name], key: key, elem: elem}
 		}
+	default: // One of the project's own.
+		return a.readOne(written)
 	}
 	return nil
 }

@@ -122,6 +122,13 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 	if !p.call(e, either(e.Owner == "", nil, &on.value), passed, 1) {
 		return thing{}
 	}
+	// What one call gave, and a test hands to another, is meant for it.
+	made := p.program[len(p.program)-1].Args
+	for i, a := range made {
+		if a.parameter.guessed && slices.ContainsFunc(args, func(arg thing) bool { return isRef(arg.value) && refTo(arg.value.Step)(a.Value) }) {
+			made[i].parameter = &parameter{Name: a.parameter.Name, shape: union()}
+		}
+	}
 	return thing{value: value{Kind: refKind, Step: len(p.program) - 1}}
 }
 

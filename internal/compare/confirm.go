@@ -16,7 +16,8 @@ func (s *search) investigate(p program) (unsteady int) {
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
 	agreed, old, differs := s.runOnBoth(p)
 	if !differs {
-		if last := p[len(p)-1].entry; last != nil {
+		// It may differ only once in a process, by what it leaves behind itself.
+		if last := p[len(p)-1].entry; !s.settles(s.afterCulprit(nil, p)) && last != nil {
 			last.noisy++
 		}
 		return -1
@@ -37,29 +38,39 @@ func (s *search) investigate(p program) (unsteady int) {
 		}
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
+	earlier := s.past
 	s.close()
-	other := s.freshDriver(oldSide, 1, zoneFor(s.language))
+	other := s.freshDriver(oldSide, 1, s.local)
 	again := other.run(p, stepLimit)
 	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
 		return -1
-	} else if _, _, differs := s.runOnBoth(p); !differs {
+	}
+	if _, _, differs := s.runOnBoth(p); !differs {
+		if !s.settles(s.afterCulprit(earlier, p)) {
+			last.distrust()
+		}
+	} else if !s.settles(s.shrunk(p)) && !s.settles(p) {
+		s.close()
+		s.doubts++
 		last.distrust()
-		return -1
 	}
-	for _, candidate := range []program{s.shrunk(p), p} {
-		zone, where := "UTC", ""
-		if s.needsLocalZone(candidate) {
-			zone, where = zoneFor(s.language), " with TZ="+localZone
-		}
-		if old, now, ok := s.confirmed(candidate, zone); ok {
-			*either(candidate.isGuess(), &s.guess, &s.witness) = witness(s.language, candidate.within(s.unit.goPackage), old, now) + where
-			return -1
-		}
-	}
-	s.close()
-	s.doubts++
-	last.distrust()
 	return -1
+}
+
+// settles makes a witness of a program, if its difference is confirmed. p may be nil.
+func (s *search) settles(p program) bool {
+	if p == nil {
+		return false
+	}
+	in, where := utc, ""
+	if s.needsLocalZone(p) {
+		in, where = s.local, " with TZ="+s.local.name
+	}
+	old, now, ok := s.confirmed(p, in)
+	if ok {
+		*either(p.isGuess(), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
+	}
+	return ok
 }
 
 // distrust has an entry called less. It may be nil.
@@ -79,36 +90,36 @@ func (s *search) runOnBoth(p program) (agreed int, old []reply, differs bool) {
 
 // needsLocalZone reports whether the sides differ there, and agree in UTC.
 func (s *search) needsLocalZone(p program) bool {
-	differs := func(zone string) bool {
+	differs := func(in zone) bool {
 		var replies [2][]reply
 		onBothSides(func(side int) {
-			fresh := s.freshDriver(side, 0, zone)
+			fresh := s.freshDriver(side, 0, in)
 			defer fresh.close()
 			replies[side] = fresh.run(p, patientLimit)
 		})
 		_, differs := parting(p, replies[oldSide], replies[newSide])
 		return differs
 	}
-	return !differs("UTC") && differs(zoneFor(s.language))
+	return !differs(utc) && differs(s.local)
 }
 
-func (s *search) freshDriver(side, seed int, zone string) *driver {
-	fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed, zone: zone}
+func (s *search) freshDriver(side, seed int, in zone) *driver {
+	fresh := &driver{launch: s.drivers[side].launch, ctx: s.drivers[side].ctx, scratch: s.unit.scratch, seed: seed, zone: in.spelled(s.language)}
 	fresh.setup.Plain = true
 	return fresh
 }
 
 // confirmed reports whether the old code agrees with itself on a program, over and over and in
 // new processes, while the new code keeps giving something else.
-func (s *search) confirmed(p program, zone string) (old, now string, ok bool) {
+func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 	// Python's sets keep their order within a process, and four seeds can agree by luck.
 	processes := map[source.Language]int{source.Go: 6, source.Python: 8, source.JavaScript: 3}[s.language]
 	const repeats, patience = 120, 3 * time.Second
-	runs, differences, started := 0, 0, time.Now()
+	runs, differences, atFirst, started := 0, 0, 0, time.Now()
 	for seed := range processes {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
-			fresh := s.freshDriver(side, seed, zone)
+			fresh := s.freshDriver(side, seed, in)
 			defer fresh.close()
 			for i := 0; i < repeats/processes && (i == 0 || time.Since(started) < patience); i++ {
 				r := fresh.run(p, patientLimit)
@@ -126,6 +137,7 @@ func (s *search) confirmed(p program, zone string) (old, now string, ok bool) {
 		for i, r := range replies[newSide] {
 			runs++
 			if agreed, differs := parting(p, replies[oldSide][0], r); differs && agreed == len(p)-1 {
+				atFirst += oneIf(i == 0)
 				if differences++; now == "" || i == 0 {
 					now = r[agreed].Saw
 				}
@@ -135,6 +147,6 @@ func (s *search) confirmed(p program, zone string) (old, now string, ok bool) {
 			break
 		}
 	}
-	// The new code may have become unsteady, as when it loses a sort.
-	return old, now, differences >= 2 && 10*differences >= runs
+	// The new code may have become unsteady, as when it loses a sort, or differ only until it has changed a variable.
+	return old, now, differences >= 2 && 10*differences >= runs || atFirst == processes
 }

@@ -57,6 +57,8 @@ type setup struct {
 	RealClock bool `json:"realClock"`
 	// Described says that the entries are known from an earlier process.
 	Described bool `json:"described"`
+	// Compiled is what TypeScript or Babel made of each file there, which takes most of a start.
+	Compiled map[string]string `json:"compiled,omitempty"`
 }
 
 type module struct {
@@ -110,6 +112,7 @@ type reply struct {
 	Shapes  map[string]*shape `json:"shapes"`
 	// Problems say, by path, why a module cannot be loaded.
 	Problems map[string]string `json:"problems"`
+	Compiled map[string]string `json:"compiled"`
 
 	// died says that the process ended or stalled instead.
 	died bool
@@ -197,6 +200,9 @@ func (d *driver) start() (hello reply, err error) {
 	}
 	d.work.changes()
 	d.process, d.served, d.setup.Described = hello.Process, 0, true
+	if d.setup.Compiled == nil {
+		d.setup.Compiled = hello.Compiled
+	}
 	return hello, nil
 }
 
@@ -258,6 +264,8 @@ var bubbleFault = text.Regexp(`(?m)^(fatal error|panic): .*synctest`)
 
 var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 
+var namedFile = text.Regexp(`<dir>/[\w./-]+|\b(open|mkdir) \S+: `)
+
 // signsOfAccident spare most replies that pattern, which would take half of the search's time.
 var signsOfAccident = []string{"0x", ".go:", ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}
 
@@ -265,6 +273,9 @@ var signsOfAccident = []string{"0x", ".go:", ".py", "js:", ".ts:", "mts:", "cts:
 func (d *driver) withoutAccidents(s string) string {
 	if strings.Contains(s, d.scratch) {
 		s = strings.NewReplacer(d.work.path, "<dir>", d.setup.Root, "<repo>", d.args[0], "<program>").Replace(s)
+	}
+	if strings.Contains(s, "<dir>") || strings.Contains(s, "PathError") {
+		s = namedFile().ReplaceAllStringFunc(s, func(path string) string { return randomPart().ReplaceAllString(path, "…") })
 	}
 	if slices.ContainsFunc(signsOfAccident, func(sign string) bool { return strings.Contains(s, sign) }) {
 		s = accident().ReplaceAllString(s, "$1…")

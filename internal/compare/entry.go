@@ -150,7 +150,7 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 				continue
 			}
 			// What the tests pass says more than `any` does, or a name that may be an alias.
-			if option != nil && (option.closed || p.shape.optionFor(value{Kind: option.Kind, Type: option.Type}) == nil) &&
+			if option != nil && (option.closed || !p.shape.hasLike(option)) &&
 				(p.shape.isEmpty() || option.Kind != objectKind && option.Kind != recordKind && !typeVar().MatchString(p.Annotation)) {
 				p.shape.options = append(p.shape.options, option)
 			}

@@ -228,6 +228,9 @@ func (p *player) called(code *source.Sketch, b *bindings) thing {
 	if t, isKnown := p.computed(code.Of.Text, slices.Concat(either(hasReceiver, []thing{to.thing}, nil), args)); isKnown {
 		return t
 	}
+	if t, isKnown := p.constructed(code, args); isKnown {
+		return t
+	}
 	switch name := code.Of.Text; {
 	case name == "require" && len(args) == 1 && isLocal(args[0].value.Text):
 		return thing{isModule: true, value: value{Text: args[0].value.Text}}

@@ -33,17 +33,21 @@ type generator struct {
 	cursor    int
 	// scalars and callbacks are those that it has used.
 	scalars, callbacks []value
+	// structs are the types of the caller's structs in it.
+	structs []string
 }
 
 const longestProgram, mostDeadlocks = 24, 2
 
 func (g *generator) begin(p program) {
-	g.program, g.scalars, g.callbacks, g.entry, g.parameter = p.clone(), nil, nil, &entry{}, nil
+	g.program, g.scalars, g.callbacks, g.structs, g.entry, g.parameter = p.clone(), nil, nil, nil, &entry{}, nil
 	p.contains(func(v value) bool {
 		if v.isScalar() {
 			g.scalars = append(g.scalars, v)
 		} else if v.Kind == funcKind && !v.reenters() {
 			g.callbacks = append(g.callbacks, v)
+		} else if isCallersStruct(v.Type) {
+			g.structs = append(g.structs, v.Type)
 		}
 		return false
 	})

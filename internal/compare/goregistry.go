@@ -45,7 +45,7 @@ func parseAll(files []*source.File) (parsed []*ast.File) {
 	return parsed
 }
 
-func (c *comparison) newRegistry(side int, m goModule, files []*source.File, structs []string) (r registry) {
+func (c *comparison) newRegistry(side int, m goModule, files []*source.File, structs, linked []string) (r registry) {
 	body := append([]string{"var _ zztime.Time"}, structs...)
 	imported := map[string]bool{}
 	var standIns, theirImports []string
@@ -65,14 +65,17 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 	// The constraint raises the version of the language, for an old module.
 	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir), `import zztime "time"`}
 	for i, importPath := range slices.Sorted(maps.Keys(imported)) {
-		names := makers[importPath]
+		names, qualifier := makers[importPath], path.Base(importPath)
 		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {
-			names = makersIn(parseAll(c.packageFiles(side, path.Join(m.dir, dir))))
+			theirs := parseAll(c.packageFiles(side, path.Join(m.dir, dir)))
+			if names = makersIn(theirs); names != nil {
+				qualifier = theirs[0].Name.Name
+			}
 		} else if importPath == "os" && slices.ContainsFunc(files, func(f *source.File) bool { return readsEnvironment().MatchString(f.Content) }) {
 			names = append(slices.Clip(names), "Setenv")
 		}
 		for _, name := range names {
-			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", path.Base(importPath)+"."+name, i, name))
+			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", qualifier+"."+name, i, name))
 		}
 		if len(names) > 0 {
 			r.lines = append(r.lines, fmt.Sprintf("import zz%d %q", i, importPath))
@@ -82,9 +85,24 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 		body = append(body, "zzdriver.Serve()")
 	}
 	slices.Sort(theirImports)
-	r.lines = slices.Concat(r.lines, slices.Compact(theirImports), standIns, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
+	r.lines = slices.Concat(r.lines, linked, slices.Compact(theirImports), standIns, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
 	return r
 }
+
+// linkedByTests gives imports of the hashes and image formats that the tests import. Code finds
+// those by name, and only if the program has them.
+func linkedByTests(tests []*source.File) (lines []string) {
+	for _, file := range parseAll(tests) {
+		for _, spec := range file.Imports {
+			if line := "import _ " + spec.Path.Value; registersItself().MatchString(spec.Path.Value) && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+var registersItself = text.Regexp(`^"(crypto/(md5|sha\d+)|image/(gif|jpeg|png))"$`)
 
 func makersIn(files []*ast.File) (names []string) {
 	for _, file := range files {

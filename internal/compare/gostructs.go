@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file gives a package that works by reflection the structs that its callers would declare:
@@ -169,8 +170,21 @@ func (s *structSpeller) spellStruct(t *ast.StructType, depth int) string {
 }
 
 // isCallersStruct tells those from the other types that are passed in `any`.
-func (s *shape) isCallersStruct() bool {
-	return strings.HasPrefix(strings.TrimPrefix(s.Type, "*"), "struct {")
+func isCallersStruct(name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(name, "*"), "struct {")
+}
+
+func (s *shape) isCallersStruct() bool { return isCallersStruct(s.Type) }
+
+// fieldOrTag matches the name of a field in the name of a type, or that which a tag gives it.
+var fieldOrTag = text.Regexp(`[{;] ([A-Z]\w*)|:\\"([\w.-]+)`)
+
+// fieldName gives what a decoder may fill a field of one of the program's structs from, or "".
+func (g *generator) fieldName() string {
+	if m := pick(g.dice, fieldOrTag().FindAllStringSubmatch(pick(g.dice, g.structs), -1)); m != nil {
+		return m[1] + m[2]
+	}
+	return ""
 }
 
 // boxed makes a value of one of the types that are worth passing in `any`. A caller's struct is
@@ -186,6 +200,7 @@ func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 		v = g.fresh(asserted, depth+1)
 	case own >= 0 && g.chance(either(depth == 0, 70, 5)):
 		v = g.built(pick(g.dice, s.options[own:]), depth)
+		g.structs = append(g.structs, v.Type)
 	case len(s.options) > 0 && depth < deepest && g.chance(40):
 		v = g.fresh(pick(g.dice, either(own < 0, s.options, s.options[:max(own, 0)])), depth+1)
 	default:

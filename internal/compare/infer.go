@@ -252,7 +252,7 @@ var namesEncoding = text.Regexp(`^(encoding|charset)$`)
 
 var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
 
-var isOpenType = text.Regexp(`(?i)\b(any|unknown|object|_?[KV]?T)\b`)
+var isOpenType = text.Regexp(`(?i)\b(any|unknown|object|_?[KV]?T)\b|(mapping|dict|list|sequence|iterable)('>)?$`)
 
 // variety counts the kinds of value in a union, but for those that stand for none.
 func (s *shape) variety() int {

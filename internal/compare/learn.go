@@ -24,6 +24,7 @@ func (s *search) judgeAll(b *batch) {
 	for i := range min(len(b.replies[oldSide]), len(b.replies[newSide])) {
 		if s.witness == "" {
 			s.judge(b.programs[i], b.replies[oldSide][i], b.replies[newSide][i])
+			s.remember(b.programs[i], b.replies[oldSide][i])
 		}
 	}
 }

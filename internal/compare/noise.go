@@ -22,6 +22,11 @@ func (s *search) overlook(a, b string) bool {
 	if field == "" || s.overlooked >= most || slices.Contains(s.drivers[oldSide].setup.Hidden, field) {
 		return false
 	}
+	// One that is only now and then in the order of a map still has much to show.
+	const fewest, callsForOne = 3, 300
+	if s.noise[field]++; s.noise[field] < fewest+s.calls/callsForOne {
+		return true
+	}
 	s.overlooked++
 	s.close()
 	for _, d := range s.drivers {

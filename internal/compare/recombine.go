@@ -3,6 +3,8 @@ package compare
 import (
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/source"
 )
 
 // This file varies the order and the number of a program's steps.
@@ -39,6 +41,16 @@ func (g *generator) repeat(i int) {
 	if g.insertAt(at, func() { g.program = append(g.program, again) }); g.chance(50) {
 		g.varyArgument(at)
 	}
+}
+
+// persist has a method called until a count in its object is just past a round number.
+func (g *generator) persist(i int) bool {
+	s := &g.program[i]
+	if s.On == nil || s.Op != callOp || s.size() > harmlessSize/8 || slices.ContainsFunc(g.program, func(s step) bool { return s.Times > 0 }) {
+		return false
+	}
+	s.Times = pick(g.dice, []int{16, 32, 64, 100, 128, 256, 256, either(g.language == source.Go, 1024, 10)}) + g.IntN(2)
+	return true
 }
 
 // splice takes a few steps of the donor, and has them use this program's objects where it has

@@ -24,6 +24,7 @@ type search struct {
 	*generator
 	unit    *unit
 	drivers [2]*driver
+	local   zone
 	// wanted are the changed functions, and reached those that ran in a step on which the
 	// sides agreed.
 	wanted, reached map[*source.Function]bool
@@ -34,6 +35,9 @@ type search struct {
 	calls           int
 	// waiting are the programs of the opening that are still to run.
 	waiting []program
+	// past has the latest programs that the drivers have run since they started.
+	past            []program
+	culpritSearches int
 	// turn counts the scenes that have had theirs, and enacted is what is left of the last.
 	turn    int
 	enacted []program
@@ -43,6 +47,8 @@ type search struct {
 	largest int
 	// overlooked counts the fields that were found to be noise, and suspicions the steps that were suspected of not ending.
 	overlooked, suspicions int
+	// noise counts, by field, the steps on which it did not agree with itself.
+	noise map[string]int
 	// idle counts the batches in a row that had nothing new to try.
 	idle int
 	// foundWay says that there is a new way through the changed code, which earns the search more time.
@@ -72,12 +78,12 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, largest: math.MaxInt}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, largest: math.MaxInt, local: u.localZone()}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
 	onBothSides(func(side int) {
-		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch, zone: zoneFor(u.language)}
+		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch, zone: s.local.spelled(u.language)}
 		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(slices.Clip(u.hidden), "")
 		hellos[side], errs[side] = s.drivers[side].start()
 	})
@@ -106,7 +112,10 @@ func onBothSides(work func(side int)) {
 	both.Wait()
 }
 
-func (s *search) close() { onBothSides(func(side int) { s.drivers[side].close() }) }
+func (s *search) close() {
+	onBothSides(func(side int) { s.drivers[side].close() })
+	s.past = nil
+}
 
 // run searches until it has a witness, has learned all that it will, or the time is up.
 func (s *search) run(ctx context.Context, limit time.Duration) error {

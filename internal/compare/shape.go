@@ -84,6 +84,14 @@ func (s *shape) optionFor(v value) *shape {
 	return nil
 }
 
+// hasLike reports whether a union has an option for the same type as other.
+func (s *shape) hasLike(other *shape) bool {
+	if other.Kind == madeKind {
+		return s.optionFor(other.Samples[0]) != nil
+	}
+	return s.optionFor(value{Kind: other.Kind, Type: other.Type}) != nil
+}
+
 func (s *shape) mayLoseItems() bool {
 	return s == nil || s.Length == 0 && !slices.ContainsFunc(s.Fields, func(f *field) bool { return f.required })
 }

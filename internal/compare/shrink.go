@@ -56,6 +56,12 @@ func simplerPrograms(p program) iter.Seq[program] {
 					return
 				}
 			}
+			for less := s.Times; less > 0; less /= 2 {
+				sooner := p.clone()
+				if sooner[i].Times -= less; !yield(sooner) {
+					return
+				}
+			}
 			for j, a := range s.Args {
 				isLast := j == len(s.Args)-1 || a.Keyword != "" || a.parameter.Rest
 				if a.parameter.Optional && isLast && s.Op != letOp {

@@ -103,6 +103,9 @@ func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (
 	if other := g.emptyOf(whole); isNamed && other.Kind != v.Kind && v.Kind != refKind {
 		all = append(all, other)
 	}
+	if none := (value{Kind: nullKind}); g.language != source.Go && g.leanings.toEmpty && depth > 0 && v.Kind != nullKind && whole.takes(none) {
+		all = append(all, none)
+	}
 	switch {
 	case s != nil && s.closed || depth > deepest:
 	case v.Kind == listKind || v.Kind == mapKind || v.Kind == recordKind || v.Kind == madeKind:

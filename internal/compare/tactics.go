@@ -206,6 +206,25 @@ func (g *generator) interleave(i int) bool {
 	return true
 }
 
+// straddle has step i come while an iterator over its receiver is under way.
+func (g *generator) straddle(i int) bool {
+	s := g.program[i]
+	if s.entry == nil || s.On == nil {
+		return false
+	}
+	e, started := g.method(s.entry.Owner, func(e *entry) int { return oneIf(e.iterates) }), -1
+	g.insertAt(i, func() {
+		if e != nil && g.call(e, s.On, nil, deepest) {
+			started = len(g.program) - 1
+			g.program[started].Pauses = true
+		}
+	})
+	if started >= 0 {
+		g.program = append(g.program, step{Op: resumeOp, On: &value{Kind: refKind, Step: started}})
+	}
+	return started >= 0
+}
+
 // derive has one of the program's objects be of a subclass.
 func (g *generator) derive() bool {
 	i := g.IntN(len(g.program))

@@ -50,6 +50,8 @@ func (g *generator) hear(saw string) {
 
 func (g *generator) token() string {
 	switch n := g.IntN(100); {
+	case len(g.structs) > 0 && g.chance(10):
+		return g.fieldName()
 	case n < 15 && len(g.literals.edited) > 0:
 		return g.tokenOf(pick(g.dice, g.literals.edited))
 	case n < 35 && len(g.literals.near) > 0:

@@ -114,10 +114,7 @@ var plainWords = text.Regexp(`\w+`)
 
 func testedTypes(language source.Language, name string) []*shape {
 	anything, texts := union(&shape{Kind: anyKind}), union(&shape{Kind: textKind})
-	made := func(class string, items ...value) []*shape {
-		sample := value{Kind: madeKind, Text: class, Items: items}
-		return either(language == source.JavaScript, []*shape{{Kind: madeKind, Samples: []value{sample}}}, nil)
-	}
+	inScript := func(options ...*shape) []*shape { return either(language == source.JavaScript, options, nil) }
 	switch name {
 	case "string", "str":
 		return []*shape{{Kind: textKind}}
@@ -142,19 +139,18 @@ func testedTypes(language source.Language, name string) []*shape {
 	case "tuple", "frozenset":
 		return []*shape{{Kind: listKind, Type: name, elem: anything}}
 	case "object":
-		return either(language == source.JavaScript, []*shape{{Kind: nullKind}, {Kind: mapKind, key: texts, elem: anything}}, nil)
+		return inScript(&shape{Kind: nullKind}, &shape{Kind: mapKind, key: texts, elem: anything})
 	case "dict", "mapping":
 		return []*shape{{Kind: mapKind, key: texts, elem: anything}}
 	case "map":
-		return either(language == source.JavaScript, []*shape{{Kind: mapKind, Type: name, key: texts, elem: anything}}, nil)
+		return inScript(&shape{Kind: mapKind, Type: name, key: texts, elem: anything})
 	case "promise", "thenable":
-		return made(resolved, value{Kind: intKind, Text: "1"})
-	case "date":
-		return made("Date", value{Kind: intKind, Text: "0"})
-	case "regexp":
-		return made("RegExp", textValue("a"), textValue("g"))
-	case "error":
-		return made("Error", textValue("a"))
+		return inScript(&shape{Kind: madeKind, Samples: []value{madeOfNumbers(resolved, 1)}})
+	}
+	for class := range stock[language] {
+		if strings.EqualFold(class, name) {
+			return []*shape{stockShape(language, class)}
+		}
 	}
 	return nil
 }

@@ -219,6 +219,8 @@ type step struct {
 	// Pauses takes only the first item of an iterator. Derived uses a subclass that adds nothing.
 	Pauses  bool `json:"pauses,omitempty"`
 	Derived bool `json:"derived,omitempty"`
+	// Times has the call made so often in all, if it is above 1. Only the last result is seen.
+	Times int `json:"times,omitempty"`
 	// Fills has a scramble put an item in what is empty. In an argument, that would be of a type that
 	// the call is not meant for.
 	Fills bool `json:"fills,omitempty"`
@@ -289,7 +291,7 @@ func (p program) size() (size int) {
 }
 
 func (s step) size() int {
-	size := 10
+	size := 10 + s.Times/4
 	for _, a := range s.Args {
 		size += a.Value.size()
 	}

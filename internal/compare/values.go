@@ -107,6 +107,8 @@ func (g *generator) withItem(v value, s *shape, depth int) value {
 // freshKey may give like. A key that the code treats apart is likely to be one of its literals.
 func (g *generator) freshKey(like value, s *shape, depth int) value {
 	switch option := s.optionFor(like); {
+	case like.Kind == textKind && len(g.structs) > 0 && g.chance(70):
+		like.Text = g.fieldName()
 	case like.Kind == textKind && (option == nil || !option.closed) && g.chance(40):
 		like.Text = g.token()
 	case g.chance(30):

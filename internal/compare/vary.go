@@ -45,7 +45,8 @@ func (g *generator) varied(p program) program {
 			g.twin(i)
 		case choice < 80:
 			g.share(i)
-		case choice < 84 && g.interleave(i):
+		case choice < 84 && (g.interleave(i) || g.straddle(i)):
+		case choice == 84 && g.persist(i):
 		case choice < 86 && g.derive():
 		case choice < 88 && len(g.program.without(i)) > 0:
 			g.program = g.program.without(i)

@@ -24,6 +24,8 @@ func witness(language source.Language, p program, old, now string) string {
 		}
 		if statements = append(statements, statement); s.Pauses {
 			statements[len(statements)-1] += " <of which one item is taken>"
+		} else if s.Times > 1 {
+			statements[len(statements)-1] += fmt.Sprintf(" <%d times>", s.Times)
 		}
 	}
 	old, now = whereTheyPart(unseenArguments().ReplaceAllString(old, "$1$2"), unseenArguments().ReplaceAllString(now, "$1$2"))

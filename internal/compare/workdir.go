@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/disk"
@@ -51,6 +52,9 @@ func (w *workDir) furnish(contents ...string) error {
 	return err
 }
 
+// randomPart matches that of a temporary file's name, as Go and Python make them.
+var randomPart = text.Regexp(`\d{6,}|\btmp\w{8}\b`)
+
 // listing follows no link, since this process can read what the calls cannot.
 func (w workDir) listing() string {
 	const mostFiles, largest = 50, 64 << 10
@@ -59,13 +63,15 @@ func (w workDir) listing() string {
 		if err != nil || len(files) >= mostFiles {
 			return fs.SkipAll
 		}
-		name := strings.TrimPrefix(path, w.path)
+		file := strings.TrimPrefix(path, w.path)
+		name := randomPart().ReplaceAllString(file, "…")
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-			name += fmt.Sprintf(" %s %q", info.Mode(), w.read(name[1:]))
+			name += fmt.Sprintf(" %s %q", info.Mode(), w.read(file[1:]))
 		}
 		files = append(files, strings.TrimPrefix(name, "/"))
 		return nil
 	})
+	slices.Sort(files)
 	return strings.Join(files[min(1, len(files)):], ", ")
 }
 

@@ -136,6 +136,21 @@ func TestOpens(t *testing.T) {
 		"dict(fields, kind=1)", "_tagged(1, **fields)\n\ndef _tagged(tagging, **fields):\n    return dict(fields, kind=tagging)", "event(tagging="},
 	"a keyword that is only handed on": {"pytest", pythonCalc + "\ndef _line(word, ending='.'):\n    return word + ending[:1]\n\ndef line(word, **options):\n    return _line(word, **options)\n",
 		map[string]string{"test_line.py": "from calc import line\n\ndef test_line():\n    assert line('a')\n"}, "ending[:1]", "ending", "ending="},
+	"a count that wraps": {"go", "package calc\n\ntype Meter struct{ seen uint8 }\n\nfunc (m *Meter) Add() {\n\tif m.seen < 3 {\n\t\tm.seen++\n\t}\n}\n\nfunc (m *Meter) Ready() bool { return m.seen >= 3 }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "m.seen < 3", "true", "v1.Add() <25"},
+	"a hash that only the tests link in": {"go", "package calc\n\nimport \"crypto\"\n\nfunc Size() int {\n\tif !crypto.MD5.Available() {\n\t\treturn 0\n\t}\n\treturn crypto.MD5.Size()\n}\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport _ \"crypto/md5\"\n"}, "crypto.MD5.Size()", "crypto.SHA1.Size()", "`Size()` gave `16`"},
+	"a temporary file": {"go", "package calc\n\nimport \"os\"\n\nfunc Spill(s string) {\n\tif f, err := os.CreateTemp(\"\", \"spill\"); err == nil {\n\t\tf.WriteString(s)\n\t\tf.Close()\n\t}\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "f.WriteString(s)", "f.WriteString(s + \".\")", "spill… "},
+	"an offset of half an hour":            {"node", "", map[string]string{"calc.mjs": "export const hours = (ms = 0) => Math.trunc(new Date(ms).getTimezoneOffset() / 60)\n"}, "trunc", "floor", "` with TZ=Australia/Adelaide"},
+	"a date that only an annotation names": {"pytest", "import datetime\n\n" + pythonCalc + "\ndef week(day: datetime.date):\n    return day.isocalendar()[1]\n", nil, "day.isocalendar()[1]", "int(day.strftime('%W'))", "week(date("},
+	"defaults that a call writes to": {"node", "", map[string]string{"calc.mjs": "const defaults = { unit: 'm' }\nconst settled = (unit) => Object.assign({}, defaults, unit ? { unit } : {})\nexport const label = (unit = '') => settled(unit).unit\n"},
+		"{}, defaults", "defaults", "; label("},
+	"a list that changes under its iterator": {"node", "", map[string]string{"calc.mjs": "export class Queue {\n  #items = [1, 2, 3]\n  shift() { this.#items = this.#items.slice(1) }\n  *values() { yield* this.#items }\n}\n"},
+		"this.#items = this.#items.slice(1)", "this.#items.shift()", "<of which one item is taken>; v1.shift()"},
+	"code that only Babel can read": {"jest", "exports.total = (a, b) => a * b\nexports.tag = (n = 2) => <b /> + n / 2\n",
+		map[string]string{"babel.config.js": "module.exports = { parserOpts: { plugins: ['jsx'] }, plugins: [() => ({ visitor: { JSXElement: (path) => void path.replaceWithSourceString('0') } })] }\n"},
+		"n / 2", "(n >> 1)", "tag("},
 }
 
 // check makes the project and the edit, and has the edit compared.

@@ -13,14 +13,16 @@ const hooks = require('./hooks.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, fills?: boolean}} Step
- * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, modules: {path: string, support: boolean}[] | null}} Setup
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, fills?: boolean}} Step
+ * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, compiled?: Record<string, string>, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
  */
 
 const MOST_ITEMS = 100
 const DEEPEST = 6
+/** More code than this would not fit in a reply. */
+const MOST_TRANSPILED = 2e6
 const { stringify, parse } = JSON
 const { setImmediate, setTimeout } = globalThis
 
@@ -176,9 +178,21 @@ Object.assign(globalThis, {
 
 // Loading
 
-/** Gives a way from TypeScript to CommonJS, if the project has one. */
+const projects = Module.createRequire(path.join(setup.paths[0], 'x.js'))
+
+/**
+ * Gives a file as the project's Babel hands it to the tests, if it has one that is set up for that file.
+ * @type {(code: string, filename: string) => string | undefined}
+ */
+const throughBabel = (code, filename) =>
+  attempt(() => {
+    const babel = projects('@babel/core')
+    const config = babel.loadPartialConfig({ filename, cwd: setup.paths[0], envName: 'test', caller: { name: 'tests', supportsStaticESM: false } })
+    return config.hasFilesystemConfig() ? babel.transformSync(code, config.options).code : undefined
+  })
+
+/** Gives a way from TypeScript, or from what Babel takes, to CommonJS, if the project has one. */
 function findTranspiler() {
-  const projects = Module.createRequire(path.join(setup.paths[0], 'x.js'))
   /** @type {((code: string, file: string) => string)[]} */
   const ways = [
     (code, fileName) => {
@@ -188,7 +202,13 @@ function findTranspiler() {
     (code, file) => projects('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs', keepNames: true }).code,
     (code) => projects('sucrase').transform(code, { transforms: ['typescript', 'imports'] }).code,
   ]
-  return ways.find((way) => attempt(() => way('let a: 1', 'a.ts')))
+  const typed = ways.find((way) => attempt(() => way('let a: 1', 'a.ts')))
+  if (!attempt(() => projects.resolve('@babel/core'))) return typed
+  return (/** @type {string} */ code, /** @type {string} */ file) => {
+    // A bundler's Babel leaves imports as they are.
+    const plain = (!typed || /\.jsx?$/.test(file)) && throughBabel(code, file)
+    return plain && !hooks.isModule(plain) ? plain : (typed?.(plain || code, file) ?? (plain || code))
+  }
 }
 
 /**
@@ -201,21 +221,25 @@ const resolveAny = (request, resolve) => resolve((request.startsWith('.') && hoo
 
 /** @type {boolean | undefined} */
 let transpiles
+/** By file, the code that it came to. @type {Record<string, string | undefined>} */
+const transpiled = {}
 
 /** Makes require take the project's TypeScript and modules, if it can. */
 function startTranspiling() {
-  const transpile = findTranspiler()
+  let transpile = setup.compiled ? undefined : findTranspiler()
+  const can = Boolean(setup.compiled ?? transpile)
   const loader = /** @type {any} */ (Module)
   const [resolve, loadScript] = [loader._resolveFilename, loader._extensions['.js']]
   loader._resolveFilename = (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) => resolveAny(request, (s) => resolve.call(Module, s, ...rest))
-  for (const extension of transpile ? hooks.EXTENSIONS : []) {
+  for (const extension of can ? hooks.EXTENSIONS : []) {
     loader._extensions[extension] = (/** @type {any} */ module, /** @type {string} */ file) => {
       if (!file.startsWith(setup.root) || /\.cjs$/.test(file)) return loadScript(module, file)
-      const code = transpile?.(fs.readFileSync(file, 'utf8').replaceAll('import.meta.url', stringify(pathToFileURL(file).href)), file)
-      return module._compile(code, file, 'commonjs')
+      const written = fs.readFileSync(file, 'utf8').replaceAll('import.meta.url', stringify(pathToFileURL(file).href))
+      transpiled[file] = setup.compiled?.[file] ?? (transpile ??= findTranspiler())?.(written, file)
+      return module._compile(transpiled[file], file, 'commonjs')
     }
   }
-  return Boolean(transpile)
+  return can
 }
 
 /** @param {string} file */
@@ -664,6 +688,7 @@ class Run {
     takeHits()
     await passTime(elapsed + (step.op === 'wait' ? args[0] : 10))
     try {
+      for (let done = 1; done < (step.times ?? 1); done++) call()
       const value = call()
       if (types.isPromise(value)) follow(value)
       if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
@@ -786,7 +811,8 @@ async function main() {
     const fn = attempt(get)
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
   }
-  answer({ entries, problems, process: process.pid })
+  const size = Object.values(transpiled).join('').length
+  answer({ entries, problems, compiled: size > 0 && size < MOST_TRANSPILED ? transpiled : undefined, process: process.pid })
   isLoaded = true
   for (entries = []; ; ) {
     /** @type {{steps: Step[], quick?: boolean}} */

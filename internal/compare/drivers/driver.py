@@ -546,6 +546,8 @@ class Run:
         hits.clear()
         clock.tick()
         try:
+            for _ in range(step.get("times", 1) - 1):
+                call()
             result = finished(call(), reply, 1 if step.get("pauses") else MOST_ITEMS // 2) if step["op"] != "let" else call()
             self.results[index] = result
             reply["saw"] = reply["saw"] or show(result)

@@ -100,6 +100,7 @@ type step struct {
 	Op, Name string
 	On       *value
 	Args     []argument
+	Times    int
 }
 
 type argument struct{ Value value }
@@ -224,6 +225,9 @@ func (r *run) take(s step) (result reply) {
 		}
 	}
 	takeHits()
+	for done := 1; done < s.Times; done++ {
+		call()
+	}
 	var results []reflect.Value
 	for _, v := range call() {
 		results = append(results, held(v))
