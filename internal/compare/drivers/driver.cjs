@@ -416,7 +416,7 @@ const outcomes = new WeakMap()
  * @param {any} thing
  * @returns {string}
  */
-function show(thing, depth = 0, budget = { left: 1000 }) {
+function show(thing, depth = 0, budget = { left: 1000 }, isField = false) {
   if (--budget.left < 0 || depth > DEEPEST) return '…'
   if (typeof thing === 'string') return quote(thing)
   if (typeof thing === 'function') return 'a function'
@@ -437,10 +437,11 @@ function show(thing, depth = 0, budget = { left: 1000 }) {
   if (['Map', 'Set', 'Headers'].includes(name)) return name + list(thing)
   if (thing instanceof Error && isLanguages(thing)) return thing.name
   const all = thing instanceof Error && Object.hasOwn(thing, 'cause') ? [...new Set(['cause', ...Object.keys(thing)])] : Object.keys(thing)
-  const keys = all.filter((key) => isPlain(thing) || (key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
+  // A plain object in a field is often just more fields.
+  const keys = all.filter((key) => (isPlain(thing) ? !isField || !hidden.has(key) : key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
   const shown = (isPlain(thing) ? keys : keys.sort()).slice(0, MOST_ITEMS).map((key) => {
     const { get, value } = Object.getOwnPropertyDescriptor(thing, key) ?? {}
-    return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget)}`
+    return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget, !isPlain(thing))}`
   })
   const fields = `{${shown.join(', ')}}`
   if (thing instanceof Error) return `${name}(${quote(String(thing.message))})${shown.length > 0 ? fields : ''}`

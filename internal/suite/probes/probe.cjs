@@ -320,24 +320,28 @@ class Watcher {
 
 /**
  * Tells whether a call is worth a pause: one of the first, or the first of its form. Past
- * some thousands all are, which soon uses the breakpoint up. It is evaluated as encode is.
+ * some thousands, or fewer with huge objects, all are, which soon uses the breakpoint up.
+ * It is evaluated as encode is.
  * @param {string} place
  * @param {any[]} args
  */
 function isNovel(place, args) {
-  const { Object, Symbol, Set, Reflect } = globalThis
+  const { ArrayBuffer, Object, Symbol, Set, Reflect } = globalThis
   const key = Symbol.for(`continuous-refactoring ${place}`)
-  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: { calls: 0, forms: new Set() }, configurable: true })
+  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: { calls: 0, keys: 0, forms: new Set() }, configurable: true })
   const seen = Reflect.get(globalThis, key)
   /** @type {(arg: any, depth: number) => string} */
   const formOf = (arg, depth) => {
     if (typeof arg === 'string') return arg.slice(0, 40).replace(/[a-z]+/gi, 'a').replace(/\d+/g, '0')
     if (!arg || typeof arg !== 'object' || depth > 1) return typeof arg === 'boolean' ? `${arg}` : typeof arg
     const isPlain = Object.getPrototypeOf(Object.getPrototypeOf(arg) ?? {}) === null
-    return `${Object.keys(arg).slice(0, 12).map((name) => name + (isPlain ? formOf(Object.getOwnPropertyDescriptor(arg, name)?.value, depth + 1) : ''))}`
+    // Listing the keys of a buffer takes milliseconds.
+    const keys = ArrayBuffer.isView(arg) ? [] : Object.keys(arg)
+    seen.keys += keys.length
+    return `${keys.slice(0, 12).map((name) => name + (isPlain ? formOf(Object.getOwnPropertyDescriptor(arg, name)?.value, depth + 1) : ''))}`
   }
   const form = args.map((arg) => formOf(arg, 0)).join()
-  return ++seen.calls < 20 || seen.calls > 2000 || seen.forms.size < seen.forms.add(form).size
+  return ++seen.calls < 20 || seen.calls > 2000 || seen.keys > 1e6 || seen.forms.size < seen.forms.add(form).size
 }
 
 /**
