@@ -26,7 +26,7 @@ func (g *generator) callback(s *shape, depth int) value {
 		return written
 	}
 	v := g.freshCallback(s, depth)
-	v.Bound = g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
+	v.Bound = g.leanings.toReceivers || g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
 	g.callbacks = append(g.callbacks, v)
 	return v
 }

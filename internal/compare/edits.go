@@ -137,5 +137,6 @@ var (
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	awaits          = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables  = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
+	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b`)
 	knowsOfNaN      = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
 )

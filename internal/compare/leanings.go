@@ -21,6 +21,8 @@ type leanings struct {
 	toReentry bool
 	// toPromises is for those as values, and toThenables for what only looks like one.
 	toPromises, toThenables bool
+	// toReceivers is for callbacks that look at their `this`.
+	toReceivers bool
 	// toWaiting is for time that passes between calls.
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
@@ -109,6 +111,7 @@ func (u *unit) leanings() (l leanings) {
 		}
 	}
 	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
+	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toWaiting = u.readsClock
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)

@@ -148,6 +148,7 @@ func TestOpens(t *testing.T) {
 		"{}, defaults", "defaults", "; label("},
 	"a list that changes under its iterator": {"node", "", map[string]string{"calc.mjs": "export class Queue {\n  #items = [1, 2, 3]\n  shift() { this.#items = this.#items.slice(1) }\n  *values() { yield* this.#items }\n}\n"},
 		"this.#items = this.#items.slice(1)", "this.#items.shift()", "<of which one item is taken>; v1.shift()"},
+	"the receiver of a listener": {"node", "", map[string]string{"calc.mjs": "export class Bell {\n  ring(listener) { listener.call(this) }\n}\n"}, "listener.call(this)", "listener()", "called back with () on Bell"},
 	"code that only Babel can read": {"jest", "exports.total = (a, b) => a * b\nexports.tag = (n = 2) => <b /> + n / 2\n",
 		map[string]string{"babel.config.js": "module.exports = { parserOpts: { plugins: ['jsx'] }, plugins: [() => ({ visitor: { JSXElement: (path) => void path.replaceWithSourceString('0') } })] }\n"},
 		"n / 2", "(n >> 1)", "tag("},
