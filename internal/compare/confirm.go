@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"strings"
 	"time"
 
 	"continuous-refactoring/internal/source"
@@ -10,7 +11,7 @@ import (
 // the old code does not agree with itself, or -1.
 func (s *search) investigate(p program) (unsteady int) {
 	const quickRepeats = 4
-	if p.isGuess() && s.guess != "" {
+	if s.guess != "" && (p.isGuess() || p.setsNegativeField()) {
 		return -1
 	}
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
@@ -68,7 +69,8 @@ func (s *search) settles(p program) bool {
 	}
 	old, now, ok := s.confirmed(p, in)
 	if ok {
-		*either(p.isGuess(), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
+		isFarFetched := p.isGuess() || strings.HasPrefix(now, "panic: ") && p.setsNegativeField()
+		*either(isFarFetched, &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
 	}
 	return ok
 }

@@ -138,5 +138,7 @@ var (
 	awaits          = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables  = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
 	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b`)
-	knowsOfNaN      = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
+	// startsAtInfinity matches how a search for the least begins, which says nothing of its input.
+	startsAtInfinity = text.Regexp(`\w = -?(Infinity|math\.inf|float\(.-?inf.\))`)
+	knowsOfNaN       = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)
 )

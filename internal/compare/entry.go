@@ -146,6 +146,9 @@ func (e *entry) learn(calls []json.RawMessage, a annotations) {
 			if p.Rest || p.Keywords {
 				option = either(p.Rest && (!a.script || option.Kind != listKind) && option.Kind != anyKind, &shape{Kind: listKind, elem: union(option)}, nil)
 			}
+			if option != nil {
+				p.shape.markRecords(option)
+			}
 			if option != nil && option.Kind == recordKind && p.shape.widen(option) {
 				continue
 			}

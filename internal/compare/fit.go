@@ -1,6 +1,9 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // This file keeps the records of Python and JavaScript whole: the lists that a function is only meant
 // to get at one length, as a colour or a point. Code that is right may do anything with another.
@@ -29,6 +32,29 @@ func (s *shape) findRecords() {
 			}
 		}
 	}
+}
+
+// markRecords takes the lengths that a declared type gives its lists, unless a test passed another.
+func (s *shape) markRecords(declared *shape) {
+	for _, list := range s.options {
+		if !isList(list) || !isList(declared) {
+			continue
+		}
+		if declared.Length > 0 && !slices.ContainsFunc(list.Samples, func(v value) bool { return len(v.Items) != declared.Length }) {
+			list.Length = declared.Length
+		}
+		for _, inner := range declared.elem.options {
+			list.elem.markRecords(inner)
+		}
+	}
+}
+
+// setsNegativeField reports whether a program puts such a number straight into an object, past
+// whatever its constructor would check.
+func (p program) setsNegativeField() bool {
+	isNegative := func(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
+	return slices.ContainsFunc(p, func(s step) bool { return s.Op == setOp && isNegative(s.Args[0].Value) }) ||
+		p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isNegative) })
 }
 
 // fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many

@@ -117,7 +117,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toReentry = expectsReentry().MatchString(u.edits.before)
 	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
-	l.toNaN = knowsOfNaN().MatchString(u.edits.before)
+	l.toNaN = knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)
 	l.toPrototypes = u.language == source.JavaScript && asksForOwnKeys().MatchString(u.edits.code)

@@ -181,6 +181,8 @@ var honestTwins = map[string]slip{
 		from: "if (row.length > most) most = row.length", to: "most = Math.max(most, row.length)"},
 	"a field of an object's state goes": {project: "node", code: "exports.Parser = class Parser {\n  constructor() { this.state = { line: 0, spare: '' } }\n}\n",
 		more: map[string]string{"calc.test.js": "new (require('./calc').Parser)()\n"}, from: ", spare: ''", to: ""},
+	"a point keeps the length that its type gives it": {project: "node", code: "/** @param {[number, number]} point */\nexports.east = (point) => point[0] > 0\n",
+		more: map[string]string{"calc.test.js": "require('./calc').east([1, 2])\n"}, from: "point[0] > 0", to: "!(point[0] <= 0)"},
 	"a colour keeps its three parts": {project: "pytest", code: "def brightest(colour):\n    return sorted(colour)[-1:]\n",
 		more: map[string]string{"test_calc.py": "from calc import brightest\n\ndef test_it():\n    assert brightest((1, 2, 3)) == brightest([3, 2, 1]) == [3]\n"},
 		from: "sorted(colour)[-1:]", to: "[sorted(colour)[2]]"},

@@ -91,16 +91,17 @@ func TestWhatComparingGoSeesAndLeavesAlone(t *testing.T) {
 	}
 	const stack = "type Stack[T any] struct{ items []T }\nfunc (s *Stack[T]) Push(v T) { s.items = append(s.items, v) }\nfunc (s *Stack[T]) All() []T { return append([]T{}, s.items...) }\n"
 	each(t, map[string]want{
-		"a shared slice":  {stack, "append([]T{}, s.items...)", "s.items[:len(s.items):len(s.items)]", 1, ".All()"},
-		"a wrapped error": {"import (\"fmt\"; \"io\")\nfunc F() error { return fmt.Errorf(\"f: %w\", io.EOF) }\n", "%w", "%v", 1, "wrapping io.EOF"},
-		"output":          {"func F(s string) { println(s) }\n", "println", "print", 1, "printed"},
-		"a file":          {"import \"os\"\nfunc F() { os.WriteFile(\"x\", nil, 0o600) }\n", "0o600", "0o400", 1, "left the files"},
-		"no end":          {"func F(n uint8) { for n > 0 { n-- } }\n", "n--", "n += 0", 1, "does not end"},
-		"map order":       {"func F(m map[int]int) (k []int) { for key := range m { k = append(k, key) }; return k }\n", "return k", "return", 0, "agree"},
-		"the clock":       {"import \"time\"\nfunc F() int64 { return time.Now().UnixNano() }\n", "time.Now()", "time.Now().UTC()", 0, "agree"},
-		"randomness":      {"import \"math/rand\"\nfunc F() int { return rand.Int() }\n", "rand.Int()", "int(rand.Int63())", 0, "another result each time"},
-		"a rename":        {"func F() int { return 1 }\n", "F()", "G()", 0, "F is gone"},
-		"a private slip":  {"func f(n int) int { return n }\n", "return n", "return n / 2 * 2", 0, "no real caller may make differs: `f("},
+		"a shared slice":   {stack, "append([]T{}, s.items...)", "s.items[:len(s.items):len(s.items)]", 1, ".All()"},
+		"a wrapped error":  {"import (\"fmt\"; \"io\")\nfunc F() error { return fmt.Errorf(\"f: %w\", io.EOF) }\n", "%w", "%v", 1, "wrapping io.EOF"},
+		"output":           {"func F(s string) { println(s) }\n", "println", "print", 1, "printed"},
+		"a file":           {"import \"os\"\nfunc F() { os.WriteFile(\"x\", nil, 0o600) }\n", "0o600", "0o400", 1, "left the files"},
+		"no end":           {"func F(n uint8) { for n > 0 { n-- } }\n", "n--", "n += 0", 1, "does not end"},
+		"map order":        {"func F(m map[int]int) (k []int) { for key := range m { k = append(k, key) }; return k }\n", "return k", "return", 0, "agree"},
+		"the clock":        {"import \"time\"\nfunc F() int64 { return time.Now().UnixNano() }\n", "time.Now()", "time.Now().UTC()", 0, "agree"},
+		"randomness":       {"import \"math/rand\"\nfunc F() int { return rand.Int() }\n", "rand.Int()", "int(rand.Int63())", 0, "another result each time"},
+		"a negative field": {"import \"strings\"\ntype T struct{ N int8 }\nfunc (t *T) F() string { return strings.Repeat(\" \", max(int(t.N), 0)) }\n", "max(int(t.N), 0)", "int(t.N)", 0, "no real caller may make differs: `v1 := T{"},
+		"a rename":         {"func F() int { return 1 }\n", "F()", "G()", 0, "F is gone"},
+		"a private slip":   {"func f(n int) int { return n }\n", "return n", "return n / 2 * 2", 0, "no real caller may make differs: `f("},
 	}, func(r *testenv.Repo, c want) {
 		readyToCompare(r, project{language: "go", files: map[string]string{"go.mod": "module p\n\ngo 1.25\n", "p.go": "package p\n\n" + c.old}})
 		r.Write("p.go", "package p\n\n"+strings.Replace(c.old, c.from, c.to, 1))
