@@ -12,7 +12,7 @@ import (
 var (
 	ordering = text.Regexp(`(?i)^(cmp|compar|less|sort)`)
 	// iterating matches what hands a key and a value to its callback, an iterator included.
-	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find`)
+	iterating = text.Regexp(`^$|Range|Each|All|Walk|Iter|Filter|Scan|scend|Visit|Pick|Omit|Delete|Find|Reverse|Backward`)
 )
 
 var namesReceiver = text.Regexp(`^(context|ctx|thisArg|thisp|scope|self)$`)

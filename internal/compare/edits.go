@@ -137,7 +137,7 @@ var (
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	awaits          = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables  = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
-	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b`)
+	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b|\.call\([a-mo-tv-z]\w*,`)
 	// startsAtInfinity matches how a search for the least begins, which says nothing of its input.
 	startsAtInfinity = text.Regexp(`\w = -?(Infinity|math\.inf|float\(.-?inf.\))`)
 	knowsOfNaN       = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)

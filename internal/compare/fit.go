@@ -49,18 +49,31 @@ func (s *shape) markRecords(declared *shape) {
 	}
 }
 
-// setsNegativeField reports whether a program puts such a number straight into an object, past
-// whatever its constructor would check.
-func (p program) setsNegativeField() bool {
+// isMalformed reports whether a program of Go's builds an object that no constructor would give: with a
+// negative number put straight into a field, or with a nil in a field's list of pointers, as clearing it leaves.
+func (p program) isMalformed() bool {
 	isNegative := func(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
-	return slices.ContainsFunc(p, func(s step) bool { return s.Op == setOp && isNegative(s.Args[0].Value) }) ||
-		p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isNegative) })
+	isOdd := func(v value) bool {
+		return isNegative(v) || strings.HasPrefix(v.Type, "[]*") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
+	}
+	spoils := func(s step) bool {
+		return s.Op == setOp && isOdd(s.Args[0].Value) || s.Op == scrambleOp && p[len(p)-1].contains(refTo(s.On.Step))
+	}
+	return slices.ContainsFunc(p, spoils) || p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isOdd) })
+}
+
+// hasRecords takes a shape that may be nil.
+func (s *shape) hasRecords() bool {
+	return s != nil && s.Kind == unionKind && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Length > 0 || isList(option) && option.elem.hasRecords() })
 }
 
 // fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many
 // ways, none of which then needs to know.
 func (p program) fits() bool {
+	// What is changed in place may be a part of any value that has a name.
+	isChanged := false
 	for _, s := range p {
+		isChanged = isChanged || s.Op == alterOp || s.Op == scrambleOp
 		if (s.Op == alterOp || s.Op == scrambleOp) && p[s.On.Step].Op == letOp {
 			if a := p[s.On.Step].Args[0]; !a.parameter.shape.fits(emptied(a.Value)) {
 				return false
@@ -68,6 +81,9 @@ func (p program) fits() bool {
 		}
 		for _, a := range s.Args {
 			v := a.Value
+			if v.Kind == refKind && isChanged && a.parameter.shape.hasRecords() {
+				return false
+			}
 			if v.Kind == refKind && p[v.Step].Op == letOp {
 				v = p[v.Step].Args[0].Value
 			}

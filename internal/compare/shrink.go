@@ -50,9 +50,9 @@ func simplerPrograms(p program) iter.Seq[program] {
 			}
 		}
 		for i, s := range p {
-			if s.Derived {
+			if s.Derived || s.Lends {
 				plain := p.clone()
-				if plain[i].Derived = false; !yield(plain) {
+				if plain[i].Derived, plain[i].Lends = false, false; !yield(plain) {
 					return
 				}
 			}

@@ -173,6 +173,10 @@ func (g *generator) share(i int) {
 	if g.program[i].entry == nil || len(g.program) >= longestProgram {
 		return
 	}
+	if s := &g.program[i]; g.language == source.Go && len(s.Args) > 0 && s.Args[len(s.Args)-1].parameter.Rest && g.chance(60) {
+		s.Lends = true
+		return
+	}
 	args, held := slices.Clone(g.program[i].Args), []int(nil)
 	g.insertAt(i, func() {
 		for j, a := range args {

@@ -221,6 +221,8 @@ type step struct {
 	Derived bool `json:"derived,omitempty"`
 	// Times has the call made so often in all, if it is above 1. Only the last result is seen.
 	Times int `json:"times,omitempty"`
+	// Lends passes the last arguments to Go as a slice, which is cleared after the step.
+	Lends bool `json:"lends,omitempty"`
 	// Fills has a scramble put an item in what is empty. In an argument, that would be of a type that
 	// the call is not meant for.
 	Fills bool `json:"fills,omitempty"`

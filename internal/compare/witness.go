@@ -24,7 +24,10 @@ func witness(language source.Language, p program, old, now string) string {
 		}
 		if statements = append(statements, statement); s.Pauses {
 			statements[len(statements)-1] += " <of which one item is taken>"
-		} else if s.Times > 1 {
+		} else if s.Lends {
+			statements[len(statements)-1] += " <spread from a slice that is then cleared>"
+		}
+		if s.Times > 1 {
 			statements[len(statements)-1] += fmt.Sprintf(" <%d times>", s.Times)
 		}
 	}
@@ -204,7 +207,7 @@ func (w writer) callback(v value, list string) string {
 		return either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>")
 	}
 	does := map[string]string{
-		fromTable: either(list == "", "gives nothing", "gives one of "+list), withArgument: "gives its argument", throws: "throws " + list,
+		fromTable: either(list == "", "gives nothing", "gives one of "+list), withArgument: "gives its argument", throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
 		later: "gives a promise of its argument", slowly: "gives a slow promise of one of " + list,
 		continues: "calls its callback with (" + list + ")", continuesLater: "calls its callback with (" + list + ") after 15 ms",
 	}[v.Text]

@@ -17,9 +17,7 @@ func (g *generator) workout(e *entry) program {
 	g.begin(nil)
 	g.focus, g.donor = e, nil
 	object := g.object(e.Owner, 1)
-	filler := g.method(e.Owner, func(m *entry) int {
-		return oneIf(m.Op == callOp && len(m.Parameters) > 0) * either(fills().MatchString(m.Name), 12, 1)
-	})
+	filler := g.filler(e.Owner)
 	if object.Kind != refKind {
 		return nil
 	}
@@ -42,6 +40,13 @@ func (g *generator) workout(e *entry) program {
 	}
 	g.inspect(object)
 	return g.observed()
+}
+
+// filler gives a method that is likely to put something in, or nil.
+func (g *generator) filler(owner string) *entry {
+	return g.method(owner, func(m *entry) int {
+		return oneIf(m.Op == callOp && len(m.Parameters) > 0) * either(fills().MatchString(m.Name), 12, 1)
+	})
 }
 
 // shrinkObject makes the sizes small that the program has passed so far. With fits, the first is
@@ -124,6 +129,14 @@ func (g *generator) pursued(p program) program {
 	}
 	if object.Kind != refKind {
 		return nil
+	}
+	// A limit that the sides hold otherwise shows when it is reached.
+	if filler := g.filler(g.typeOf(object)); filler != nil && g.chance(30) {
+		keys := 2 + g.IntN(6)
+		g.shrinkObject(keys, false)
+		g.fill(object, filler, keys)
+		g.inspect(object)
+		return g.observed()
 	}
 	for range g.IntN(1 + g.IntN(10)) {
 		again := pick(g.dice, g.program)

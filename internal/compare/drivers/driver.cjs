@@ -299,6 +299,10 @@ function holdsFunctions(thing, levels) {
 function describe(name, holder, key, facts, depth) {
   const thing = attempt(() => holder[key])
   named.set(name, { holder, key })
+  // A class that is assigned to a field has no name of its own.
+  if (typeof thing === 'function' && thing.name === '' && Object.getOwnPropertyNames(thing.prototype ?? {}).length > 1) {
+    Reflect.defineProperty(thing, 'name', { value: key[0].toUpperCase() + key.slice(1) })
+  }
   if (typeof thing === 'function' && isClass(thing)) {
     const kinds = []
     for (let base = Object.getPrototypeOf(thing); base?.name; base = Object.getPrototypeOf(base)) kinds.push(base.name)
@@ -617,11 +621,12 @@ class Run {
 
   /** @type {(mode: string, table: unknown[], reentry: Value[], bound?: boolean) => (...args: any[]) => unknown} */
   callback(mode, table, reentry, bound) {
+    const label = this.functions.size > 0 ? `#${this.functions.size + 1}` : ''
     /** @type {(receiver: unknown, args: any[]) => unknown} */
     const called = (receiver, args) => {
       if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
       const told = args.map((arg) => show(arg)).join(', ')
-      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
+      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`${label}(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
       if (reentry.length > 0 && !this.reentered && this.results.has(reentry[0].step ?? 0)) {
         this.reentered = true
         const call = this.prepare({ op: 'call', on: reentry[0], name: reentry[1].text }, reentry.slice(2).map((v) => this.build(v)))

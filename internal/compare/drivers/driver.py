@@ -483,11 +483,13 @@ class Run:
             refill(held, content)
 
     def callback(self, mode: str, table: list[object], reentry: list[Any]) -> Callable[..., object]:
+        label = f"#{len(self.functions) + 1}" if self.functions else ""
+
         def callback(*args: Any, **keywords: object) -> object:
             if mode == "order":
                 return (args[0] > args[1]) - (args[0] < args[1])
             told = ", ".join([*map(show, args), *(f"{k}={show(v)}" for k, v in sorted(keywords.items()))])
-            self.callbacks += [f"({told})"][: MOST_ITEMS - len(self.callbacks)]
+            self.callbacks += [f"{label}({told})"][: MOST_ITEMS - len(self.callbacks)]
             if reentry and not self.reentered and reentry[0].get("step", 0) in self.results:
                 self.reentered = True
                 on, name, *passed = map(self.build, reentry)

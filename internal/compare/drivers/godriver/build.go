@@ -4,6 +4,7 @@ package godriver
 
 import (
 	"cmp"
+	"fmt"
 	"hash/fnv"
 	"reflect"
 	"strconv"
@@ -25,6 +26,9 @@ type value struct {
 
 // run is one program under way.
 type run struct {
+	// lent is the slice that the last step spread over its variadic parameter, if it did.
+	lent          reflect.Value
+	madeCallbacks atomic.Int32
 	// results are those of each step, or nil for one that failed.
 	results [][]reflect.Value
 	watched []*watched
@@ -140,6 +144,10 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 	}
 	// How often a method is asked something is no behaviour.
 	onlyAnswers := r.makesStandIn && t.NumOut() > 0 && t.Out(0) != errorType
+	label := ""
+	if number := r.madeCallbacks.Add(1); number > 1 {
+		label = fmt.Sprint("#", number)
+	}
 	return func(args []reflect.Value) []reflect.Value {
 		if v.Text == "order" {
 			order := compare(args[0], args[1])
@@ -150,7 +158,7 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		}
 		told := strings.Join(showAll(args), ", ")
 		if !onlyAnswers {
-			r.tell("(" + told + ")")
+			r.tell(label + "(" + told + ")")
 			r.callFromInside(v.Keys, args)
 		}
 		if t.NumOut() == 0 {

@@ -101,6 +101,7 @@ type step struct {
 	On       *value
 	Args     []argument
 	Times    int
+	Lends    bool
 }
 
 type argument struct{ Value value }
@@ -205,6 +206,10 @@ func (r *run) take(s step) (result reply) {
 	var call func() []reflect.Value
 	r.results = append(r.results, nil)
 	r.reentered.Store(false)
+	if r.lent.IsValid() {
+		r.lent.Clear()
+		r.lent = reflect.Value{}
+	}
 	defer func() {
 		problem := recover()
 		if _, isRuntimes := problem.(runtime.Error); call == nil {
@@ -220,7 +225,7 @@ func (r *run) take(s step) (result reply) {
 	}()
 	call, args := r.prepare(s)
 	for i, arg := range args {
-		if s.Args[i].Value.Kind != "ref" {
+		if s.Args[i].Value.Kind != "ref" && (!s.Lends || i < len(args)-1) {
 			r.watch(arg, -1-i)
 		}
 	}
@@ -298,6 +303,11 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		} else {
 			args = append(args, r.build(arg.Value, t.In(i)))
 		}
+	}
+	if last := t.NumIn() - 1; s.Lends && t.IsVariadic() && len(args) > last {
+		r.lent = reflect.Append(reflect.MakeSlice(t.In(last), 0, len(args)-last), args[last:]...)
+		args = append(args[:last], r.lent)
+		return func() []reflect.Value { return function.CallSlice(args) }, args
 	}
 	return func() []reflect.Value { return function.Call(args) }, args
 }
