@@ -277,7 +277,20 @@ const described = new Set()
 const textOf = (fn) => Function.prototype.toString.call(fn)
 
 /** @param {Function} fn */
-const isClass = (fn) => /^class\b/.test(textOf(fn)) || (/^[A-Z]/.test(fn.name) && Object.getOwnPropertyNames(fn.prototype ?? {}).length > 1)
+function isClass(fn) {
+  const prototype = (!types.isGeneratorFunction(fn) && fn.prototype) || {}
+  const hasMembers = Object.getOwnPropertyNames(prototype).length > 1 || !isPlain(prototype)
+  return /^class\b/.test(textOf(fn)) || (/^([A-Z]|$)/.test(fn.name) && hasMembers) || (/^[A-Z]/.test(fn.name) && Boolean(fn.prototype) && /\bthis\.\w+ = /.test(textOf(fn)))
+}
+
+/**
+ * Names a class that has no name of its own after the field or the file that holds it.
+ * @param {string} entry
+ */
+const classNameFor = (entry) => (entry.replace(/\.\w+:(default)?$/, '').split(/[/:.]/).at(-1) ?? '').replace(/(?:^|[-_])(\w)/g, (_, first) => first.toUpperCase())
+
+/** @param {string} name */
+const isPrivate = (name) => name.startsWith('_') || /[a-z]_$/.test(name)
 
 /** @param {any} thing */
 const isPlain = (thing) => [null, Object.prototype].includes(Object.getPrototypeOf(thing))
@@ -299,11 +312,8 @@ function holdsFunctions(thing, levels) {
 function describe(name, holder, key, facts, depth) {
   const thing = attempt(() => holder[key])
   named.set(name, { holder, key })
-  // A class that is assigned to a field has no name of its own.
-  if (typeof thing === 'function' && thing.name === '' && Object.getOwnPropertyNames(thing.prototype ?? {}).length > 1) {
-    Reflect.defineProperty(thing, 'name', { value: key[0].toUpperCase() + key.slice(1) })
-  }
   if (typeof thing === 'function' && isClass(thing)) {
+    if (thing.name === '') Reflect.defineProperty(thing, 'name', { value: classNameFor(name) })
     const kinds = []
     for (let base = Object.getPrototypeOf(thing); base?.name; base = Object.getPrototypeOf(base)) kinds.push(base.name)
     add('new', name, '', thing, { ...facts, results: [thing.name], kinds })
@@ -315,7 +325,7 @@ function describe(name, holder, key, facts, depth) {
   }
   for (const inner of depth < 2 ? Object.getOwnPropertyNames(thing) : []) {
     const isBuiltIn = ['length', 'name', 'prototype', 'arguments', 'caller', '__esModule'].includes(inner) && (typeof thing === 'function' || inner[0] === '_')
-    const innerFacts = { ...facts, private: facts.private || inner[0] === '_' }
+    const innerFacts = { ...facts, private: facts.private || isPrivate(inner) }
     if (!isBuiltIn) describe(name.replace(/:default$/, ':').replace(/([^:])$/, '$1.') + inner, thing, inner, innerFacts, depth + 1)
   }
 }
@@ -330,16 +340,22 @@ function isHook(name, value) {
 }
 
 /**
- * Describes those of an object, which its class does not have.
+ * Describes the hooks and the methods that a constructor gives an object, which its class does not have.
  * @type {(owner: string, object: object) => void}
  */
-function describeHooks(owner, object) {
-  if (described.has(`hooks of ${owner}`)) return
-  described.add(`hooks of ${owner}`)
+function describeOwn(owner, object) {
+  if (described.has(`own of ${owner}`)) return
+  described.add(`own of ${owner}`)
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
-    if (!hidden.has(name) && isHook(name, value)) entries.push({ op: 'set', name, owner, borrowed: true, parameters: [{ name, annotation: 'Function' }] })
+    if (hidden.has(name) || isPrivate(name)) continue
+    if (isHook(name, value)) entries.push({ op: 'set', name, owner, borrowed: true, parameters: [{ name, annotation: 'Function' }] })
+    else if (typeof value === 'function' && owner[0] !== '{' && value.name.startsWith('bound ')) entries.push({ op: 'call', name, owner, parameters: UNKNOWN_PARAMETERS })
+    else if (typeof value === 'function' && owner[0] !== '{' && textOf(value).includes('__probe(') && ['', name].includes(value.name)) add('call', name, owner, value, {})
   }
 }
+
+/** A bound function hides its own, until a test shows what they are for. */
+const UNKNOWN_PARAMETERS = [{ name: 'a' }, { name: 'b', optional: true }, { name: 'c', optional: true }]
 
 const NODES_OWN = [Object, Function, Stream, Readable, Writable, Duplex, Transform].map((made) => made.prototype)
 /** @type {Record<string, symbol>} */
@@ -349,7 +365,8 @@ const SYMBOLS = { '[Symbol.iterator]': Symbol.iterator, '[Symbol.asyncIterator]'
 function describeMembers(owner, object) {
   if (described.has(owner)) return
   described.add(owner)
-  const seen = new Set(['constructor'])
+  // A stream's buffers are its own business.
+  const seen = new Set(['constructor', 'readableBuffer', 'writableBuffer'])
   if (object instanceof Writable || object instanceof Duplex) {
     entries.push({ op: 'call', name: 'write', owner, borrowed: true, parameters: [{ name: 'chunk' }] })
     entries.push({ op: 'call', name: 'end', owner, borrowed: true, parameters: [{ name: 'chunk', optional: true }] })
@@ -362,7 +379,7 @@ function describeMembers(owner, object) {
       const fn = get ?? value
       if (seen.has(name) || typeof fn !== 'function') continue
       seen.add(name)
-      const facts = { private: name[0] === '_' || hidden.has(name), borrowed: owner[0] === '{' }
+      const facts = { private: isPrivate(name) || hidden.has(name), borrowed: owner[0] === '{' }
       if (!textOf(fn).includes('[native code]')) add(get ? 'get' : 'call', name, owner, fn, facts)
       if (set && !textOf(set).includes('[native code]')) add('set', name, owner, set, facts)
     }
@@ -385,7 +402,7 @@ function typeOf(thing) {
   if (name === '{}' || name in globalThis) name = ''
   if (typeof thing === 'function' && !described.has(name)) add('call', '', name, thing, { borrowed: true })
   if (name) describeMembers(name, thing)
-  if (name) describeHooks(name, thing)
+  if (name) describeOwn(name, thing)
   return name
 }
 
@@ -442,7 +459,7 @@ function show(thing, depth = 0, budget = { left: 1000 }, isField = false) {
   if (thing instanceof Error && isLanguages(thing)) return thing.name
   const all = thing instanceof Error && Object.hasOwn(thing, 'cause') ? [...new Set(['cause', ...Object.keys(thing)])] : Object.keys(thing)
   // A plain object in a field is often just more fields.
-  const keys = all.filter((key) => (isPlain(thing) ? !isField || !hidden.has(key) : key[0] !== '_' && !hidden.has(key) && key !== 'stack'))
+  const keys = all.filter((key) => (isPlain(thing) ? !isField || !hidden.has(key) : !isPrivate(key) && !hidden.has(key) && key !== 'stack'))
   const shown = (isPlain(thing) ? keys : keys.sort()).slice(0, MOST_ITEMS).map((key) => {
     const { get, value } = Object.getOwnPropertyDescriptor(thing, key) ?? {}
     return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget, !isPlain(thing))}`
