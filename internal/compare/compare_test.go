@@ -211,3 +211,14 @@ func FuzzAnnotations(f *testing.F) {
 		}
 	})
 }
+
+func TestAShapeAmongItsOwnItemsHasAnEnd(t *testing.T) {
+	nested := union()
+	nested.options = []*shape{{Kind: listKind, elem: nested}}
+	if nested.hasRecords(0) {
+		t.Error("a list of such lists was taken for a record")
+	}
+	if nested.options = append(nested.options, &shape{Kind: listKind, Length: 2}); !nested.hasRecords(0) {
+		t.Error("a pair among them was not")
+	}
+}

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -62,9 +64,16 @@ func (p program) isMalformed() bool {
 	return slices.ContainsFunc(p, spoils) || p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isOdd) })
 }
 
-// hasRecords takes a shape that may be nil.
-func (s *shape) hasRecords() bool {
-	return s != nil && s.Kind == unionKind && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Length > 0 || isList(option) && option.elem.hasRecords() })
+// hasRecords takes a shape that may be nil, and may be among its own items.
+func (s *shape) hasRecords(depth int) bool {
+	return s != nil && depth <= deepest && slices.ContainsFunc(s.options, func(option *shape) bool {
+		return s.Kind == unionKind && (option.Length > 0 || isList(option) && option.elem.hasRecords(depth+1))
+	})
+}
+
+// hasLargestCount reports whether a program passes Go's largest int, at which `n < most+1` and `n <= most` part.
+func (p program) hasLargestCount() bool {
+	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
 }
 
 // fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many
@@ -81,7 +90,7 @@ func (p program) fits() bool {
 		}
 		for _, a := range s.Args {
 			v := a.Value
-			if v.Kind == refKind && isChanged && a.parameter.shape.hasRecords() {
+			if v.Kind == refKind && isChanged && a.parameter.shape.hasRecords(0) {
 				return false
 			}
 			if v.Kind == refKind && p[v.Step].Op == letOp {

@@ -100,6 +100,7 @@ func TestWhatComparingGoSeesAndLeavesAlone(t *testing.T) {
 		"the clock":        {"import \"time\"\nfunc F() int64 { return time.Now().UnixNano() }\n", "time.Now()", "time.Now().UTC()", 0, "agree"},
 		"randomness":       {"import \"math/rand\"\nfunc F() int { return rand.Int() }\n", "rand.Int()", "int(rand.Int63())", 0, "another result each time"},
 		"a negative field": {"import \"strings\"\ntype T struct{ N int8 }\nfunc (t *T) F() string { return strings.Repeat(\" \", max(int(t.N), 0)) }\n", "max(int(t.N), 0)", "int(t.N)", 0, "no real caller may make differs: `v1 := T{"},
+		"the largest int":  {"func F(most int) bool { return 0 < most+1 }\n", "< most+1", "<= most", 0, "no real caller may make differs: `F(9223372036854775807)"},
 		"a rename":         {"func F() int { return 1 }\n", "F()", "G()", 0, "F is gone"},
 		"a private slip":   {"func f(n int) int { return n }\n", "return n", "return n / 2 * 2", 0, "no real caller may make differs: `f("},
 	}, func(r *testenv.Repo, c want) {
