@@ -187,11 +187,13 @@ func (g *generator) fieldName() string {
 	return ""
 }
 
-// boxed makes a value of one of the types that are worth passing in `any`. A caller's struct is
-// mostly an argument, and seldom an item.
+// boxed makes a value of one of the types that are worth passing in `any`, or of one that the program
+// has made. A caller's struct is mostly an argument, and seldom an item.
 func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 	own := slices.IndexFunc(s.options, (*shape).isCallersStruct)
-	switch {
+	switch made := g.IntN(max(len(g.program), 1)); {
+	case g.language == source.Go && depth == 0 && made < len(g.program) && len(g.program[made].makes) > 0 && g.program[made].makes[0] != "" && g.chance(12):
+		return value{Kind: objectKind, Type: g.program[made].makes[0]}, true
 	case len(g.leanings.asserted) > 0 && depth < deepest && g.chance(25):
 		asserted := g.catalogue.shapeNamed(pick(g.dice, g.leanings.asserted))
 		if asserted == nil {

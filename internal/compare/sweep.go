@@ -19,11 +19,12 @@ type sweep struct {
 	isListed bool
 }
 
-// try gives one argument another value, or has a method called on a step's result.
+// try gives one argument another value, has a method called on a step's result, or takes a step again.
 type try struct {
 	step, argument int
 	value          value
 	method         *entry
+	repeats        bool
 }
 
 // swept gives nil when the sweep that it chose is at the end of its pass.
@@ -52,7 +53,9 @@ func (s *search) swept(pass int) program {
 		return nil
 	}
 	t := w.left[0]
-	if w.left = w.left[1:]; t.method == nil {
+	if w.left = w.left[1:]; t.repeats {
+		return append(s.program, s.program[t.step])
+	} else if t.method == nil {
 		s.program[t.step].Args[t.argument].Value = t.value
 		return s.program
 	} else if s.isWorthCalling(t.method) && s.call(t.method, &value{Kind: refKind, Step: t.step}, nil, 1) {
@@ -75,9 +78,11 @@ func (g *generator) tries(p program, isAny bool) (tries []try) {
 	return tries
 }
 
-// followUps use what the last step gave, and its receiver, in every way. That shows what it did to them.
+// followUps use what the last step gave, and its receiver, in every way. That shows what it did to them,
+// and taking it again shows what was remembered of it.
 func (g *generator) followUps(p program) (tries []try) {
 	last := len(p) - 1
+	tries = []try{{step: last, repeats: true}}
 	for _, object := range g.objects() {
 		if object.Step == last || p[last].On != nil && object.Step == p[last].On.Step {
 			for _, e := range g.catalogue.methods[g.typeOf(object)] {

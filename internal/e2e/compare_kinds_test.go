@@ -156,6 +156,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "append([]int{}, terms...)", "terms", "<spread from a slice that is then cleared>"},
 	"a method that a constructor assigns": {"node", "exports.total = (a, b) => a * b\nexports.Box = function () {\n  this.half = function (n = 2) { return n / 2 }\n}\nrequire('util').inherits(exports.Box, require('events'))\n",
 		nil, "n / 2", "n >> 1", "new Box(); v1.half("},
+	"an error that is not remembered": {"go", "package calc\n\nimport \"strconv\"\n\ntype Cache struct{ errs map[string]error }\n\nfunc New() *Cache { return &Cache{map[string]error{}} }\n\nfunc (c *Cache) Check(s string) error {\n\terr, has := c.errs[s]\n\tif !has {\n\t\t_, err = strconv.Atoi(s)\n\t\tc.errs[s] = err\n\t}\n\treturn err\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "c.errs[s] = err", "c.errs[s] = nil", "); v1.Check("},
 	"code that only Babel can read": {"jest", "exports.total = (a, b) => a * b\nexports.tag = (n = 2) => <b /> + n / 2\n",
 		map[string]string{"babel.config.js": "module.exports = { parserOpts: { plugins: ['jsx'] }, plugins: [() => ({ visitor: { JSXElement: (path) => void path.replaceWithSourceString('0') } })] }\n"},
 		"n / 2", "(n >> 1)", "tag("},
