@@ -41,13 +41,7 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 			v.Keys = []value{textValue(pick(g.dice, s.Uses))}
 		}
 		for range 3 {
-			for _, result := range s.results {
-				item := value{Kind: nullKind}
-				if result.Type != "error" || g.chance(50) {
-					item = g.fresh(result, depth+1)
-				}
-				v.Items = append(v.Items, item)
-			}
+			v.Items = append(v.Items, g.answer(s.results, depth)...)
 		}
 	default:
 		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
@@ -63,6 +57,23 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		}
 	}
 	return v
+}
+
+// answer gives the results of one call to a callback of Go's. One that gives no object gives an error, if it can.
+func (g *generator) answer(results []*shape, depth int) (items []value) {
+	lacksObject := false
+	for _, result := range results {
+		item := value{Kind: nullKind}
+		switch {
+		case result.Type == "error" && lacksObject:
+			item = value{Kind: objectKind, Type: result.Object}
+		case result.Type != "error" || g.chance(50):
+			item = g.fresh(result, depth+1)
+		}
+		lacksObject = lacksObject || item.Kind == nullKind && result.Kind != listKind && result.Kind != mapKind
+		items = append(items, item)
+	}
+	return items
 }
 
 // scriptCallback may make one of JavaScript's that ends later, or that ends by calling a function
