@@ -11,7 +11,7 @@ import (
 // the old code does not agree with itself, or -1.
 func (s *search) investigate(p program) (unsteady int) {
 	const quickRepeats = 4
-	if s.guess != "" && (p.isGuess() || s.language == source.Go && (p.isMalformed() || p.hasLargestCount())) {
+	if s.guess != "" && s.isFarFetched(p, true) {
 		return -1
 	}
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
@@ -69,8 +69,7 @@ func (s *search) settles(p program) bool {
 	}
 	old, now, ok := s.confirmed(p, in)
 	if ok {
-		isFarFetched := p.isGuess() || p.hasLargestCount() || strings.HasPrefix(now, "panic: ") && p.isMalformed()
-		*either(isFarFetched, &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
+		*either(s.isFarFetched(p, strings.HasPrefix(now, "panic: ")), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
 	}
 	return ok
 }

@@ -1,11 +1,6 @@
 package compare
 
-import (
-	"math"
-	"slices"
-	"strconv"
-	"strings"
-)
+import "slices"
 
 // This file keeps the records of Python and JavaScript whole: the lists that a function is only meant
 // to get at one length, as a colour or a point. Code that is right may do anything with another.
@@ -51,29 +46,11 @@ func (s *shape) markRecords(declared *shape) {
 	}
 }
 
-// isMalformed reports whether a program of Go's builds an object that no constructor would give: with a
-// negative number put straight into a field, or with a nil in a field's list of pointers, as clearing it leaves.
-func (p program) isMalformed() bool {
-	isNegative := func(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
-	isOdd := func(v value) bool {
-		return isNegative(v) || strings.HasPrefix(v.Type, "[]*") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
-	}
-	spoils := func(s step) bool {
-		return s.Op == setOp && isOdd(s.Args[0].Value) || s.Op == scrambleOp && p[len(p)-1].contains(refTo(s.On.Step))
-	}
-	return slices.ContainsFunc(p, spoils) || p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isOdd) })
-}
-
 // hasRecords takes a shape that may be nil, and may be among its own items.
 func (s *shape) hasRecords(depth int) bool {
 	return s != nil && depth <= deepest && slices.ContainsFunc(s.options, func(option *shape) bool {
 		return s.Kind == unionKind && (option.Length > 0 || isList(option) && option.elem.hasRecords(depth+1))
 	})
-}
-
-// hasLargestCount reports whether a program passes Go's largest int, at which `n < most+1` and `n <= most` part.
-func (p program) hasLargestCount() bool {
-	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
 }
 
 // fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many

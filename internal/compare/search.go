@@ -55,7 +55,7 @@ type search struct {
 	foundWay bool
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
-	// witness is a difference that is confirmed, and guess one that rests on a guessed type.
+	// witness is a difference that is confirmed, and guess one that needs a far-fetched input.
 	witness, guess string
 	cause          *source.Function
 }

@@ -1,0 +1,36 @@
+package compare
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"continuous-refactoring/internal/source"
+)
+
+// This file knows the inputs on which honest refactorings differ, and that hardly any caller passes.
+// Such a difference is shown, and refuses nothing.
+
+// isFarFetched takes whether the new code panics on the program.
+func (s *search) isFarFetched(p program, panics bool) bool {
+	return p.isGuess() || s.language == source.Go && (p.hasLargestCount() || panics && p.isMalformed())
+}
+
+// hasLargestCount reports whether a program passes Go's largest int, at which `n < most+1` and `n <= most` part.
+func (p program) hasLargestCount() bool {
+	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
+}
+
+// isMalformed reports whether a program of Go's builds an object that no constructor would give: with a
+// negative number put straight into a field, or with a nil in a field's list of pointers, as clearing it leaves.
+func (p program) isMalformed() bool {
+	isNegative := func(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
+	isOdd := func(v value) bool {
+		return isNegative(v) || strings.HasPrefix(v.Type, "[]*") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
+	}
+	spoils := func(s step) bool {
+		return s.Op == setOp && isOdd(s.Args[0].Value) || s.Op == scrambleOp && p[len(p)-1].contains(refTo(s.On.Step))
+	}
+	return slices.ContainsFunc(p, spoils) || p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isOdd) })
+}
