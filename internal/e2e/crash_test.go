@@ -122,7 +122,7 @@ func TestACrashAtAnyStepLosesNothing(t *testing.T) {
 				for step := c.firstStep + lane; ; step += stride {
 					work := fmt.Sprintf("%s work %d.", kind, step)
 					r.Agent(fmt.Sprintf(`echo '%s' | tee $STUB/made >>a.txt; echo new >%d.txt; AGENT=1 git commit -qam unvalidated
-						sleep 600 >/dev/null 2>&1 3>&- & echo $! >>$STUB/pids`, work, step))
+						sleep 600 >/dev/null 2>&1 3>&- 8>&- & echo $! >>$STUB/pids`, work, step))
 					if !crashAt(r, step, []string{"before", "after"}[random.IntN(2)], "run-once --paths a.txt "+testenv.Stubbed) {
 						break
 					}

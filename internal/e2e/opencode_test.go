@@ -26,7 +26,7 @@ func TestOpencodesFailuresEndTheRun(t *testing.T) {
 		"model":    {"replay opencode-no-such-model", "opencode models"},
 		"settings": {"echo 'Configuration is invalid' >&2; exit 1", "Configuration is invalid"},
 		// opencode itself would sleep until the reset.
-		"usage limit": {`printf '{"type":"retry","timestamp":%s000,"message":"No more","next":%s000}\n' $(date +%s) $(($(date +%s) + 30000)) >&3; exec sleep 600`, "it resets at 20"},
+		"usage limit": {`printf '{"type":"retry","timestamp":%s000,"message":"No more","next":%s000}\n' $(date +%s) $(($(date +%s) + 30000)) >&8; exec sleep 600`, "it resets at 20"},
 	}, func(r *testenv.Repo, c [2]string) {
 		r.Agent(c[0])
 		r.Many("--with opencode --paths a.txt --max-refactors 5 --max-attempts 0").Exits(1).Stderr.Has(c[1])

@@ -61,14 +61,14 @@ func TestTimeLimitsCleanUp(t *testing.T) {
 
 func TestWaitingOnACommandOrTestsIsNotIdle(t *testing.T) {
 	r := testenv.New(t)
-	r.Agent(`echo '{"type":"item.started","item":{"id":"c","type":"command_execution"}}' >&3; sleep 3; echo two >>a.txt`)
+	r.Agent(`echo '{"type":"item.started","item":{"id":"c","type":"command_execution"}}' >&8; sleep 3; echo two >>a.txt`)
 	r.Once("--idle-timeout 2 --validation-command '! grep -q two a.txt || sleep 3'").Exits(0).Has("Committed")
 }
 
 func TestAResultCountsThoughTheAgentStays(t *testing.T) {
 	each(t, map[string]string{
-		"hangs after its result": `echo '{"type":"turn.completed"}' >&3; ` + lingeringChildren,
-		"child holds its pipes":  `sleep 600 >&3 & echo $! >>$STUB/pids`,
+		"hangs after its result": `echo '{"type":"turn.completed"}' >&8; ` + lingeringChildren,
+		"child holds its pipes":  `sleep 600 >&8 & echo $! >>$STUB/pids`,
 	}, func(r *testenv.Repo, script string) {
 		r.Agent("echo two >>a.txt; " + script)
 		r.Once("").Exits(0).Has("Committed")
@@ -79,8 +79,8 @@ func TestAResultCountsThoughTheAgentStays(t *testing.T) {
 func TestFloodsOfOutput(t *testing.T) {
 	const lines, line = "200000000", "20000000"
 	each(t, map[string]string{
-		"many lines":    `yes "$(printf '%01000d' 0)" | head -c ` + lines + ` >&3; echo >&3; status blocked "heard it"`,
-		"invalid UTF-8": `printf '\377\376\n' >&3; printf '\303\n' >&2; status blocked "heard it"`,
+		"many lines":    `yes "$(printf '%01000d' 0)" | head -c ` + lines + ` >&8; echo >&8; status blocked "heard it"`,
+		"invalid UTF-8": `printf '\377\376\n' >&8; printf '\303\n' >&2; status blocked "heard it"`,
 		"one long line": `{ printf '{"type":"item.completed","item":{"type":"agent_message","text":"'; head -c ` + line + ` /dev/zero | tr '\0' x
 			status blocked "heard it" | sed 's/$/\\n/' | tr -d '\n'; printf '"}}\n{"type":"turn.completed"}'; } | raw`,
 	}, func(r *testenv.Repo, script string) {

@@ -19,7 +19,7 @@ env >"$CALL/env"
 # status DECISION [SUMMARY] answers with a status block.
 status() { printf 'BEGIN_CONTINUOUS_REFACTORING_STATUS\ndecision: %s\nsummary: %s\nEND_CONTINUOUS_REFACTORING_STATUS\n' "$1" "$2"; }
 # raw [STATUS] prints its input as the CLI's own output, and ends the call.
-raw() { cat >&3; : >"$CALL/raw"; exit "${1:-0}"; }
+raw() { cat >&8; : >"$CALL/raw"; exit "${1:-0}"; }
 # replay NAME [STATUS] ends the call with a recorded transcript.
 replay() { raw "${2:-1}" <"$TRANSCRIPTS/$1.jsonl"; }
 # reach NAME tells the test that the agent has come this far; await NAME waits for the test.
@@ -32,7 +32,8 @@ case " $* " in
 *" -- "* | *" --prompt="*) for last; do :; done; printf '%s' "${last#--prompt=}" >"$PROMPT"; . "$STUB/agent.sh"; exit ;;
 esac
 cat >"$PROMPT"
-exec 3>&1
+# Descriptor 3 stays open, since by that the driver learns when its last child has ended.
+exec 8>&1
 (. "$STUB/agent.sh") >"$CALL/answer" || exit
 [ ! -e "$CALL/raw" ] || exit 0
 answer=$(sed -e 's/[\\"]/\\&/g' -e "s/$(printf '\t')/\\\\t/g" -e "s/$(printf '\033')/\\\\u001b/g" -e 's/$/\\n/' "$CALL/answer" | tr -d '\n')
