@@ -150,7 +150,7 @@ func (a annotations) readGeneric(written string, args []string) *shape {
 		return s
 	case "promise", "promiselike":
 		return union(testedTypes(source.JavaScript, "promise")...)
-	case "type":
+	case "type": // It takes the class, and not one of its objects.
 	case "optional":
 		return a.read(args[0] + "|None")
 	case "union":

@@ -81,9 +81,8 @@ func (g *generator) answer(results []*shape, depth int) (items []value) {
 func (g *generator) scriptCallback(v value, depth int) value {
 	switch {
 	case g.isHandedFunctions && g.chance(50):
-		failure := value{Kind: madeKind, Text: "Error", Items: []value{textValue("a")}}
 		v.Text = pick(g.dice, []string{continues, continuesLater, continuesLater})
-		v.Items = pick(g.dice, [][]value{nil, {{Kind: nullKind}, v.Items[0]}, {{Kind: nullKind}, v.Items[0]}, {failure}})
+		v.Items = pick(g.dice, [][]value{nil, {{Kind: nullKind}, v.Items[0]}, {{Kind: nullKind}, v.Items[0]}, {scriptError}})
 	case !g.leanings.toPromises || g.chance(65):
 	case g.chance(40):
 		v.Text = slowly
@@ -99,7 +98,7 @@ const resolved, rejected, thenable = "Promise.resolve", "Promise.reject", "thena
 func (g *generator) promise(depth int) value {
 	v := value{Kind: madeKind, Text: pick(g.dice, []string{resolved, rejected, either(g.leanings.toThenables, thenable, resolved)})}
 	if v.Items = []value{g.fresh(&shape{Kind: intKind}, depth+1)}; v.Text == rejected {
-		v.Items[0] = value{Kind: madeKind, Text: "Error", Items: []value{textValue("a")}}
+		v.Items[0] = scriptError
 	}
 	return v
 }

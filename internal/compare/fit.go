@@ -48,8 +48,8 @@ func (s *shape) markRecords(declared *shape) {
 
 // hasRecords takes a shape that may be nil, and may be among its own items.
 func (s *shape) hasRecords(depth int) bool {
-	return s != nil && depth <= deepest && slices.ContainsFunc(s.options, func(option *shape) bool {
-		return s.Kind == unionKind && (option.Length > 0 || isList(option) && option.elem.hasRecords(depth+1))
+	return s != nil && s.Kind == unionKind && depth <= deepest && slices.ContainsFunc(s.options, func(option *shape) bool {
+		return option.Length > 0 || isList(option) && option.elem.hasRecords(depth+1)
 	})
 }
 
@@ -59,8 +59,8 @@ func (p program) fits() bool {
 	// What is changed in place may be a part of any value that has a name.
 	isChanged := false
 	for _, s := range p {
-		isChanged = isChanged || s.Op == alterOp || s.Op == scrambleOp
-		if (s.Op == alterOp || s.Op == scrambleOp) && p[s.On.Step].Op == letOp {
+		changes := s.Op == alterOp || s.Op == scrambleOp
+		if isChanged = isChanged || changes; changes && p[s.On.Step].Op == letOp {
 			if a := p[s.On.Step].Args[0]; !a.parameter.shape.fits(emptied(a.Value)) {
 				return false
 			}

@@ -113,6 +113,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 	u := c.newUnit(source.Go, files)
 	u.goPackage = own[oldSide][0].Package()
 	var structs []string
+	linked := linkedByTests(u.literals.tests)
 	if slices.ContainsFunc(own[oldSide], func(f *source.File) bool { return strings.Contains(f.Content, `"reflect"`) }) {
 		structs = callersStructs(u.literals.tests)
 	}
@@ -121,7 +122,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
 		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], structs, linkedByTests(u.literals.tests)), program)
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], structs, linked), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
 		if u.readsClock {

@@ -174,8 +174,6 @@ func isCallersStruct(name string) bool {
 	return strings.HasPrefix(strings.TrimPrefix(name, "*"), "struct {")
 }
 
-func (s *shape) isCallersStruct() bool { return isCallersStruct(s.Type) }
-
 // fieldOrTag matches the name of a field in the name of a type, or that which a tag gives it.
 var fieldOrTag = text.Regexp(`[{;] ([A-Z]\w*)|:\\"([\w.-]+)`)
 
@@ -190,7 +188,7 @@ func (g *generator) fieldName() string {
 // boxed makes a value of one of the types that are worth passing in `any`, or of one that the program
 // has made. A caller's struct is mostly an argument, and seldom an item.
 func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
-	own := slices.IndexFunc(s.options, (*shape).isCallersStruct)
+	own := slices.IndexFunc(s.options, func(option *shape) bool { return isCallersStruct(option.Type) })
 	switch made := g.IntN(max(len(g.program), 1)); {
 	case g.language == source.Go && depth == 0 && made < len(g.program) && len(g.program[made].makes) > 0 && g.program[made].makes[0] != "" && g.chance(12):
 		return value{Kind: objectKind, Type: g.program[made].makes[0]}, true
@@ -218,6 +216,6 @@ func (p *player) structFor(t thing, s *shape) *shape {
 	return pick(p.dice, slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool {
 		isNamed := option.Declared != "" && option.Declared == t.code.Text
 		isAlike := len(t.fields) > 0 && slices.EqualFunc(option.Fields, t.fields, func(f *field, name string) bool { return f.Name == name })
-		return !option.isCallersStruct() || !isNamed && !isAlike || len(t.code.Items) == 0 && !option.Nullable
+		return !isCallersStruct(option.Type) || !isNamed && !isAlike || len(t.code.Items) == 0 && !option.Nullable
 	}))
 }

@@ -59,48 +59,6 @@ func (c *catalogue) infer(e *entry) {
 	}
 }
 
-var forwarding = text.Regexp(`(\w+)\(((?:[^()]|\([^()]*\))*)\*\*(\w+)`)
-
-// addForwarded adds the keywords that a function of Python's only hands on, by the defaults of the one that gets them.
-func (in inference) addForwarded(p *parameter) {
-	fn, functions := in.entry.function, in.probes[oldSide].functions
-	keywords := p.shape.optionFor(value{Kind: mapKind})
-	if fn == nil || keywords == nil {
-		return
-	}
-	for _, call := range forwarding().FindAllStringSubmatch(fn.File.Content[fn.Body:fn.End], -1) {
-		i := slices.IndexFunc(functions, func(callee *source.Function) bool {
-			return callee != nil && nameOf(callee) == call[1] && callee.Outer == nil
-		})
-		if i < 0 || call[3] != p.Name {
-			continue
-		}
-		for _, taken := range writtenParameters(functions[i]) {
-			if taken.Default != nil && keywords.field(taken.Name) == nil && !slices.Contains(identifier().FindAllString(call[2], -1), taken.Name) {
-				f := &field{Name: taken.Name, shape: union()}
-				f.shape.learn(*taken.Default)
-				keywords.Fields = append(keywords.Fields, f)
-			}
-		}
-	}
-}
-
-// addClashing adds the names that a new function takes beside the keywords that it is handed.
-func (in inference) addClashing(p *parameter) {
-	keywords := p.shape.optionFor(value{Kind: mapKind})
-	for _, fn := range in.probes[newSide].functions {
-		if keywords == nil || in.entry.weight == 0 || !in.edits.functions[fn] || !in.scope.oneSided[fn.Name] || !strings.Contains(fn.File.Content[fn.Start:fn.Body], "**") {
-			continue
-		}
-		for _, own := range fn.Parameters() {
-			isTaken := slices.ContainsFunc(in.entry.Parameters, func(other *parameter) bool { return other.Name == own.Name })
-			if !own.Rest && !isSelf(own.Name) && plainName().MatchString(own.Name) && !isTaken && keywords.field(own.Name) == nil {
-				keywords.Fields = append(keywords.Fields, &field{Name: own.Name, shape: union(&shape{Kind: intKind})})
-			}
-		}
-	}
-}
-
 // hidesItsParameters reports whether a function of JavaScript's only hands its arguments on, as a
 // wrapper does, and no test has shown any.
 func (e *entry) hidesItsParameters() bool {
@@ -130,29 +88,6 @@ func (s *shape) hasTrees() bool {
 	holdsMaps := func(v value) bool { return v.Kind == listKind && slices.ContainsFunc(v.Items, isMap) }
 	option := s.optionFor(value{Kind: mapKind})
 	return option != nil && slices.ContainsFunc(option.Samples, func(v value) bool { return slices.ContainsFunc(v.Items, holdsMaps) })
-}
-
-// isBare reports whether a map, which may be nil, is not known to have any key.
-func (s *shape) isBare() bool { return s == nil || s.key.isEmpty() }
-
-// handedOn is what a function that wraps a callback takes for it: anything at all. A keyword may
-// be the name of a parameter that only the new code has.
-func (in inference) handedOn(p *parameter) *shape {
-	anything := union(&shape{Kind: anyKind})
-	if p.Rest {
-		return &shape{Kind: listKind, elem: anything}
-	}
-	keywords := []value{textValue("a"), textValue("b")}
-	for _, fn := range in.probes[newSide].functions {
-		if in.edits.functions[fn] {
-			for _, own := range slices.DeleteFunc(fn.Parameters(), func(own source.Parameter) bool {
-				return own.Rest || isSelf(own.Name) || !plainName().MatchString(own.Name)
-			}) {
-				keywords = append(keywords, textValue(own.Name))
-			}
-		}
-	}
-	return &shape{Kind: mapKind, key: union(&shape{Kind: textKind, closed: true, Samples: keywords}), elem: anything}
 }
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)

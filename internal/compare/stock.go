@@ -9,10 +9,12 @@ import (
 
 // This file knows the classes of Python's and JavaScript's own that a test or an annotation may name.
 
+var scriptError = madeOfTexts("Error", "a")
+
 // stock has a value of each, by the name of its class.
 var stock = map[source.Language]map[string]value{
 	source.JavaScript: {
-		"Date": madeOfNumbers("Date", 1577880000000), "RegExp": madeOfTexts("RegExp", "a", "g"), "Error": madeOfTexts("Error", "a"), "TypeError": madeOfTexts("TypeError", "a"),
+		"Date": madeOfNumbers("Date", 1577880000000), "RegExp": madeOfTexts("RegExp", "a", "g"), "Error": scriptError, "TypeError": madeOfTexts("TypeError", "a"),
 		"URL": madeOfTexts("URL", "https://a.example/b?c=d"), "URLSearchParams": madeOfTexts("URLSearchParams", "a=1&b=2"),
 	},
 	source.Python: {

@@ -336,7 +336,7 @@ function describe(name, holder, key, facts, depth) {
  */
 function isHook(name, value) {
   if (typeof value !== 'function') return value === null && /^on[A-Za-z]{3}/.test(name)
-  return name[0] !== '_' && /\{(globalThis.__probe\(\d+\);)?\s*\}$/.test(textOf(value))
+  return /\{(globalThis.__probe\(\d+\);)?\s*\}$/.test(textOf(value))
 }
 
 /**
@@ -349,8 +349,9 @@ function describeOwn(owner, object) {
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
     if (hidden.has(name) || isPrivate(name)) continue
     if (isHook(name, value)) entries.push({ op: 'set', name, owner, borrowed: true, parameters: [{ name, annotation: 'Function' }] })
-    else if (typeof value === 'function' && owner[0] !== '{' && value.name.startsWith('bound ')) entries.push({ op: 'call', name, owner, parameters: UNKNOWN_PARAMETERS })
-    else if (typeof value === 'function' && owner[0] !== '{' && textOf(value).includes('__probe(') && ['', name].includes(value.name)) add('call', name, owner, value, {})
+    else if (typeof value !== 'function' || owner[0] === '{') continue
+    else if (value.name.startsWith('bound ')) entries.push({ op: 'call', name, owner, parameters: UNKNOWN_PARAMETERS })
+    else if (textOf(value).includes('__probe(') && ['', name].includes(value.name)) add('call', name, owner, value, {})
   }
 }
 
