@@ -106,6 +106,7 @@ func (a annotations) readOne(part string) *shape {
 		return literal(value{Kind: intKind, Text: part})
 	case typeVar().MatchString(part):
 		return &shape{Kind: intKind}
+	case part == "Object" || part == "Array": // These say nothing of what is in them.
 	case plainName().MatchString(part) && strings.ToLower(part) != part:
 		return &shape{Kind: objectKind, Type: part}
 	}

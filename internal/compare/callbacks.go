@@ -37,6 +37,7 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
 		v.Text = byOrder
 	case g.language == source.Go:
+		v.Text = either(s.Echoes, v.Text, fromTable)
 		if len(s.Uses) > 0 && g.deadlocks < mostDeadlocks && g.chance(30) {
 			v.Keys = []value{textValue(pick(g.dice, s.Uses))}
 		}
@@ -51,7 +52,10 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
 		}
 		if v.Text == throws { // The code may catch one of these, meaning its own.
-			v.Items = []value{textValue(pick(g.dice, append([]string{"KeyError", "ValueError", "IndexError", "OSError"}, g.leanings.caught...)))}
+			errors := append([]string{"KeyError", "ValueError", "IndexError", "OSError"}, g.leanings.caught...)
+			if v.Items = []value{textValue(pick(g.dice, errors))}; g.leanings.toCauses && g.chance(60) {
+				v.Items = append(v.Items, textValue(pick(g.dice, []string{"__cause__", "__context__"})), textValue(pick(g.dice, errors)))
+			}
 		} else if g.language == source.JavaScript {
 			return g.scriptCallback(v, depth)
 		}
@@ -138,4 +142,13 @@ func (g *generator) reenter() {
 		}
 		return v
 	})
+}
+
+// lazy is for a place that takes a value or a function. That is mostly one which gives such a value.
+func (g *generator) lazy(function, whole *shape, depth int) value {
+	others := slices.DeleteFunc(slices.Clone(whole.options), func(option *shape) bool { return option.Kind == funcKind || option.isNone() })
+	if len(others) == 0 {
+		return g.callback(function, depth)
+	}
+	return value{Kind: funcKind, Text: fromTable, Items: []value{g.fresh(union(others...), depth+1)}}
 }

@@ -254,7 +254,7 @@ func (p *player) castInGo(t thing, s *shape, depth int) value {
 	switch {
 	case s == nil:
 	case v.Kind == refKind:
-		if p.catalogue.resultOf(p.program[v.Step], s.Object) == v.Result && s.Object != "" || p.program[v.Step].gives(v.Result) == s.Type || s.Kind == anyKind && p.program[v.Step].gives(v.Result) != "" {
+		if p.catalogue.resultOf(p.program[v.Step], s.Object) == v.Result && s.Object != "" || p.program[v.Step].gives(v.Result) == s.Type || s.Kind == anyKind && (p.program[v.Step].gives(v.Result) != "" || p.program[v.Step].Op == letOp) {
 			return v
 		}
 	case v.Kind == nullKind:

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"slices"
 
 	"continuous-refactoring/internal/source"
@@ -16,6 +17,10 @@ type catalogue struct {
 	// methods and makers are by type. byName has all but the methods, by their short names.
 	methods, makers, byName map[string][]*entry
 	shapes                  map[string]*shape
+	// implementers are, by a Go interface, the types that can be written down.
+	implementers map[string][]*shape
+	// callersObjects are the types that a caller may pass in `any` for their methods.
+	callersObjects []string
 	// settled has the keys that are among the entries, or never will be.
 	settled map[string]bool
 }
@@ -24,6 +29,24 @@ func newCatalogue(u *unit, direct bool) *catalogue {
 	return &catalogue{
 		unit: u, direct: direct, announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
 		methods: map[string][]*entry{}, makers: map[string][]*entry{}, byName: map[string][]*entry{}, shapes: map[string]*shape{},
+	}
+}
+
+// addShapes takes Go's types.
+func (c *catalogue) addShapes(shapes map[string]*shape) {
+	link(shapes)
+	c.shapes, c.implementers = shapes, map[string][]*shape{}
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		s := shapes[name]
+		for _, of := range s.Kinds {
+			c.implementers[of] = append(c.implementers[of], s)
+		}
+		if s.Callers {
+			c.callersObjects = append(c.callersObjects, s.Object)
+		}
+	}
+	if all := c.shapeNamed("zzAll"); all != nil {
+		c.callersObjects = append(c.callersObjects, slices.Repeat([]string{all.Object}, len(c.callersObjects)+1)...)
 	}
 }
 
@@ -97,7 +120,7 @@ func (c *catalogue) isHidden(name string) bool { return slices.Contains(c.unit.h
 
 // resultOf gives which of a step's results is of a type, or -1.
 func (c *catalogue) resultOf(s step, of string) int {
-	if s.entry != nil && slices.Contains(s.entry.Kinds, of) {
+	if s.entry != nil && slices.Contains(s.entry.Kinds, of) || s.Op == letOp && s.makes != nil && slices.Contains(s.Args[0].parameter.shape.Kinds, of) {
 		return 0
 	}
 	return slices.Index(s.makes, of)

@@ -179,6 +179,7 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u.readsClock = anyReadsClock(files[oldSide]) || anyReadsClock(files[newSide])
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
+	u.literals.siblings = siblingsIn(c.codeNear(files[oldSide]))
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}

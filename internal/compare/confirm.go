@@ -1,21 +1,20 @@
 package compare
 
 import (
-	"strings"
 	"time"
 
 	"continuous-refactoring/internal/source"
 )
 
-// investigate follows up a program whose last step the sides saw differently. It gives the step on which
-// the old code does not agree with itself, or -1.
-func (s *search) investigate(p program) (unsteady int) {
+// investigate follows up a program whose last step the sides saw differently, and takes what the new side
+// saw. It gives the step on which the old code does not agree with itself, or -1.
+func (s *search) investigate(p program, now string) (unsteady int) {
 	const quickRepeats = 4
-	if s.guess != "" && s.isFarFetched(p, true) {
+	if s.guess != "" && s.isFarFetched(p, now) {
 		return -1
 	}
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
-	agreed, old, differs := s.runOnBoth(p)
+	upTo, saw, differs := s.runOnBoth(p)
 	if !differs {
 		// It may differ only once in a process, by what it leaves behind itself.
 		if last := p[len(p)-1].entry; !s.settles(s.afterCulprit(nil, p)) && last != nil {
@@ -23,8 +22,9 @@ func (s *search) investigate(p program) (unsteady int) {
 		}
 		return -1
 	}
-	p = p[:agreed+1]
-	last, saw := p[agreed].entry, old[agreed].Saw
+	p = upTo
+	agreed := len(p) - 1
+	last := p[agreed].entry
 	for range quickRepeats {
 		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
@@ -69,7 +69,7 @@ func (s *search) settles(p program) bool {
 	}
 	old, now, ok := s.confirmed(p, in)
 	if ok {
-		*either(s.isFarFetched(p, strings.HasPrefix(now, "panic: ")), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
+		*either(s.isFarFetched(p, now), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
 	}
 	return ok
 }
@@ -81,12 +81,13 @@ func (e *entry) distrust() {
 	}
 }
 
-// runOnBoth gives how many steps the sides agree on, what the old side saw, and whether they then differ.
-func (s *search) runOnBoth(p program) (agreed int, old []reply, differs bool) {
+// runOnBoth gives a program up to where the sides part, what the old side saw there, and whether they differ.
+func (s *search) runOnBoth(p program) (upTo program, saw string, differs bool) {
 	var replies [2][]reply
 	onBothSides(func(side int) { replies[side] = s.drivers[side].run(p, stepLimit) })
-	agreed, differs = parting(p, replies[oldSide], replies[newSide])
-	return agreed, replies[oldSide], differs
+	old := replies[oldSide]
+	agreed, differs := parting(p, old, replies[newSide])
+	return p[:min(agreed+1, len(p))], old[min(agreed, len(old)-1)].Saw, differs
 }
 
 // needsLocalZone reports whether the sides differ there, and agree in UTC.

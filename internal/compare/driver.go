@@ -50,8 +50,8 @@ type setup struct {
 	Hidden []string `json:"hidden"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`
-	// Plain says that no hits are needed, which spares Python the time to add its probes, and
-	// that Go's os.Exit is to end the process.
+	// Plain says that no hits are needed, which spares Python the time to add its probes, that Go's
+	// os.Exit is to end the process, and that JavaScript's modules load with real chance.
 	Plain bool `json:"plain"`
 	// RealClock has Go's programs run outside a bubble.
 	RealClock bool `json:"realClock"`
@@ -159,6 +159,10 @@ type driver struct {
 	// leftBubble says that Go's runtime has ended a process for using one program's channel or timer in another.
 	leftBubble bool
 	process    int
+	// ready is when that had started, and isConfigured says that a program may have set something in it for good.
+	ready        time.Time
+	startTook    time.Duration
+	isConfigured bool
 	// served counts the programs that the process has run.
 	served  int
 	in, out *os.File
@@ -167,6 +171,7 @@ type driver struct {
 }
 
 func (d *driver) start() (hello reply, err error) {
+	began := time.Now()
 	if d.work, err = newWorkDir(d.scratch); err != nil {
 		return hello, err
 	}
@@ -200,6 +205,7 @@ func (d *driver) start() (hello reply, err error) {
 	}
 	d.work.changes()
 	d.process, d.served, d.setup.Described = hello.Process, 0, true
+	d.ready, d.startTook, d.isConfigured = time.Now(), time.Since(began), false
 	if d.setup.Compiled == nil {
 		d.setup.Compiled = hello.Compiled
 	}

@@ -125,9 +125,12 @@ func (e *edits) touches(p place) bool {
 
 var (
 	assertion       = text.Regexp(`\.\(\*?([A-Z]\w*)\)|case \*?([A-Z]\w*)[:,]`)
+	asksForMethods  = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
 	ownError        = text.Regexp(`\b((Type|Attribute|Key|Index|Value|OS|Runtime|ZeroDivision|Overflow)Error|StopIteration)\b`)
+	walksArrays     = text.Regexp(`(?m)^((forEach|map|filter|some|every|reduce|flatMap|from|keys|entries)\(|for|of)$`)
+	knowsOfCycles   = text.Regexp(`(?i)\b(seen|visited|refs|ancestors|parents|memo)\b|circ(ular|les)|cycl(es?|ic)\b|WeakSet|\bid\(`)
 	asksForObject   = text.Regexp(`['"]object['"]|is(Plain)?Object|\[object |structuredClone`)
 	replaces        = text.Regexp(`(?i)replace|\bsub\(`)
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)

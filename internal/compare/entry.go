@@ -43,8 +43,8 @@ type entry struct {
 	weight, affinity int
 	// These count how calling it went.
 	agreed, noisy, stalls, givenUp int
-	// iterates says that it has given an iterator.
-	iterates bool
+	// These say what it has been seen to give.
+	iterates, givesContainers bool
 }
 
 type parameter struct {
@@ -78,7 +78,9 @@ func (p *parameter) isLike(other *parameter) bool {
 }
 
 // isOfFunction reports whether it calls a function that another has given.
-func (e *entry) isOfFunction() bool { return e.Owner != "" && (e.Name == "" || e.Name == "__call__") }
+func (e *entry) isOfFunction() bool {
+	return e.Owner != "" && (e.Name == "" || e.Name == "__call__" || strings.HasPrefix(e.Owner, "function "))
+}
 
 // wraps reports whether a module makes the entry out of a function with much the same name, as in
 // `read = promisify(_read)`. Its callers then pass what that function takes.
@@ -193,15 +195,7 @@ func (e *entry) learnCall(call value) {
 
 func writtenParameters(fn *source.Function) (all []*parameter) {
 	for _, written := range fn.Parameters() {
-		p := &parameter{Name: written.Name, Annotation: written.Type, Optional: written.Optional || written.Rest, Rest: written.Rest}
-		switch d := written.Default; {
-		case constants[d].Kind == boolKind:
-			p.Default = &value{Kind: boolKind, Text: constants[d].Text}
-		case numberText().MatchString(d):
-			p.Default = &value{Kind: intKind, Text: d}
-		case len(d) > 1 && strings.ContainsAny(d[:1], `"'`) && !strings.Contains(d, `\`):
-			p.Default = &value{Kind: textKind, Text: d[1 : len(d)-1]}
-		}
+		p := &parameter{Name: written.Name, Annotation: written.Type, Optional: written.Optional || written.Rest, Rest: written.Rest, Default: literalValue(written.Default)}
 		all = append(all, p)
 	}
 	return all

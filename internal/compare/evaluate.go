@@ -98,9 +98,11 @@ func (p *player) collected(code *source.Sketch, b *bindings) thing {
 	if code.Of != nil {
 		name = code.Of.Text
 	}
-	if declared, has := p.lookUp(name, b); has && declared.is(source.Collection) {
+	declared, has := p.lookUp(name, b)
+	if declared.is(source.Collection) {
 		t.fields = declared.fields
-	} else if s := p.catalogue.shapeNamed(code.Text); s != nil && !has {
+	}
+	if s := p.catalogue.shapeNamed(code.Text); s != nil && (!has || s.Callers) {
 		return p.made(t, s)
 	}
 	return t

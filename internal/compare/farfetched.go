@@ -12,14 +12,22 @@ import (
 // This file knows the inputs on which honest refactorings differ, and that hardly any caller passes.
 // Such a difference is shown, and refuses nothing.
 
-// isFarFetched takes whether the new code panics on the program.
-func (s *search) isFarFetched(p program, panics bool) bool {
-	return p.isGuess() || s.language == source.Go && (p.hasLargestCount() || panics && p.isMalformed())
+// isFarFetched takes what the new code gave.
+func (s *search) isFarFetched(p program, now string) bool {
+	return p.isGuess() || s.language == source.Go && (p.hasLargestCount() || s.breaksAnOrder(p) || strings.HasPrefix(now, "panic: ") && p.isMalformed())
 }
 
 // hasLargestCount reports whether a program passes Go's largest int, at which `n < most+1` and `n <= most` part.
 func (p program) hasLargestCount() bool {
 	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
+}
+
+// breaksAnOrder reports whether a program puts NaN in a caller's type, whose methods then keep no law.
+func (s *search) breaksAnOrder(p program) bool {
+	return p.contains(func(v value) bool {
+		own := s.catalogue.shapes[v.Type]
+		return own != nil && own.Callers && v.contains(func(v value) bool { return v.Kind == floatKind && v.Text == "NaN" })
+	})
 }
 
 // isMalformed reports whether a program of Go's builds an object that no constructor would give: with a

@@ -87,6 +87,14 @@ func (g *generator) emptyOf(whole *shape) value {
 func (g *generator) pokedText(s string) string {
 	if len(g.literals.patterns) > 0 && g.chance(15) {
 		return g.withGroupChanged(s)
+	} else if len(g.telling) > 0 && g.chance(12) {
+		return pick(g.dice, []string{g.withWordOfAnother(s), g.withWordOfAnother(s), pick(g.dice, g.telling)})
+	} else if g.chance(8) {
+		return g.withFieldRepeated(s)
+	} else if g.chance(12) {
+		if other, found := g.withSibling(s); found {
+			return other
+		}
 	}
 	all := words(s)
 	i := g.IntN(len(all))

@@ -14,8 +14,8 @@ type generator struct {
 	catalogue *catalogue
 	literals  *literals
 	leanings  leanings
-	// heard are texts that calls gave.
-	heard []string
+	// heard are texts that calls gave, and telling those that found ways through the change.
+	heard, telling []string
 	// isHandedFunctions says that a callback has been passed one.
 	isHandedFunctions bool
 	// made holds, by type, programs that have made an object of it.
@@ -207,12 +207,13 @@ func (g *generator) call(e *entry, on *value, passed map[*parameter]value, depth
 
 func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, depth int) (args []argument, ok bool) {
 	g.cursor = g.Int()
-	skipped := false
+	// Each that is left out takes those after it along, so the last would hardly ever be given.
+	skipped, givesAll := false, g.chance(25)
 	for _, p := range e.Parameters {
 		g.entry, g.parameter = e, p
 		v, given := passed[p]
 		switch {
-		case !given && (p.Optional && (!vary || g.chance(either(p.guessed, 90, 55))) || p.shape.isEmpty()):
+		case !given && (p.Optional && (!vary || g.chance(either(p.guessed, 90, either(givesAll, 0, 60)))) || p.shape.isEmpty()):
 			v = value{Kind: unknownKind}
 		case !given || vary && g.chance(12):
 			v = g.fresh(p.shape, 0)
@@ -294,13 +295,16 @@ func (g *generator) object(of string, depth int) value {
 		return v
 	}
 	known, makers, literal := pick(g.dice, g.made[of]), g.catalogue.makers[of], g.catalogue.shapes[of]
+	if implementer := g.implementer(of); implementer != nil {
+		known, makers, literal = nil, nil, implementer
+	}
 	switch maker := pick(g.dice, makers); {
 	case depth > deepest:
 	case known != nil && g.chance(60) && start+len(known) <= longestProgram:
 		g.program = append(g.program, known.rewritten(withoutReentry).shifted(0, start)...)
 	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):
 		if v, ok := g.resolved(g.built(literal, 0), depth); ok {
-			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: literal}}}, makes: []string{of}})
+			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: literal}}}, makes: []string{literal.Object}})
 		}
 	case maker != nil:
 		// One that needs no such object itself ends the search sooner.
@@ -313,4 +317,16 @@ func (g *generator) object(of string, depth int) value {
 		return v
 	}
 	return value{Kind: unknownKind}
+}
+
+// implementer now and then gives a type to write down for a Go interface. One that the program has comes
+// first, since a type's methods mostly expect others of it.
+func (g *generator) implementer(of string) *shape {
+	all := g.catalogue.implementers[of]
+	for _, s := range g.program {
+		if s.Op == letOp && slices.Contains(all, s.Args[0].parameter.shape) && g.chance(90) {
+			return s.Args[0].parameter.shape
+		}
+	}
+	return either(len(all) > 0 && g.IntN(len(all)+len(g.catalogue.makers[of])) < len(all), pick(g.dice, all), nil)
 }

@@ -112,17 +112,19 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 	}
 	u := c.newUnit(source.Go, files)
 	u.goPackage = own[oldSide][0].Package()
-	var structs []string
-	linked := linkedByTests(u.literals.tests)
+	ownTests := slices.DeleteFunc(slices.Clone(u.literals.tests), func(f *source.File) bool { return path.Dir(f.Path) != dir || !f.Built() })
+	additions := slices.Concat(standInsFor(parseAll(own[oldSide])), testsTypes(own[oldSide], ownTests, m.importPath(dir)), []addition{linkedByTests(u.literals.tests)})
 	if slices.ContainsFunc(own[oldSide], func(f *source.File) bool { return strings.Contains(f.Content, `"reflect"`) }) {
-		structs = callersStructs(u.literals.tests)
+		for _, line := range callersStructs(u.literals.tests) {
+			additions = append(additions, addition{registration: line})
+		}
 	}
 	var errs [2]error
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
 		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], structs, linked), program)
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
 		if u.readsClock {
@@ -180,7 +182,7 @@ func (b *goBuild) prepare(side int, files []*source.File, u *unit) error {
 
 var registryError = text.Regexp(`zzz_compare\.go:(\d+)`)
 
-// build drops each line of the registry that the compiler objects to, such as a generic function
+// build drops each part of the registry that the compiler objects to, such as a generic function
 // with a type that its constraint refuses.
 func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 	main := b.dir
@@ -192,10 +194,10 @@ func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 	if sandbox := confine.From(ctx); sandbox != nil {
 		ctx = confine.With(ctx, sandbox.Allowing(b.scratch))
 	}
-	const rounds = 4
+	const rounds = 7
 	var complaint string
 	for range rounds {
-		b.put(path.Join(b.dir, registryFile), strings.Join(r.lines, "\n"))
+		b.put(path.Join(b.dir, registryFile), strings.Join(r.parts, "\n"))
 		overlay, _ := json.Marshal(struct{ Replace map[string]string }{b.replace})
 		file := filepath.Join(b.scratch, "overlay.json")
 		if err := cmp.Or(b.err, os.WriteFile(file, overlay, 0o600)); err != nil {
@@ -208,11 +210,11 @@ func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 		if err == nil || refused == nil {
 			break
 		}
-		for _, m := range refused {
-			if line, _ := strconv.Atoi(m[1]); line > 0 && line <= len(r.lines) {
-				r.lines[line-1] = ""
-			}
+		lines := make([]int, len(refused))
+		for i, m := range refused {
+			lines[i], _ = strconv.Atoi(m[1])
 		}
+		r.drop(lines)
 	}
 	if complaint = strings.ReplaceAll(complaint, b.scratch, ""); complaint != "" || ctx.Err() != nil {
 		return cmp.Or(context.Cause(ctx), errors.New(text.Ellipsize(text.HidePaths(text.Line(complaint), b.Root), 300)))

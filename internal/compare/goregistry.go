@@ -18,17 +18,54 @@ import (
 )
 
 // registry is a file that joins a package, and hands the driver its functions, values and
-// types. Each is on a line of its own, which may be dropped.
+// types. Each of its parts may be dropped.
 type registry struct {
 	name  string
-	lines []string
+	parts []string
+}
+
+// drop takes out the parts in which some lines are.
+func (r registry) drop(lines []int) {
+	first := 1
+	for i, part := range r.parts {
+		next := first + 1 + strings.Count(part, "\n")
+		if slices.ContainsFunc(lines, func(line int) bool { return first <= line && line < next }) {
+			r.parts[i] = ""
+		}
+		first = next
+	}
+}
+
+// addition is what a registry needs for something that the package does not have.
+type addition struct {
+	imports, declarations []string
+	// registration is a statement, or "".
+	registration string
+}
+
+// importsBy gives, by their aliases, those of a file that some of its code uses.
+func importsBy(file *ast.File, code string) map[string]string {
+	used := map[string]string{}
+	for _, spec := range file.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value)
+		if alias := cmp.Or(spec.Name, &ast.Ident{Name: path.Base(majorVersion().ReplaceAllString(importPath, ""))}).Name; slices.Contains(packagePrefix().FindAllString(code, -1), alias+".") {
+			used[alias] = importPath
+		}
+	}
+	return used
+}
+
+var packagePrefix, majorVersion = text.Regexp(`\w+\.`), text.Regexp(`[/.]v\d+$`)
+
+func importLine(alias, importPath string) string {
+	return fmt.Sprintf("import %s %q", alias, importPath)
 }
 
 // makers are, by import path, the ways to make the types of the standard library that
 // functions most often take. The driver itself has those for io, time and errors.
 var makers = map[string][]string{
 	"math/big": {"NewInt", "NewRat"}, "net/url": {"Parse"}, "regexp": {"Compile"}, "net": {"ParseIP", "ParseCIDR"}, "net/netip": {"ParseAddr", "ParsePrefix"},
-	"net/http": {"NewRequest"}, "bufio": {"NewReader", "NewScanner"}, "reflect": {"ValueOf", "TypeOf"}, "os": {"Open"},
+	"net/http": {"NewRequest"}, "bufio": {"NewReader", "NewScanner", "NewWriter"}, "reflect": {"ValueOf", "TypeOf"}, "os": {"Open"},
 }
 
 var (
@@ -45,10 +82,9 @@ func parseAll(files []*source.File) (parsed []*ast.File) {
 	return parsed
 }
 
-func (c *comparison) newRegistry(side int, m goModule, files []*source.File, structs, linked []string) (r registry) {
-	body := append([]string{"var _ zztime.Time"}, structs...)
+func (c *comparison) newRegistry(side int, m goModule, files []*source.File, additions []addition) (r registry) {
+	body := []string{"var _ zztime.Time"}
 	imported := map[string]bool{}
-	var standIns, theirImports []string
 	for _, file := range parseAll(files) {
 		r.name = file.Name.Name
 		for _, spec := range file.Imports {
@@ -58,12 +94,13 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 		for _, declaration := range file.Decls {
 			body = append(body, c.register(declaration, r.name == "main")...)
 		}
-		for _, s := range standInsFor(file) {
-			body, standIns, theirImports = append(body, s.maker), append(standIns, s.declaration), append(theirImports, s.imports...)
-		}
+	}
+	var imports, declarations []string
+	for _, a := range additions {
+		body, imports, declarations = append(body, a.registration), append(imports, a.imports...), append(declarations, a.declarations...)
 	}
 	// The constraint raises the version of the language, for an old module.
-	r.lines = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir), `import zztime "time"`}
+	r.parts = []string{"//go:build go1.21", "", "package " + r.name, fmt.Sprintf("import zzdriver %q", m.path+"/"+driverDir), `import zztime "time"`}
 	for i, importPath := range slices.Sorted(maps.Keys(imported)) {
 		names, qualifier := makers[importPath], path.Base(importPath)
 		if dir, isOurs := strings.CutPrefix(importPath+"/", m.path+"/"); isOurs {
@@ -78,28 +115,29 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, str
 			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", qualifier+"."+name, i, name))
 		}
 		if len(names) > 0 {
-			r.lines = append(r.lines, fmt.Sprintf("import zz%d %q", i, importPath))
+			r.parts = append(r.parts, fmt.Sprintf("import zz%d %q", i, importPath))
 		}
 	}
 	if r.name == "main" {
 		body = append(body, "zzdriver.Serve()")
 	}
-	slices.Sort(theirImports)
-	r.lines = slices.Concat(r.lines, linked, slices.Compact(theirImports), standIns, []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
+	slices.Sort(imports)
+	slices.Sort(declarations)
+	r.parts = slices.Concat(r.parts, slices.Compact(imports), slices.Compact(declarations), []string{"func init() {", "_ = zzdriver.Hit"}, body, []string{"}"})
 	return r
 }
 
 // linkedByTests gives imports of the hashes and image formats that the tests import. Code finds
 // those by name, and only if the program has them.
-func linkedByTests(tests []*source.File) (lines []string) {
+func linkedByTests(tests []*source.File) (a addition) {
 	for _, file := range parseAll(tests) {
 		for _, spec := range file.Imports {
-			if line := "import _ " + spec.Path.Value; registersItself().MatchString(spec.Path.Value) && !slices.Contains(lines, line) {
-				lines = append(lines, line)
+			if registersItself().MatchString(spec.Path.Value) {
+				a.imports = append(a.imports, "import _ "+spec.Path.Value)
 			}
 		}
 	}
-	return lines
+	return a
 }
 
 var registersItself = text.Regexp(`^"(crypto/(md5|sha\d+)|image/(gif|jpeg|png))"$`)

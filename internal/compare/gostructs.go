@@ -192,6 +192,8 @@ func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 	switch made := g.IntN(max(len(g.program), 1)); {
 	case g.language == source.Go && depth == 0 && made < len(g.program) && len(g.program[made].makes) > 0 && g.program[made].makes[0] != "" && g.chance(12):
 		return value{Kind: objectKind, Type: g.program[made].makes[0]}, true
+	case depth == 0 && len(g.catalogue.callersObjects) > 0 && g.chance(either(g.leanings.toInterfaces, 40, 8)):
+		return value{Kind: objectKind, Type: pick(g.dice, g.catalogue.callersObjects)}, true
 	case len(g.leanings.asserted) > 0 && depth < deepest && g.chance(25):
 		asserted := g.catalogue.shapeNamed(pick(g.dice, g.leanings.asserted))
 		if asserted == nil {

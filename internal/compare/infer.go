@@ -109,9 +109,8 @@ func (e *edits) askedAbout(language source.Language) []*shape {
 // fillGap finds a type for a parameter that the tests and annotations say nothing of: from how
 // it is used, from one of the same name beside it, or by a guess.
 func (in inference) fillGap(p *parameter, u usage, others []*entry) {
-	isNone := func(option *shape) bool { return option.Kind == nullKind || option.Kind == undefinedKind }
 	isUnknown := func(s *shape) bool {
-		return !slices.ContainsFunc(s.options, func(option *shape) bool { return !isNone(option) })
+		return !slices.ContainsFunc(s.options, func(option *shape) bool { return !option.isNone() })
 	}
 	if !isUnknown(p.shape) {
 		return
@@ -124,14 +123,16 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		}); i >= 0 &&
 			(isKin && (found == nil || p.guessed || other.Owner != "") || found == nil && p.shape.isEmpty()) {
 			// What the tests passed here, and could not be noted, was of some other type.
-			found, p.guessed = slices.DeleteFunc(slices.Clone(other.Parameters[i].shape.options), isNone), !isKin || p.tookUnknown
+			found, p.guessed = slices.DeleteFunc(slices.Clone(other.Parameters[i].shape.options), (*shape).isNone), !isKin || p.tookUnknown
 		}
 	}
 	switch needed := u.needed(); {
+	case (found == nil || p.guessed) && u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
+		found, p.guessed = []*shape{{Kind: mapKind}}, false
 	case needed != nil && (found == nil || p.guessed):
 		found, p.guessed = []*shape{needed}, false
-	case found == nil && u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
-		found = []*shape{{Kind: mapKind}}
+	case (found == nil || p.guessed) && namesEncoding().MatchString(p.Name):
+		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	case found == nil && p.shape.isEmpty() && !p.Optional:
 		found, p.guessed = []*shape{{Kind: intKind}, {Kind: textKind}, {Kind: listKind, elem: union(&shape{Kind: intKind})}}, true
 	}
@@ -168,6 +169,7 @@ func (in inference) widen(p *parameter, u usage) {
 	if namesEncoding().MatchString(p.Name) && s.optionFor(textValue("")) != nil {
 		s.learn(textValue("latin1"))
 		s.learn(textValue("utf-16le"))
+		s.learn(textValue(either(in.language == source.JavaScript, "hex", "ascii")))
 	}
 	if in.language == source.JavaScript && p.Optional {
 		s.allow(&shape{Kind: undefinedKind})
@@ -183,7 +185,7 @@ func (in inference) widen(p *parameter, u usage) {
 	}
 }
 
-var namesEncoding = text.Regexp(`^(encoding|charset)$`)
+var namesEncoding = text.Regexp(`^(enc|encoding|charset)$`)
 
 var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
 
@@ -230,7 +232,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 	for _, option := range slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind && option.Kind != mapKind }) {
 		isOptions := option.Kind == mapKind && (holdsOptions().MatchString(p.Name) || strings.HasPrefix(p.Name, "{")) && depth == 0
 		if isOptions {
-			option.addFields(u)
+			in.addOptions(option, u)
 		}
 		for _, f := range option.Fields {
 			if used := in.usageOfField(f.Name); isOptions || used != "" {
@@ -278,26 +280,6 @@ func (in inference) usageOfField(name string) (u usage) {
 	}
 	return u
 }
-
-// addFields adds the options that the code reads, and no test passed.
-func (s *shape) addFields(u usage) {
-	for _, m := range fieldRead().FindAllStringSubmatch(string(u), -1) {
-		name := m[1] + m[2]
-		if s.field(name) != nil {
-			continue
-		}
-		used := usageIn(strings.ReplaceAll(string(u), "§", "options"), "."+name)
-		if needed := used.needed(); needed != nil {
-			s.Fields = append(s.Fields, &field{Name: name, shape: union(needed)})
-		} else if handled := used.handled(source.JavaScript); used.has(typeTest) && handled != nil {
-			s.Fields = append(s.Fields, &field{Name: name, shape: union(handled...)})
-		} else if used.has(isFlag) {
-			s.Fields = append(s.Fields, &field{Name: name, shape: union(&shape{Kind: boolKind})})
-		}
-	}
-}
-
-var isFlag = text.Regexp(`(if \(|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
 
 func (s *shape) mayLack(name string) bool {
 	return slices.ContainsFunc(s.Samples, func(sample value) bool {

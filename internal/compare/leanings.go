@@ -12,6 +12,10 @@ import (
 type leanings struct {
 	// tokens are of the families that they may treat otherwise than before.
 	tokens [][]string
+	// encodings are those that the changed code names.
+	encodings []encoding
+	// toHoles is for JavaScript's arrays that have some, and toCycles for data in which an item comes again.
+	toHoles, toCycles bool
 	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
 	// toSubclasses for those, and toPrototypes for objects that inherit keys, or nothing at all.
 	toNaN, toFractions, toSubclasses, toPrototypes bool
@@ -29,8 +33,14 @@ type leanings struct {
 	toMappings, toTuples bool
 	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
 	toBuiltIns bool
+	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
+	askedAbout []*shape
+	// toCauses is for Python's errors that have another behind them.
+	toCauses bool
 	// caught are the errors of Python's own that the changed code may catch.
 	caught []string
+	// toInterfaces is for values in Go's `any` that have methods.
+	toInterfaces bool
 	// asserted are the package's types that Go's changed code looks for in an `any`.
 	asserted []string
 	// words are the names in those lines, such as that of an option.
@@ -87,6 +97,7 @@ func (u *unit) leanings() (l leanings) {
 	if chained := u.edits.chainedEscapes(); chained != nil {
 		l.tokens = append(l.tokens, chained, chained, chained)
 	}
+	l.encodings = slices.DeleteFunc(slices.Clone(encodings), func(e encoding) bool { return !regexp.MustCompile(e.cue).MatchString(u.edits.before) })
 	l.words = map[string]bool{}
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
@@ -96,6 +107,9 @@ func (u *unit) leanings() (l leanings) {
 		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
 			l.asserted = append(l.asserted, m[1]+m[2])
 		}
+		l.toInterfaces = asksForMethods().MatchString(u.edits.before)
+	} else {
+		l.askedAbout = u.edits.askedAbout(u.language)
 	}
 	if u.language == source.Python {
 		isUneven := func(name string) bool { return slices.Contains(strings.Fields(u.edits.uneven), name) }
@@ -103,6 +117,7 @@ func (u *unit) leanings() (l leanings) {
 			l.toMappings = l.toMappings || isUneven(m[1])
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
+		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
 		for _, clause := range exceptClause().FindAllString(u.edits.before+u.edits.code, -1) {
 			l.caught = append(l.caught, ownError().FindAllString(clause, -1)...)
 			if strings.Contains(clause, "BaseException") || clause == "except:" {
@@ -112,6 +127,8 @@ func (u *unit) leanings() (l leanings) {
 	}
 	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
+	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
+	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toWaiting = u.readsClock
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)

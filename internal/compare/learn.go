@@ -73,7 +73,7 @@ func (s *search) judge(p program, old, now []reply) {
 	// What only the new code gave up may never end.
 	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
 		s.suspicions += oneIf(!differs)
-		if unsteady := s.investigate(p[:agreed+1]); unsteady >= 0 {
+		if unsteady := s.investigate(p[:agreed+1], now[agreed].Saw); unsteady >= 0 {
 			s.goOnPast(p, unsteady)
 		}
 		for _, r := range now[:agreed+1] {
@@ -104,6 +104,7 @@ func (s *search) learn(p program, old, now []reply) {
 		isNews, reaches := s.learnHits(p[:i+1], size, isNear, [2][]int{old[i].Hits, now[i].Hits})
 		if isNews && reaches && firstNews == 0 {
 			firstNews = i + 1
+			s.noteTelling(p[:firstNews])
 		}
 		if isNear = isNear || reaches; isNews {
 			newsUpTo = i + 1
@@ -199,6 +200,9 @@ func (s *search) changedAt(hit int) *source.Function {
 	return nil
 }
 
+// hasContainer matches how an account begins of a result that may have one in it.
+var hasContainer = text.Regexp(`^(a promise of )?[\w.*]*[\[{(]`)
+
 // learnResult notes what step i made, and keeps the program as a way to make it.
 func (s *search) learnResult(p program, i int, r reply) {
 	const kept = 200
@@ -209,6 +213,7 @@ func (s *search) learnResult(p program, i int, r reply) {
 	e.agreed += oneIf(!p[i].isUnsteady)
 	s.calls += oneIf(!p[i].isUnsteady)
 	p[i].asked, p[i].wrote = r.Asked, kindWritten(r)
+	e.givesContainers = e.givesContainers || !r.Failed && e.agreed < 200 && hasContainer().MatchString(r.Saw[:min(len(r.Saw), 40)])
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {
 		s.isHandedFunctions = true

@@ -25,14 +25,13 @@ func (s *search) afterCulprit(earlier []program, p program) program {
 		return nil
 	}
 	until, saw := time.Now().Add(patience), ""
-	fails := func(candidate program) (program, bool) {
+	fails := func(candidate program) (upTo program, differs bool) {
 		if time.Now().After(until) || !candidate.fits() {
 			return nil, false
 		}
 		s.close()
-		agreed, old, differs := s.runOnBoth(candidate)
-		saw = old[min(agreed, len(old)-1)].Saw
-		return candidate[:min(agreed+1, len(candidate))], differs
+		upTo, saw, differs = s.runOnBoth(candidate)
+		return upTo, differs
 	}
 	defer s.close()
 	whole, differs := fails(joined(earlier, p))

@@ -23,6 +23,7 @@ type literals struct {
 	// products are the numbers that the changed functions spell out, as 24*365 is.
 	products []*big.Int
 	patterns []*pattern
+	siblings map[string][]string
 	tests    []*source.File
 }
 
@@ -37,7 +38,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 					l.edited = append(l.edited, keysLeadingTo(fn)...)
 				}
 			}
-			for _, literal := range usable(f.Literals(0, len(f.Content))) {
+			for _, literal := range usable(f.Literals(len(goHead().FindString(f.Content)), len(f.Content))) {
 				l.code, seen[side][literal] = append(l.code, literal), true
 			}
 		}
@@ -69,13 +70,15 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 	l.near, l.code = withPieces(slices.DeleteFunc(l.near, isProse)), slices.DeleteFunc(l.code, isProse)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {
-		l.all = append(l.all, usable(f.Literals(0, len(f.Content)))...)
+		l.all = append(l.all, withoutComplaints(usable(f.Literals(len(goHead().FindString(f.Content)), len(f.Content))))...)
 	}
 	return l
 }
 
 var (
 	pieces = text.Regexp(`\pL+|[^\pL\\]`)
+	// goHead matches a file of Go's up to the end of its imports.
+	goHead = text.Regexp(`(?s)^.*?\nimport \([^)]*\)`)
 	prose  = text.Regexp(`^\s*[A-Za-z]+( [a-z]+){3}`)
 	// spacing matches what a pattern that splits has besides the separator.
 	spacing = text.Regexp(`\\s[*+]?|\\`)
@@ -147,7 +150,7 @@ func escapeRawBytes(s string) string {
 // naming gives those of the tests that use a name. A table may stand just before its test.
 func (l *literals) naming(name string) (found []source.Literal) {
 	for _, f := range l.tests {
-		from := 0
+		from := len(goHead().FindString(f.Content))
 		for _, fn := range f.Functions {
 			if fn.Outer != nil {
 				continue
@@ -158,5 +161,12 @@ func (l *literals) naming(name string) (found []source.Literal) {
 			from = fn.End
 		}
 	}
-	return found
+	return withoutComplaints(found)
+}
+
+var complaint = text.Regexp(`(?i)\b(got|want(ed)?|expected|should|failed|unexpected|actual)\b.*%[+#]?[vdsq]|%[+#]?[vdsq].*\b(got|want(ed)?|expected|should|failed)\b`)
+
+// withoutComplaints drops the messages with which a test fails.
+func withoutComplaints(all []source.Literal) []source.Literal {
+	return slices.DeleteFunc(all, func(l source.Literal) bool { return len(l.Text) < 200 && complaint().MatchString(l.Text) })
 }

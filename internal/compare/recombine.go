@@ -37,6 +37,10 @@ func (g *generator) repeat(i int) {
 	if again.entry == nil || len(g.program) >= longestProgram {
 		return
 	}
+	if first := slices.IndexFunc(again.Args, func(a argument) bool { return a.parameter.Keywords }); first >= 0 && g.chance(50) {
+		again.Args = slices.Clone(again.Args)
+		slices.Reverse(again.Args[first:])
+	}
 	at := i + 1 + g.IntN(len(g.program)-i)
 	if g.insertAt(at, func() { g.program = append(g.program, again) }); g.chance(50) {
 		g.varyArgument(at)

@@ -92,8 +92,7 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 		return nil, err
 	}
 	if hellos[oldSide].Shapes != nil {
-		s.catalogue.shapes = hellos[oldSide].Shapes
-		link(s.catalogue.shapes)
+		s.catalogue.addShapes(hellos[oldSide].Shapes)
 	}
 	s.problems = map[string]string{}
 	for _, hello := range hellos {
@@ -216,10 +215,21 @@ func (s *search) try(b *batch) {
 		}
 	}
 	// What programs leave behind, as in a package's variables, must be the same on both sides.
-	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil {
+	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil || s.isWornOut(b) {
 		s.close()
 	}
 	for side := range before {
 		s.clock.add(before[side], after[side])
 	}
+}
+
+// isWornOut reports whether the processes should make way for new ones, and that costs little. One setting
+// that is left behind, such as a broken pattern, can make all later calls fail alike.
+func (s *search) isWornOut(b *batch) bool {
+	const share = 8
+	d := s.drivers[oldSide]
+	d.isConfigured = d.isConfigured || slices.ContainsFunc(b.programs, func(p program) bool {
+		return slices.ContainsFunc(p, func(s step) bool { return s.entry != nil && s.entry.mayConfigure() && !s.entry.Borrowed })
+	})
+	return d.isConfigured && time.Since(d.ready) > share*d.startTook
 }

@@ -21,7 +21,11 @@ type shape struct {
 	Boxes []string `json:"boxes"`
 	// Declared is the tests' name for one of those.
 	Declared string `json:"declared"`
-	// Orders says that a callback compares two values.
+	// Kinds are the interfaces that it implements. Callers says that it is not the package's own.
+	Kinds   []string `json:"kinds"`
+	Callers bool     `json:"callers"`
+	// Echoes says that a callback can give its first argument back, and Orders that it compares two values.
+	Echoes bool `json:"echoes"`
 	Orders bool `json:"orders"`
 	// Uses are the methods that a callback can call on its last argument, without passing anything.
 	Uses    []string `json:"uses"`
@@ -64,6 +68,8 @@ func union(options ...*shape) *shape {
 	return &shape{Kind: unionKind, options: slices.DeleteFunc(options, func(s *shape) bool { return s == nil })}
 }
 
+func (s *shape) isNone() bool { return s.Kind == nullKind || s.Kind == undefinedKind }
+
 func (s *shape) isEmpty() bool { return s == nil || s.Kind == unionKind && len(s.options) == 0 }
 
 // optionFor gives the part of a shape that v belongs to, or nil.
@@ -73,8 +79,10 @@ func (s *shape) optionFor(v value) *shape {
 	} else if s.Kind != unionKind && s.Kind != anyKind {
 		return s
 	}
-	if v.Type == subclass || v.Type == bare || v.Type == inheriting {
+	if v.isRecast() {
 		v.Type = ""
+	} else if v.Type == namedTuple {
+		v.Type = "tuple"
 	}
 	for _, option := range s.options {
 		if option.Kind == v.Kind && option.Type == v.Type && (v.Kind != madeKind || option.Samples[0].Text == v.Text) {

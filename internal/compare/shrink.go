@@ -16,8 +16,8 @@ func (s *search) shrunk(p program) program {
 		if time.Now().After(until) || !candidate.fits() {
 			return nil, false
 		}
-		agreed, _, differs := s.runOnBoth(candidate)
-		return candidate[:min(agreed+1, len(candidate))], differs
+		upTo, _, differs := s.runOnBoth(candidate)
+		return upTo, differs
 	})
 }
 
@@ -89,7 +89,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 			simpler = append(simpler, other)
 		}
 	}
-	if plain := v; v.Type == subclass || v.Type == bare || v.Type == inheriting {
+	if plain := v; v.isRecast() {
 		plain.Type = ""
 		simpler = append(simpler, plain)
 	}
@@ -116,6 +116,14 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		return []value{v}
 	case v.Kind != funcKind:
 		return append(simpler, simplerContainers(v, s)...)
+	case v.Type != "": // Go takes nil for the zero of any type.
+		for i, item := range v.Items {
+			if other := v; item.contains(isRef) {
+				other.Items = slices.Clone(v.Items)
+				other.Items[i] = value{Kind: nullKind}
+				simpler = append(simpler, other)
+			}
+		}
 	}
 	return simpler
 }

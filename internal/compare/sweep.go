@@ -138,7 +138,7 @@ func (g *generator) textsNear(s string) []string {
 	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
 		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]
 		// A fraction is seldom tested, and one finer than the code keeps hardly ever.
-		for _, other := range []string{"0", "-" + n, "20", n + either(strings.HasSuffix(before, "."), "", ".") + "56789012"} {
+		for _, other := range []string{"0", "0" + n, "-" + n, "20", n + either(strings.HasSuffix(before, "."), "", ".") + "56789012"} {
 			near = append(near, before+other+after)
 		}
 	}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
@@ -23,6 +24,11 @@ func (g *generator) twin(i int) {
 		if !g.isOfSameType(model, a.Value) {
 			return nil, false
 		} else if model.Kind != refKind {
+			// Two texts can only meet on an odd character if both have it.
+			if from := slices.IndexFunc(args, func(other argument) bool { return other.Value.Text == model.Text }); model.Kind == textKind && from >= 0 && g.chance(50) {
+				model.Text = g.pokedText(model.Text)
+				args[from].Value.Text = model.Text
+			}
 			a.Value = g.nudged(model)
 			return args, true
 		}
@@ -31,11 +37,18 @@ func (g *generator) twin(i int) {
 			return nil, false
 		}
 		again.Args = slices.Clone(again.Args)
-		changed := &again.Args[g.IntN(len(again.Args))].Value
+		changed := &again.Args[weighted(g.dice, again.Args, g.interestOf)].Value
 		*changed, g.program = g.nudged(*changed), append(g.program, again)
 		a.Value = value{Kind: refKind, Step: len(g.program) - 1, Result: model.Result}
 		return args, true
 	})
+}
+
+var comparing = text.Regexp(`(?i)^_*(eq|ne|lt|le|gt|ge|cmp)_*$|equal|compar|less|match|same|similar|diff|distance`)
+
+// compares reports whether a step that is near the change seems to set two values against each other.
+func (s step) compares() bool {
+	return s.entry != nil && s.entry.weight > 0 && len(s.Args)+oneIf(s.On != nil) > 1 && comparing().MatchString(s.entry.shortName())
 }
 
 // isOfSameType looks inside, since outside Go a list does not say what it is a list of.
@@ -54,11 +67,25 @@ func (g *generator) isOfSameType(a, b value) bool {
 }
 
 func (g *generator) nudged(v value) value {
-	if r := []rune(v.Text); v.Kind == textKind && len(r) > 0 && g.chance(60) {
+	if v.Kind == textKind && g.chance(30) {
+		v.Text = pick(g.dice, []string{strings.ToUpper(v.Text), strings.ToLower(v.Text)})
+	} else if len(v.Items) > 1 && v.isContainer() && g.chance(35) {
+		return reversed(v)
+	} else if r := []rune(v.Text); v.Kind == textKind && len(r) > 0 && g.chance(60) {
 		r[len(r)-1-g.IntN(1+g.IntN(len(r)))] ^= 1
 		v.Text = string(r)
 	} else if v.isScalar() || v.isContainer() {
 		return g.mutated(v, nil, 1)
+	}
+	return v
+}
+
+// reversed leaves a row of mixed kinds as it is, since each of its places has its own meaning.
+func reversed(v value) value {
+	if v.Kind == mapKind || !slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }) {
+		v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
+		slices.Reverse(v.Keys)
+		slices.Reverse(v.Items)
 	}
 	return v
 }
@@ -170,7 +197,9 @@ func (g *generator) substitute(i int) {
 // share shows what a call has in common with its caller: it changes an argument or the result
 // afterwards, and calls again.
 func (g *generator) share(i int) {
-	if g.program[i].entry == nil || len(g.program) >= longestProgram {
+	mayChange := func(a argument) bool { return a.Value.isContainer() || a.Value.Kind == recordKind || a.parameter.Rest }
+	if e := g.program[i].entry; e == nil || len(g.program) >= longestProgram || !e.givesContainers && !slices.ContainsFunc(g.program[i].Args, mayChange) {
+		g.varyArgument(i)
 		return
 	}
 	if s := &g.program[i]; g.language == source.Go && len(s.Args) > 0 && s.Args[len(s.Args)-1].parameter.Rest && g.chance(60) {

@@ -20,6 +20,8 @@ func (g *generator) freshText() string {
 		if s = g.matching(pick(g.dice, g.literals.patterns), nil); g.chance(20) { // Its flags are not known.
 			s = strings.ToUpper(s)
 		}
+	case len(g.telling) > 0 && g.chance(10):
+		s = pick(g.dice, g.telling)
 	case len(g.heard) > 0 && g.chance(10):
 		s = pick(g.dice, g.heard)
 	case !found || g.chance(20):
@@ -112,7 +114,18 @@ func (g *generator) mutatedText(s string, of *shape) string {
 	if len(g.literals.editedWords) > 0 && len(s) < 20 && g.chance(20) && plainName().MatchString(s) {
 		return pick(g.dice, g.literals.editedWords)
 	}
+	if g.chance(10) {
+		if other, found := g.withSibling(s); found {
+			return other
+		}
+	}
 	switch n := g.IntN(100); {
+	case len(s) > 2 && g.chance(5):
+		s = g.withFieldRepeated(s)
+	case len(g.leanings.encodings) > 0 && g.chance(10):
+		s = g.withEncodedEnd(s)
+	case len(g.telling) > 0 && g.chance(10):
+		s = g.withWordOfAnother(s)
 	case n < 10 && len(g.literals.patterns) > 0:
 		s = g.withGroupChanged(s)
 	case n < 14 && len(g.scalars) > 1:
@@ -150,7 +163,9 @@ func (g *generator) withPieceOfAnother(s string) string {
 }
 
 func (g *generator) otherText(of *shape) string {
-	if of != nil && len(of.Samples) > 0 && g.chance(70) {
+	if len(g.telling) > 0 && g.chance(30) {
+		return pick(g.dice, g.telling)
+	} else if of != nil && len(of.Samples) > 0 && g.chance(70) {
 		return pick(g.dice, of.Samples).Text
 	} else if len(g.literals.patterns) > 0 && g.chance(25) {
 		return g.matching(pick(g.dice, g.literals.patterns), nil)

@@ -41,6 +41,17 @@ func (c *comparison) sources(side, most int, matches func(path string) bool) (fi
 	return files
 }
 
+// codeNear gives some files of the old tree, and a few more from their directories.
+func (c *comparison) codeNear(files []*source.File) []*source.File {
+	const most = 12
+	return slices.Concat(files, c.sources(oldSide, most, func(other string) bool {
+		isBeside := slices.ContainsFunc(files, func(f *source.File) bool {
+			return path.Dir(f.Path) == path.Dir(other) && path.Ext(f.Path) == path.Ext(other)
+		})
+		return isBeside && !guard.IsTestByName(other) && !slices.ContainsFunc(files, func(f *source.File) bool { return f.Path == other })
+	}))
+}
+
 // testsNear gives the old tests that seem to be about some files: those beside them or named after them,
 // and outside Go those that name most of what reaches the change.
 func (c *comparison) testsNear(files []*source.File) []*source.File {

@@ -64,7 +64,7 @@ var needs = []struct {
 	{text.Regexp(`§ *([<>]=?|[-/%]|//|\*\*|\|\||\?\?|or) *-?\d|\d *([<>]=?|[-/]) *§[^.(\[]|\brange\(§\)|(\.length|\)) *[<>]=? *§[^.(\[]`), intKind},
 	{text.Regexp(`\bsum\(§\)`), listKind},
 	{text.Regexp(`§(\.call|\.apply)?\(`), funcKind},
-	{text.Regexp(`§ *[=!]==? *(true|false)\b|!!§|§ is (True|False)`), boolKind},
+	{text.Regexp(`§ *[=!]==? *(true|false)\b|!!§[^.(\[]|§ is (True|False)`), boolKind},
 }
 
 // needed gives nil if nothing tells the type.
@@ -84,7 +84,7 @@ var (
 	truthTest   = text.Regexp(`(!|\bnot )§[^.(\[]|§ *(\|\||&&|\? |or )|\bif \(?§[):]`)
 	typeGuard   = text.Regexp(`typeof \(?§\)? *!==?|not isinstance\(§`)
 	toText      = text.Regexp(`\b(String|str)\(§\)|§\.toString\(\)|(''|"") *\+ *§[^.(\[]|§ *\+ *(''|"")`)
-	toNumber    = text.Regexp(`\b(Number|parseInt|parseFloat|int|float)\(§[,)]`)
+	toNumber    = text.Regexp(`\b(Number|parseInt|parseFloat|int|float)\(§[,)]|[(,=:?[] *\+§[^.(\[]`)
 	fieldRead   = text.Regexp(`§\??\.([a-zA-Z]\w*)\b[^(]|§\.(?:get|pop)\(['"](\w+)['"]`)
 )
 

@@ -64,10 +64,19 @@ const (
 // The types that a plain value can be recast to.
 const (
 	// subclass is one of Python's own type that adds nothing.
-	subclass = "subclass"
+	subclass   = "subclass"
+	namedTuple = "namedtuple"
 	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
 	bare, inheriting = "bare", "inheriting"
+	// A sparse array has a hole before its last item.
+	sparse = "sparse"
+	// A doubling list or map has its first item a second time, and a cyclic one has itself.
+	doubling, cyclic = "doubling", "cyclic"
 )
+
+func (v value) isRecast() bool {
+	return slices.Contains([]string{subclass, bare, inheriting, sparse, doubling, cyclic}, v.Type)
+}
 
 // JSON holds no broken text, so runes for private use stand in: rawByte plus a byte that
 // is no UTF-8, and loneSurrogate for half a pair.

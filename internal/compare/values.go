@@ -19,8 +19,11 @@ func (g *generator) fresh(s *shape, depth int) value {
 	case s.Kind == unionKind:
 		// What the tests pass often is more typical than what they pass once.
 		a, b := pick(g.dice, s.options), pick(g.dice, s.options)
-		if len(b.Samples) > len(a.Samples) {
+		if len(b.Samples) > len(a.Samples) || a.isNone() && len(b.Samples) == len(a.Samples) {
 			a = b
+		}
+		if a.Kind == funcKind && g.language != source.Go && g.chance(30) && depth < deepest {
+			return g.lazy(a, s, depth)
 		}
 		return g.fresh(a, depth)
 	case s.Nullable && (g.chance(4) || depth > deepest):
@@ -135,12 +138,17 @@ func (g *generator) anything(depth int) value {
 	if depth < 2 {
 		options = append(options, &shape{Kind: listKind, elem: anything}, &shape{Kind: mapKind, key: &shape{Kind: textKind}, elem: anything})
 	}
+	if depth < 2 && g.language == source.Python {
+		options = append(options, &shape{Kind: listKind, Type: "tuple", elem: anything})
+	}
 	if g.language == source.Go {
 		options = append(options, &shape{Kind: bytesKind}, &shape{Kind: bytesKind})
 	} else if g.language == source.JavaScript {
 		options = append(options, &shape{Kind: undefinedKind})
 	}
-	if g.leanings.toPromises && g.chance(15) {
+	if len(g.leanings.askedAbout) > 0 && depth < 2 && g.chance(20) {
+		return g.fresh(pick(g.dice, g.leanings.askedAbout), depth+1)
+	} else if g.leanings.toPromises && g.chance(15) {
 		return g.promise(depth)
 	} else if g.leanings.toBuiltIns && g.chance(15) {
 		return g.fresh(pick(g.dice, testedTypes(g.language, pick(g.dice, []string{"date", "date", "regexp", "map", "set"}))), depth+1)
@@ -195,13 +203,23 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})
 	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
 		v.Type = other.Type
+	case v.Type == "tuple" && g.leanings.toSubclasses:
+		v.Type = namedTuple
 	case v.Type != "":
+	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toCycles && whole.optionFor(v) != nil && g.chance(60):
+		if len(v.Items) > 0 && v.Items[0].isContainer() && g.chance(60) {
+			v.Type = doubling
+		} else if whole.optionFor(v).elem.takes(v) {
+			v.Type = cyclic
+		}
 	case v.Kind == mapKind && g.leanings.toMappings && g.chance(70):
 		v.Type = "UserDict"
 	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
 		v.Type = "tuple"
 	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
 		v.Type = subclass
+	case v.Kind == listKind && g.leanings.toHoles && whole.listOption() != nil && whole.listOption().elem.takes(value{Kind: undefinedKind}):
+		v.Type = sparse
 	case v.Kind == mapKind && g.leanings.toPrototypes:
 		v.Type = pick(g.dice, []string{bare, inheriting})
 	case v.Kind == intKind && (g.leanings.toFractions || g.language == source.JavaScript && g.parameter != nil && isMeasure().MatchString(g.parameter.Name)):

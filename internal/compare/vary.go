@@ -22,6 +22,8 @@ func (g *generator) varied(p program) program {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
 		case choice >= 70 && g.setVariables(i):
+		case g.program[i].compares() && g.chance(30):
+			g.twin(i)
 		case choice < 6 && g.adjust(i):
 		case choice < 15 && g.wait(i):
 		case choice < 20 && g.moveDates():
@@ -162,7 +164,7 @@ func (g *generator) extend() {
 	switch s, choice := g.program[i], g.IntN(10); {
 	case choice < 6 && len(s.makes) > 0 && len(g.catalogue.methods[s.makes[0]]) > 0:
 		g.use(value{Kind: refKind, Step: i}, s.makes[0])
-	case choice < 2 || s.entry == nil:
+	case s.entry == nil || choice < 2 && s.entry.givesContainers:
 		// A caller may change what it was given, or what it gave.
 		g.program = append(g.program, step{Op: alterOp, On: &value{Kind: refKind, Step: i}})
 		fallthrough

@@ -81,7 +81,11 @@ func (w writer) results(p program, i int) string {
 func (w writer) step(s step) string {
 	var args []string
 	for _, a := range s.Args {
-		args = append(args, w.argument(a))
+		if !strings.HasPrefix(s.Name, "standInFor") {
+			args = append(args, w.argument(a))
+		} else if method := w.argument(a); !givesNothing().MatchString(method) {
+			args = append(args, a.parameter.Name+": "+method)
+		}
 	}
 	callee := w.name(s.Name)
 	if isDefault := strings.HasSuffix(s.Name, ":") || strings.HasSuffix(s.Name, ":default"); isDefault && s.entry.function != nil && nameOf(s.entry.function) != "exports" {
@@ -129,6 +133,8 @@ func (w writer) step(s step) string {
 	}
 	return callee + "(" + strings.Join(args, ", ") + ")"
 }
+
+var givesNothing = text.Regexp(`^<a callback that gives (nil|nothing)>$`)
 
 func (w writer) argument(a argument) string {
 	switch {
@@ -194,21 +200,24 @@ func (w writer) value(v value) string {
 		}
 		return either(w.language == source.JavaScript && !strings.Contains(v.Text, "."), "new ", "") + w.name(v.Text) + "(" + list + ")"
 	case funcKind:
-		return w.callback(v, list)
+		return w.callback(v, items)
 	case listKind, mapKind, recordKind:
 		return w.container(v, list)
 	}
 	return w.scalar(v)
 }
 
-// callback takes its items as a list.
-func (w writer) callback(v value, list string) string {
+func (w writer) callback(v value, items []string) string {
+	list, answer := strings.Join(items, ", "), "one of "+strings.Join(items, ", ")
+	if same := slices.Compact(items); len(same) < 2 {
+		answer = cmp.Or(strings.Join(same, ""), "nothing")
+	}
 	if v.Text == byOrder {
 		return either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>")
 	}
 	does := map[string]string{
-		fromTable: either(list == "", "gives nothing", "gives one of "+list), withArgument: "gives its argument", throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
-		later: "gives a promise of its argument", slowly: "gives a slow promise of one of " + list,
+		fromTable: "gives " + answer, withArgument: "gives its argument", throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
+		later: "gives a promise of its argument", slowly: "gives a slow promise of " + answer,
 		continues: "calls its callback with (" + list + ")", continuesLater: "calls its callback with (" + list + ") after 15 ms",
 	}[v.Text]
 	if len(v.Keys) == 1 {
@@ -237,6 +246,12 @@ func (w writer) container(v value, list string) string {
 		return "{__proto__: null, " + list + "}"
 	case v.Type == inheriting:
 		return "<{" + list + "}, with the last key inherited>"
+	case v.Type == sparse:
+		return "<[" + list + "], with a hole before the last item>"
+	case v.Type == doubling || v.Type == cyclic:
+		return "<" + w.container(value{Kind: v.Kind}, list) + either(v.Type == cyclic, ", with itself in it>", ", with its first item in it twice>")
+	case v.Type == namedTuple:
+		return "<a named tuple of " + list + ">"
 	case v.Type == "keys":
 		return "dict.fromkeys([" + list + "]).keys()"
 	case v.Type == "sequence":

@@ -5,7 +5,7 @@ const fs = require('fs')
 const Module = require('module')
 const path = require('path')
 const { EventEmitter } = require('events')
-const { Duplex, Readable, Stream, Transform, Writable } = require('stream')
+const { Duplex, PassThrough, Readable, Stream, Transform, Writable } = require('stream')
 const { pathToFileURL } = require('url')
 const { promisify, types } = require('util')
 const { runInThisContext } = require('vm')
@@ -14,7 +14,7 @@ const hooks = require('./hooks.cjs')
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, fills?: boolean}} Step
- * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, compiled?: Record<string, string>, modules: {path: string, support: boolean}[] | null}} Setup
+ * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, plain: boolean, compiled?: Record<string, string>, modules: {path: string, support: boolean}[] | null}} Setup
  * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
  */
@@ -318,6 +318,7 @@ function describe(name, holder, key, facts, depth) {
     for (let base = Object.getPrototypeOf(thing); base?.name; base = Object.getPrototypeOf(base)) kinds.push(base.name)
     add('new', name, '', thing, { ...facts, results: [thing.name], kinds })
     describeMembers(thing.name, thing.prototype)
+    if (/this instanceof/.test(textOf(thing)) && !/^class\b/.test(textOf(thing))) add('call', name, '', thing, facts)
   } else if (typeof thing === 'function') {
     add('call', name, '', thing, facts)
   } else if (!holdsFunctions(thing, 2 - depth)) {
@@ -355,6 +356,16 @@ function describeOwn(owner, object) {
   }
 }
 
+/** Lets a program make the streams that code takes from its caller. */
+function offerStreams() {
+  const kinds = ['Readable', 'Writable', 'Duplex', 'Transform', 'Stream', 'EventEmitter']
+  named.set('stream:PassThrough', { holder: { PassThrough }, key: 'PassThrough' })
+  entries.push({ op: 'new', name: 'stream:PassThrough', owner: '', borrowed: true, results: ['PassThrough'], kinds })
+  describeMembers('PassThrough', PassThrough.prototype)
+  named.set('stream:Readable.from', { holder: Readable, key: 'from' })
+  entries.push({ op: 'call', name: 'stream:Readable.from', owner: '', borrowed: true, results: ['Readable'], parameters: [{ name: 'items', annotation: 'number[]|string[]|Buffer[]' }] })
+}
+
 /** A bound function hides its own, until a test shows what they are for. */
 const UNKNOWN_PARAMETERS = [{ name: 'a' }, { name: 'b', optional: true }, { name: 'c', optional: true }]
 
@@ -371,7 +382,8 @@ function describeMembers(owner, object) {
   if (object instanceof Writable || object instanceof Duplex) {
     entries.push({ op: 'call', name: 'write', owner, borrowed: true, parameters: [{ name: 'chunk' }] })
     entries.push({ op: 'call', name: 'end', owner, borrowed: true, parameters: [{ name: 'chunk', optional: true }] })
-    seen.add('write').add('end')
+    entries.push({ op: 'call', name: 'destroy', owner, borrowed: true, parameters: [{ name: 'error', optional: true, annotation: 'Error' }] })
+    seen.add('write').add('end').add('destroy')
   }
   for (let holder = object; holder && !NODES_OWN.includes(holder); holder = Object.getPrototypeOf(holder)) {
     for (const key of [...Object.getOwnPropertyNames(holder), ...Object.values(SYMBOLS)]) {
@@ -465,6 +477,7 @@ function show(thing, depth = 0, budget = { left: 1000 }, isField = false) {
     const { get, value } = Object.getOwnPropertyDescriptor(thing, key) ?? {}
     return `${key}: ${get ? 'a getter' : show(value, depth + 1, budget, !isPlain(thing))}`
   })
+  if (thing instanceof Stream) shown.push(...['destroyed', 'writableEnded'].filter((key) => Reflect.get(thing, key)))
   const fields = `{${shown.join(', ')}}`
   if (thing instanceof Error) return `${name}(${quote(String(thing.message))})${shown.length > 0 ? fields : ''}`
   const hasWords = depth === 0 && !isPlain(thing) && thing.toString !== Object.prototype.toString
@@ -528,6 +541,7 @@ const PROMISES = {
 
 /** @type {(items: unknown[], type?: string) => Iterable<unknown>} */
 function listOf(items, type) {
+  if (type === 'sparse') return items.slice(0, -1).concat(Array(1), items.slice(-1))
   if (type?.endsWith('Array')) return new (Reflect.get(globalThis, type))(items)
   return type === 'set' ? new Set(items) : type === 'iterator' ? items.values() : items
 }
@@ -603,7 +617,9 @@ class Run {
         return types.isPromise(held) ? outcomes.get(held)?.value : held
       },
     }
-    return makers[value.kind]()
+    const made = /** @type {any} */ (makers[value.kind]())
+    if (value.type === 'doubling' || value.type === 'cyclic') made[value.kind === 'list' ? made.length : 'again'] = value.type === 'cyclic' ? made : items[0]
+    return made
   }
 
   /** @param {Value} ref */
@@ -674,6 +690,8 @@ class Run {
   listen(emitter) {
     if (!(emitter instanceof Stream) || this.emitters.has(emitter)) return
     this.emitters.add(emitter)
+    // One that is only there to be handed on must keep its data until then.
+    if (emitter.constructor === Readable) return void emitter.on('error', () => {})
     /** @type {(event: string, ...args: unknown[]) => unknown} */
     const tell = (event, ...args) => this.callbacks.length < MOST_ITEMS && this.callbacks.push(`${event}(${args.map((arg) => show(arg))})`)
     emitter.on('error', (error) => tell('error', error)).on('end', () => tell('end'))
@@ -722,6 +740,7 @@ class Run {
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
       Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
       this.watch(value, index, 0)
+      if (!step.on && step.op === 'call') reply.saw += notesOn(step.name ?? '')
     } catch (error) {
       Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, failed: true, misuse: isLanguages(error) })
     }
@@ -776,6 +795,16 @@ class Run {
   }
 }
 
+/**
+ * Tells of the numbers that a function keeps on itself for its caller, as an encoder does with the bytes that it wrote.
+ * @param {string} name
+ */
+function notesOn(name) {
+  const { holder, key } = /** @type {{holder: any, key: string}} */ (named.get(name))
+  const notes = Object.keys(holder[key]).filter((note) => !isPrivate(note) && !hidden.has(note) && typeof Object.getOwnPropertyDescriptor(holder[key], note)?.value === 'number')
+  return notes.map((note) => `, with its ${note} at ${holder[key][note]}`).join('')
+}
+
 /** @param {Promise<unknown>} promise */
 function follow(promise) {
   promise.then(
@@ -813,6 +842,10 @@ async function iterate(value, reply, most) {
 
 async function main() {
   const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
+  // A token that a module draws as it loads would part the sides on every call that shows it.
+  const { random } = Math
+  let drawn = 0
+  if (!setup.plain) Math.random = () => (isLoaded ? random() : (++drawn * 0.6180339887) % 1)
   // A bundler or the tests' set-up would define these.
   for (const [name] of sources.join().matchAll(/\b(DEBUG|__[A-Z_]+__)\b/g)) Reflect.set(globalThis, name, false)
   const registerHooks = Reflect.get(Module, 'registerHooks')
@@ -831,6 +864,7 @@ async function main() {
       problems[module.path] = String(error).split('\n')[0]
     }
   }
+  if (sources.some((source) => /\.pipe\(|stream['"]|\.on\(['"](data|end|finish)/.test(source))) offerStreams()
   for (const [file, name, get] of exposed) {
     const fn = attempt(get)
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)

@@ -76,6 +76,7 @@ CONTAINERS: dict[str, Callable[[Any], object]] = {
     "UserDict": collections.UserDict,
     "defaultdict": lambda items: collections.defaultdict(int, items),
     "keys": lambda items: dict.fromkeys(items).keys(),
+    "namedtuple": lambda items: row_of(len(items))(*items),
     "iterator": Items,
     "sequence": Sequence,
 }
@@ -191,6 +192,11 @@ def subclass_of(cls: type) -> type:
 
 
 @functools.lru_cache(maxsize=None)
+def row_of(length: int) -> Any:
+    return collections.namedtuple("Row", [f"f{i}" for i in range(length)])
+
+
+@functools.lru_cache(maxsize=None)
 def slots_of(cls: type) -> list[str]:
     return [name for base in cls.__mro__ for name, member in vars(base).items() if inspect.ismemberdescriptor(member)]
 
@@ -283,9 +289,9 @@ class Describer:
         code = getattr(inspect.unwrap(getattr(function, "__func__", function)), "__code__", None)
         return probe_of(code) if code else 0
 
-    def add(self, op: str, name: str, owner: str, function: Any, facts: abc.Mapping[str, object]) -> None:
+    def add(self, op: str, name: str, owner: str, function: Any, facts: abc.Mapping[str, object], has_self: bool = True) -> None:
         try:
-            written = list(inspect.signature(function).parameters.values())[1 if owner and name else 0 :]
+            written = list(inspect.signature(function).parameters.values())[1 if owner and name and has_self else 0 :]
         except (TypeError, ValueError):
             return
         parameters, signature = [], ""
@@ -313,6 +319,9 @@ class Describer:
             if name not in self.described:
                 self.described.add(name)
                 self.add("call", "", name, thing, {"borrowed": True, "probe": probe})
+                for key, member in vars(thing).items():
+                    if key[0] != "_" and inspect.isfunction(member) and self.probe(member):
+                        self.add("call", key, name, member, {"borrowed": True}, has_self=False)
             return name
         if type(thing) in (list, tuple):
             return self.list_type_of(next(iter(thing), None))  # type: ignore[call-overload]
@@ -348,6 +357,8 @@ class Shower:
         self.budget = 1000
         # The objects around the one in hand, to which it may lead back.
         self.around: list[object] = []
+        # The lists and dicts so far, by their ids. A caller who changes one that comes twice changes both.
+        self.containers: dict[int, object] = {}
 
     def show(self, thing: Any, depth: int = 0) -> str:
         self.budget -= 1
@@ -362,6 +373,9 @@ class Shower:
         name = (
             "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__
         )
+        if cls in (list, dict) and not self.around:
+            name = "the same " if id(thing) in self.containers else ""
+            self.containers[id(thing)] = thing
         if cls is memoryview:
             return f"memoryview({bytes(thing)!a})"
         if isinstance(thing, (io.StringIO, io.BytesIO)):
@@ -459,7 +473,11 @@ class Run:
         if kind == "made":
             pairs = list(itertools.zip_longest(keys, items))
             return look_up(text)(*[item for key, item in pairs if not key], **{key: item for key, item in pairs if key})
-        container = {"list": items, "map": dict(zip(keys, items))}[kind]
+        container: Any = {"list": items, "map": dict(zip(keys, items))}[kind]
+        if flavour in ("doubling", "cyclic"):
+            again = items[0] if flavour == "doubling" else container
+            container.extend([again]) if kind == "list" else container.update(again=again)
+            return container
         return CONTAINERS[flavour](container) if flavour else container
 
     def alter(self, held: Any, depth: int, fills: bool) -> None:
@@ -497,7 +515,7 @@ class Run:
             if mode == "code":
                 return compiled(str(table[0]))(*args, **keywords)
             if mode == "throw":
-                raise getattr(builtins, str(table[0]))(THROWN)
+                raise thrown(*map(str, table))
             return (
                 args[0]
                 if mode == "same" and args
@@ -634,6 +652,14 @@ def compiled(code: str) -> Any:
     names: dict[str, Any] = {"re": re}
     exec(f"function = {code}" if code.startswith("lambda") else code, names)
     return list(names.values())[-1]
+
+
+def thrown(name: str, link: str = "", other: str = "") -> BaseException:
+    """Gives a callback's error, which may have another for its cause or its context."""
+    error: BaseException = getattr(builtins, name)(THROWN)
+    if link:
+        setattr(error, link, getattr(builtins, other)(THROWN))
+    return error
 
 
 def refill(container: Any, content: Any) -> None:

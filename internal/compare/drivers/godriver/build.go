@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,8 +39,8 @@ type run struct {
 	callbacks []string
 	reentered atomic.Bool
 	undo      []func()
-	// makesStandIn says that the callbacks of the step in hand are the methods of one.
-	makesStandIn bool
+	// method is that of a stand-in which the callback in hand is for, or "".
+	method string
 	// environment is the process's, as it last looked.
 	environment []string
 }
@@ -72,6 +73,8 @@ func (r *run) build(v value, t reflect.Type) reflect.Value {
 // fitted takes or follows a pointer where that makes v fit.
 func fitted(v reflect.Value, t reflect.Type) reflect.Value {
 	switch {
+	case t.Kind() == reflect.Interface && slices.Contains(callersTypes, v.Type()) && reflect.PointerTo(v.Type()).NumMethod() > v.NumMethod():
+		return v.Addr()
 	case v.Type().AssignableTo(t):
 		return v
 	case v.Kind() == reflect.Pointer:
@@ -143,9 +146,9 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		table = append(table, r.build(item, t.Out(i%t.NumOut())))
 	}
 	// How often a method is asked something is no behaviour.
-	onlyAnswers := r.makesStandIn && t.NumOut() > 0 && t.Out(0) != errorType
-	label := ""
-	if number := r.madeCallbacks.Add(1); number > 1 {
+	label := r.method
+	onlyAnswers := label != "" && t.NumOut() > 0 && (t.Out(0) != errorType || label == "Unwrap" || label == "Cause" || label == "Err")
+	if number := r.madeCallbacks.Add(1); number > 1 && label == "" {
 		label = fmt.Sprint("#", number)
 	}
 	return func(args []reflect.Value) []reflect.Value {
@@ -168,7 +171,7 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		hash.Write([]byte(told))
 		row := int(hash.Sum32()>>4) % (len(table) / t.NumOut())
 		results := append([]reflect.Value{}, table[row*t.NumOut():(row+1)*t.NumOut()]...)
-		if v.Text == "same" && len(args) > 0 && t.In(0) == t.Out(0) {
+		if v.Text == "same" {
 			results[0] = args[0]
 		}
 		return results

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +27,7 @@ type entry struct {
 }
 
 type parameter struct {
+	Name     string `json:"name"`
 	Shape    string `json:"shape"`
 	Rest     bool   `json:"rest"`
 	Optional bool   `json:"optional"`
@@ -41,9 +43,12 @@ type shape struct {
 	Object   string   `json:"object"`
 	Opaque   bool     `json:"opaque"`
 	Orders   bool     `json:"orders"`
+	Echoes   bool     `json:"echoes"`
 	Uses     []string `json:"uses"`
 	Boxes    []string `json:"boxes"`
 	Declared string   `json:"declared"`
+	Kinds    []string `json:"kinds"`
+	Callers  bool     `json:"callers"`
 	Samples  []value  `json:"samples"`
 	Elem     string   `json:"elem"`
 	Key      string   `json:"key"`
@@ -89,22 +94,33 @@ func describe() *description {
 	for _, n := range extensions {
 		d.add(&entry{Op: "call", Name: n.name, Owner: objectName(n.value.Type().In(0)), Borrowed: true}, n.value.Type(), 1)
 	}
+	for _, t := range callersTypes {
+		d.Shapes[d.shape(t, 0)].Callers = true
+	}
 	for name, t := range knownTypes {
 		d.relate(d.Shapes[name], t)
 	}
 	return d
 }
 
-// relate finds the constants of a type, and the results that implement it.
+// relate finds the constants of a type, and the results and the types that implement it.
 func (d *description) relate(s *shape, t reflect.Type) {
 	for _, n := range named {
 		if n.op == "get" && n.value.Type().Elem() == t && t.PkgPath() != "" {
 			s.Samples = append(s.Samples, value{Kind: "name", Text: n.name})
 		}
 	}
+	if t.Kind() != reflect.Interface || t.NumMethod() == 0 {
+		return
+	}
 	for _, e := range d.Entries {
-		if e.first != nil && e.first != t && t.Kind() == reflect.Interface && t.NumMethod() > 0 && e.first.Implements(t) {
+		if e.first != nil && e.first != t && e.first.Implements(t) {
 			e.Kinds = append(e.Kinds, objectName(t))
+		}
+	}
+	for name, other := range knownTypes {
+		if s := d.Shapes[name]; isOurs(other) && !s.Opaque && (s.Callers || token.IsExported(other.Name())) && reflect.PointerTo(other).Implements(t) {
+			s.Kinds = append(s.Kinds, objectName(t))
 		}
 	}
 }
@@ -148,7 +164,10 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 	d.Entries = append(d.Entries, e)
 	for i := skipped; i < t.NumIn(); i++ {
 		rest := t.IsVariadic() && i == t.NumIn()-1
-		e.Parameters = append(e.Parameters, parameter{d.shape(t.In(i), 0), rest, rest})
+		e.Parameters = append(e.Parameters, parameter{Shape: d.shape(t.In(i), 0), Rest: rest, Optional: rest})
+		if methods := standInMethods[e.Name]; methods != nil {
+			e.Parameters[i].Name = methods[i]
+		}
 		e.Signature += t.In(i).String() + ","
 	}
 	for i := 0; i < t.NumOut(); i++ {
@@ -179,7 +198,7 @@ func (d *description) addMembers(t reflect.Type, private bool) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if owner == "" || d.owners[owner] || t == errorType || !isOurs(t) && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
+	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && t.PkgPath() != "bufio" && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
 		return
 	}
 	d.owners[owner] = true
@@ -271,12 +290,13 @@ func (d *description) structShape(s *shape, t reflect.Type, depth int) {
 }
 
 func isVisible(t reflect.Type, f reflect.StructField) bool {
-	return token.IsExported(f.Name) || setup.Direct && isOurs(t) && f.Name != "_"
+	return token.IsExported(f.Name) || f.Name != "_" && (setup.Direct && isOurs(t) || slices.Contains(callersTypes, t))
 }
 
 func (d *description) funcShape(s *shape, t reflect.Type, depth int) {
 	s.Kind = "func"
 	s.Orders = t.NumIn() == 2 && t.In(0) == t.In(1) && t.NumOut() == 1 && (t.Out(0).Kind() == reflect.Bool || t.Out(0).Kind() == reflect.Int)
+	s.Echoes = t.NumIn() > 0 && t.NumOut() > 0 && t.In(0) == t.Out(0)
 	// An option can only be made by the package that it is for.
 	s.Opaque = t.PkgPath() != "" && t.NumIn() == 1 && t.In(0).Kind() == reflect.Pointer && t.NumOut() < 2
 	if t.PkgPath() == "" {

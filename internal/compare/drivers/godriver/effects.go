@@ -16,20 +16,50 @@ type watched struct {
 	seen  string
 	// place counts results from 0 up, and arguments from -1 down.
 	step, place int
+	// isPart marks a slice that was inside that, and that a caller may still hold.
+	isPart bool
 }
 
 func (r *run) watch(v reflect.Value, place int) {
 	if k := v.Kind(); k <= reflect.Complex128 || k == reflect.String || k == reflect.Func {
 		return
 	}
-	w := &watched{value: v, step: len(r.results) - 1, place: place}
-	if r.watched = append(r.watched, w); !r.quick {
-		w.seen = show(v)
+	all := []reflect.Value{v}
+	if place < 0 {
+		all = append(all, slicesIn(v)...)
 	}
+	for i, v := range all {
+		w := &watched{value: v, step: len(r.results) - 1, place: place, isPart: i > 0}
+		if r.watched = append(r.watched, w); !r.quick {
+			w.seen = show(v)
+		}
+	}
+}
+
+// slicesIn gives the first few of a map's, or of a struct's that is passed by its address.
+func slicesIn(v reflect.Value) (inner []reflect.Value) {
+	const most = 4
+	switch {
+	case v.Kind() == reflect.Map && v.Type().Elem().Kind() == reflect.Slice && v.Len() <= most:
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(show(a), show(b)) })
+		for _, key := range keys {
+			inner = append(inner, v.MapIndex(key))
+		}
+	case v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct:
+		for i, s := 0, v.Elem(); i < s.NumField() && len(inner) < most; i++ {
+			if f := s.Field(i); f.Kind() == reflect.Slice && f.Len() > 0 && s.Type().Field(i).IsExported() && !hidden[s.Type().Field(i).Name] {
+				inner = append(inner, held(f))
+			}
+		}
+	}
+	return inner
 }
 
 func (w *watched) name(step int) string {
 	switch {
+	case w.isPart:
+		return "a slice that was in " + (&watched{step: w.step, place: w.place}).name(step)
 	case w.place >= 0:
 		return fmt.Sprint("v", w.step+1, strings.Repeat("b", w.place))
 	case w.step == step:

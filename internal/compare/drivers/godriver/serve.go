@@ -49,6 +49,15 @@ func Maker(name string, function any) {
 // standInPrefix begins the names of the makers that implement one of the package's interfaces.
 const standInPrefix = "standInFor"
 
+// standInMethods has, by maker, the method that each of its callbacks is for.
+var standInMethods = map[string][]string{}
+
+// StandIn registers such a maker.
+func StandIn(name string, methods []string, maker any) {
+	standInMethods[standInPrefix+name] = methods
+	Maker(standInPrefix+name, maker)
+}
+
 // Value registers a variable by its address.
 func Value(name string, private bool, pointer any) {
 	named = append(named, namedValue{"get", name, private, false, reflect.ValueOf(pointer)})
@@ -69,6 +78,12 @@ var structs []namedValue
 func Box(name string, zero any) {
 	structs = append(structs, namedValue{name: name, value: reflect.ValueOf(zero)})
 }
+
+// callersTypes are those with which a caller might implement the package's interfaces.
+var callersTypes []reflect.Type
+
+// CallersType registers one of them by a nil pointer to it.
+func CallersType(pointer any) { callersTypes = append(callersTypes, reflect.TypeOf(pointer).Elem()) }
 
 // extensions stand for methods of a type that is not the project's. Each takes its receiver and two texts.
 var extensions []namedValue
@@ -295,9 +310,12 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		return func() []reflect.Value { r.alter(on, 4); return nil }, nil
 	}
 	function := callee(on, s.Name)
-	r.makesStandIn = strings.HasPrefix(s.Name, standInPrefix)
 	t := function.Type()
+	defer func() { r.method = "" }()
 	for i, arg := range s.Args {
+		if methods := standInMethods[s.Name]; methods != nil {
+			r.method = methods[i]
+		}
 		if t.IsVariadic() && i >= t.NumIn()-1 {
 			args = append(args, r.build(arg.Value, t.In(t.NumIn()-1).Elem()))
 		} else {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/token"
 	"reflect"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -75,7 +76,7 @@ func publicName(t reflect.Type) string {
 	if t.Kind() == reflect.Pointer {
 		inner = t.Elem()
 	}
-	if name, _, _ := strings.Cut(inner.Name(), "["); inner.PkgPath() != "" && (!token.IsExported(name) || hidden[name] && isOurs(inner)) {
+	if name, _, _ := strings.Cut(inner.Name(), "["); inner.PkgPath() != "" && !slices.Contains(callersTypes, inner) && (!token.IsExported(name) || hidden[name] && isOurs(inner)) {
 		return ""
 	}
 	return t.String()

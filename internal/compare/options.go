@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file finds the options that code reads, and no test passed.
+
+var (
+	// optionRead matches a read from any object that is named for its options.
+	optionRead = text.Regexp(`(?i)\b_?(?:opts?|options|config|settings)\??\.([a-z]\w*)\b[^(]`)
+	// optionList matches braces that have options in them: defaults, or a pattern that takes them apart.
+	optionList   = text.Regexp(`(?i)(?:defaults?\w* *= *(?:Object\.freeze\()?|assign\((?:\{\}, *)?)\{([^{}]*)\}|\{([^{}]*)(?:\.\.\.(?:opts?|options)\b[^{}]*\}|\} *= *(?:this\._?)?(?:opts?|options|config|settings)\b)`)
+	listedOption = text.Regexp(`(?m)(?:^|,)\s*['"]?([a-zA-Z]\w*)['"]? *(?:[:=] *('[^'\n]*'|"[^"\n]*"|[^,\n]*))?`)
+	// fallback matches the last of a row of alternatives, or what a missing option is set to.
+	fallback = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *: *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
+	isFlag   = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
+)
+
+// addOptions takes a map of them, and how its parameter is used.
+func (in inference) addOptions(s *shape, u usage) {
+	code := strings.ReplaceAll(string(u), "§", "options")
+	for _, m := range fieldRead().FindAllStringSubmatch(string(u), -1) {
+		s.addOption(m[1]+m[2], "", usageIn(code, "."+m[1]+m[2]))
+	}
+	if in.language != source.JavaScript || in.entry.function == nil {
+		return
+	}
+	// They are often merged with defaults, kept in a field, and read far from there.
+	code = in.entry.function.File.Content
+	const most = 200
+	for _, list := range optionList().FindAllStringSubmatch(code, most) {
+		for _, m := range listedOption().FindAllStringSubmatch(list[1]+list[2], most) {
+			s.addOption(m[1], strings.TrimSpace(m[2]), usageIn(code, "."+m[1])+usageIn(code, m[1]))
+		}
+	}
+	for _, m := range optionRead().FindAllStringSubmatch(code, most) {
+		s.addOption(m[1], "", usageIn(code, "."+m[1]))
+	}
+}
+
+// addOption takes the code of its default, or "". It leaves out one whose type nothing shows.
+func (s *shape) addOption(name, byDefault string, used usage) {
+	if m := fallback().FindStringSubmatch(string(used)); m != nil && byDefault == "" {
+		byDefault = m[1] + m[2] + m[3]
+	}
+	f, sample := s.field(name), literalValue(byDefault)
+	if f != nil {
+		if sample != nil {
+			f.shape.learn(*sample)
+		}
+		return
+	}
+	f = &field{Name: name, shape: union()}
+	switch needed, handled := used.needed(), used.handled(source.JavaScript); {
+	case sample != nil:
+		f.shape.learn(*sample)
+	case needed != nil:
+		f.shape.allow(needed)
+	case used.has(typeTest) && handled != nil:
+		f.shape.options = handled
+	case used.has(isFlag):
+		f.shape.allow(&shape{Kind: boolKind})
+	default:
+		return
+	}
+	s.Fields = append(s.Fields, f)
+}
+
+// literalValue gives nil for code that is no plain boolean, number or text.
+func literalValue(code string) *value {
+	switch {
+	case constants[code].Kind == boolKind:
+		return &value{Kind: boolKind, Text: constants[code].Text}
+	case numberText().MatchString(code):
+		return &value{Kind: intKind, Text: code}
+	case len(code) > 1 && strings.ContainsAny(code[:1], `"'`) && code[0] == code[len(code)-1]:
+		if inner := strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace(code[1 : len(code)-1]); !strings.Contains(inner, `\`) {
+			return &value{Kind: textKind, Text: inner}
+		}
+	}
+	return nil
+}
