@@ -103,7 +103,7 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 			keyword = keywords[i].Text
 		}
 		if to := e.parameterFor(position, keyword); to != nil {
-			if v := arg.value; to.guessed && (v.isScalar() || arg.is(source.Func) || arg.is(source.Collection) && !p.cast(arg, nil, 0).contains(isUnmade)) {
+			if v := arg.value; to.guessed && (v.isScalar() || v.Kind == madeKind || arg.is(source.Func) || arg.is(source.Class) || arg.is(source.Collection) && !p.cast(arg, nil, 0).contains(isUnmade)) {
 				// The test shows what is meant. Programs that rest on the guess keep the old parameter.
 				shown := *to
 				shown.guessed, shown.shape = false, union()
@@ -187,6 +187,9 @@ func (p *player) cast(t thing, s *shape, depth int) value {
 		return p.callback(&shape{}, depth)
 	case t.is(source.Collection):
 		return p.castCollection(t, depth)
+	case t.is(source.Class):
+		code := p.classCode(t)
+		return value{Kind: either(code == "", unknownKind, nameKind), Type: "class", Text: code}
 	case t.code != nil:
 		for _, option := range cmp.Or(s, union()).options {
 			if v := option.sampleNamed(t.code.Text); v.Kind == nameKind {

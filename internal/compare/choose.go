@@ -49,7 +49,7 @@ func (s *search) next() program {
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
 	}
-	if pass := oneIf(len(s.sweeps[0]) == 0 || s.chance(25)); len(s.sweeps[pass]) > 0 && s.chance(either(pass == 0, 40, 18)) {
+	if pass := oneIf(len(s.sweeps[0]) == 0 || s.chance(25)); len(s.sweeps[pass]) > 0 && s.chance(either(pass == 0, 30, 12)) {
 		return s.swept(pass)
 	}
 	const mostCuts = 12
@@ -67,7 +67,7 @@ func (s *search) next() program {
 		w.cuts++
 		return s.cut(w.programs[1])
 	}
-	if w := s.corpus.chooseWay(s.dice); w != nil && s.chance(30) {
+	if w := s.corpus.chooseWay(s.dice); w != nil && s.chance(33) {
 		return s.poked(either(s.chance(60), w.programs[1], w.choose(s.dice)))
 	}
 	if p := s.corpus.choose(s.dice); p != nil {

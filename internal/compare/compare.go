@@ -27,7 +27,7 @@ const Cap = 90 * time.Second
 
 const (
 	// searchTime is shared among a change's units.
-	searchTime = 6 * time.Second
+	searchTime = 7 * time.Second
 	directTime = 1500 * time.Millisecond
 )
 

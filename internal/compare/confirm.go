@@ -6,15 +6,15 @@ import (
 	"continuous-refactoring/internal/source"
 )
 
-// investigate follows up a program whose last step the sides saw differently, and takes what the new side
+// investigate follows up a program whose last step the sides saw differently, and takes what they
 // saw. It gives the step on which the old code does not agree with itself, or -1.
-func (s *search) investigate(p program, now string) (unsteady int) {
+func (s *search) investigate(p program, before, now string) (unsteady int) {
 	const quickRepeats = 4
-	if s.guess != "" && s.isFarFetched(p, now) {
+	if s.guess != "" && s.isFarFetched(p, before, now) {
 		return -1
 	}
 	// The search looks at what the caller holds only once, so the sides may have parted sooner.
-	upTo, saw, differs := s.runOnBoth(p)
+	upTo, both, differs := s.runOnBoth(p)
 	if !differs {
 		// It may differ only once in a process, by what it leaves behind itself.
 		if last := p[len(p)-1].entry; !s.settles(s.afterCulprit(nil, p)) && last != nil {
@@ -22,9 +22,15 @@ func (s *search) investigate(p program, now string) (unsteady int) {
 		}
 		return -1
 	}
-	p = upTo
+	if p = upTo; s.guess != "" && s.isFarFetched(p, both[oldSide], both[newSide]) {
+		return -1
+	}
 	agreed := len(p) - 1
-	last := p[agreed].entry
+	last, saw := p[agreed].entry, both[oldSide]
+	if !s.isWorthNewProcesses(last) {
+		last.distrust()
+		return -1
+	}
 	for range quickRepeats {
 		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
@@ -40,6 +46,7 @@ func (s *search) investigate(p program, now string) (unsteady int) {
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
 	earlier := s.past
+	s.alarms[last]++
 	s.close()
 	other := s.freshDriver(oldSide, 1, s.local)
 	again := other.run(p, stepLimit)
@@ -50,12 +57,18 @@ func (s *search) investigate(p program, now string) (unsteady int) {
 		if !s.settles(s.afterCulprit(earlier, p)) {
 			last.distrust()
 		}
-	} else if !s.settles(s.shrunk(p)) && !s.settles(p) {
+	} else if !s.settles(s.shrunk(p, s.isFarFetched(p, saw, both[newSide]))) && !s.settles(p) {
 		s.close()
 		s.doubts++
 		last.distrust()
 	}
 	return -1
+}
+
+// isWorthNewProcesses mostly says no once a call's differences have come to nothing. Each costs as much as
+// thousands of programs, and a set of objects is in another order in each process.
+func (s *search) isWorthNewProcesses(e *entry) bool {
+	return s.IntN(1<<min(3*s.alarms[e]+len(s.alarms)/3, 12)) == 0 || s.alarms[e] == 0 && len(s.alarms) < 6
 }
 
 // settles makes a witness of a program, if its difference is confirmed. p may be nil.
@@ -69,7 +82,8 @@ func (s *search) settles(p program) bool {
 	}
 	old, now, ok := s.confirmed(p, in)
 	if ok {
-		*either(s.isFarFetched(p, now), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
+		clear(s.alarms)
+		*either(s.isFarFetched(p, old, now), &s.guess, &s.witness) = witness(s.language, p.within(s.unit.goPackage), old, now) + where
 	}
 	return ok
 }
@@ -81,13 +95,15 @@ func (e *entry) distrust() {
 	}
 }
 
-// runOnBoth gives a program up to where the sides part, what the old side saw there, and whether they differ.
-func (s *search) runOnBoth(p program) (upTo program, saw string, differs bool) {
+// runOnBoth gives a program up to where the sides part, what each saw there, and whether they differ.
+func (s *search) runOnBoth(p program) (upTo program, saw [2]string, differs bool) {
 	var replies [2][]reply
 	onBothSides(func(side int) { replies[side] = s.drivers[side].run(p, stepLimit) })
-	old := replies[oldSide]
-	agreed, differs := parting(p, old, replies[newSide])
-	return p[:min(agreed+1, len(p))], old[min(agreed, len(old)-1)].Saw, differs
+	agreed, differs := parting(p, replies[oldSide], replies[newSide])
+	for side, steps := range replies {
+		saw[side] = steps[min(agreed, len(steps)-1)].Saw
+	}
+	return p[:min(agreed+1, len(p))], saw, differs
 }
 
 // needsLocalZone reports whether the sides differ there, and agree in UTC.

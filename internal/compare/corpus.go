@@ -52,7 +52,7 @@ func newCorpus() *corpus {
 
 // chooseWay favours one that is near the edit and seldom taken. It may give nil.
 func (c *corpus) chooseWay(d dice) *way {
-	shares := [rankCount]int{35, 15, 25, 8, 17}
+	shares := [rankCount]int{33, 18, 28, 9, 14}
 	ways := c.ranks[weighted(d, []rank{onEditedLine, inChangedFunction, throughNewPair, repeatedly, elsewhere}, func(r rank) int { return shares[r] * min(len(c.ranks[r]), 3) })]
 	w := pick(d, ways)
 	for range d.IntN(4) {

@@ -114,8 +114,8 @@ type reply struct {
 	Problems map[string]string `json:"problems"`
 	Compiled map[string]string `json:"compiled"`
 
-	// died says that the process ended or stalled instead.
-	died bool
+	// died says that the process ended or stalled instead, and leftFiles that the program changed its directory.
+	died, leftFiles bool
 }
 
 const calledBackWith = ", and called back with "
@@ -154,8 +154,6 @@ type driver struct {
 	zone string
 
 	work workDir
-	// usesFiles says that a call has changed the directory, so that it must be looked at after each program.
-	usesFiles bool
 	// leftBubble says that Go's runtime has ended a process for using one program's channel or timer in another.
 	leftBubble bool
 	process    int
@@ -270,6 +268,9 @@ var bubbleFault = text.Regexp(`(?m)^(fatal error|panic): .*synctest`)
 
 var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 
+// localName matches the functions around one, as Python names them.
+var localName = text.Regexp(`[\w.]+\.<locals>\.`)
+
 var namedFile = text.Regexp(`<dir>/[\w./-]+|\b(open|mkdir) \S+: `)
 
 // signsOfAccident spare most replies that pattern, which would take half of the search's time.
@@ -282,6 +283,9 @@ func (d *driver) withoutAccidents(s string) string {
 	}
 	if strings.Contains(s, "<dir>") || strings.Contains(s, "PathError") {
 		s = namedFile().ReplaceAllStringFunc(s, func(path string) string { return randomPart().ReplaceAllString(path, "…") })
+	}
+	if strings.Contains(s, "<locals>") {
+		s = localName().ReplaceAllString(s, "")
 	}
 	if slices.ContainsFunc(signsOfAccident, func(sign string) bool { return strings.Contains(s, sign) }) {
 		s = accident().ReplaceAllString(s, "$1…")
@@ -320,7 +324,7 @@ func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 		return replies
 	}
 	if changes := d.work.changes(); changes != "" {
-		d.usesFiles = true
+		replies[len(replies)-1].leftFiles = true
 		replies[len(replies)-1].Saw += ", and left " + d.withoutAccidents(changes)
 	}
 	return replies
@@ -342,17 +346,16 @@ func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 	return replies
 }
 
-// runAll runs programs, whose requests are lines, until one dies or it is too late. Unless files
-// are in play it sends them at once, so that the driver never waits.
-func (d *driver) runAll(batch []program, lines [][]byte, hurries bool, until time.Time) (replies [][]reply) {
-	isPiped := d.isReady() && !d.usesFiles && !slices.ContainsFunc(batch, func(p program) bool { return slices.ContainsFunc(p, isWrite) })
+// runAll runs programs, whose requests are lines, until one dies or it is too late. It sends the
+// first so many at once, so that the driver never waits. They are not expected to touch a file.
+func (d *driver) runAll(batch []program, lines [][]byte, piped int, hurries bool, until time.Time) (replies [][]reply) {
 	var sending sync.WaitGroup
 	defer sending.Wait()
-	if isPiped {
-		sending.Go(func() { d.send(slices.Concat(lines...)) })
+	if piped = either(d.isReady(), piped, 0); piped > 0 {
+		sending.Go(func() { d.send(slices.Concat(lines[:piped]...)) })
 	}
 	for i, p := range batch {
-		if limit := either(hurries && d.served >= warmUp, hurriedLimit, stepLimit); isPiped {
+		if limit := either(hurries && d.served >= warmUp, hurriedLimit, stepLimit); i < piped {
 			replies = append(replies, d.repliesTo(p, limit))
 		} else {
 			replies = append(replies, d.runAlone(p, lines[i], limit))
@@ -361,10 +364,9 @@ func (d *driver) runAll(batch []program, lines [][]byte, hurries bool, until tim
 			d.close()
 			return replies
 		}
-	}
-	if isPiped && d.work.changes() != "" {
-		d.usesFiles = true
-		return d.runAll(batch, lines, hurries, until)
+		if i == piped-1 && d.work.changes() != "" {
+			return d.runAll(batch, lines, 0, hurries, until)
+		}
 	}
 	return replies
 }

@@ -42,7 +42,7 @@ type entry struct {
 	// weight is how near it is to the change by calls, and affinity by the state that they share.
 	weight, affinity int
 	// These count how calling it went.
-	agreed, noisy, stalls, givenUp int
+	agreed, noisy, stalls, givenUp, leftFiles int
 	// These say what it has been seen to give.
 	iterates, givesContainers bool
 }

@@ -208,7 +208,7 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {
 			return callee{entry: p.named(code)}
 		}
-		return callee{thing: either(t.is(source.Func), thing{}, t)}
+		return callee{thing: either(t.is(source.Func) || t.is(source.Class), thing{}, t)}
 	}
 	switch t = p.evaluate(code, b); {
 	case t.value.Kind == refKind:
@@ -223,7 +223,7 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 
 func (p *player) called(code *source.Sketch, b *bindings) thing {
 	to, args := p.callee(code.Of, b), p.evaluateAll(code.Items, b)
-	if to.entry != nil || to.is(source.Func) {
+	if to.entry != nil || to.is(source.Func) || to.is(source.Class) {
 		return p.apply(to, code.Keys, args)
 	}
 	hasReceiver := to.value.Kind == textKind || to.is(source.Collection)
@@ -258,6 +258,8 @@ func (p *player) called(code *source.Sketch, b *bindings) thing {
 func (p *player) apply(to callee, keywords []*source.Sketch, args []thing) thing {
 	if to.entry == nil && to.is(source.Func) {
 		return p.invoke(to.code, to.within, args)
+	} else if to.entry == nil && to.is(source.Class) {
+		return p.instance(to.thing, keywords, args)
 	}
 	return p.take(to.entry, to.thing, keywords, args)
 }

@@ -7,19 +7,81 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file knows the inputs on which honest refactorings differ, and that hardly any caller passes.
 // Such a difference is shown, and refuses nothing.
 
-// isFarFetched takes what the new code gave.
-func (s *search) isFarFetched(p program, now string) bool {
-	return p.isGuess() || s.language == source.Go && (p.hasLargestCount() || s.breaksAnOrder(p) || strings.HasPrefix(now, "panic: ") && p.isMalformed())
+// isFarFetched takes what the two sides gave.
+func (s *search) isFarFetched(p program, old, now string) bool {
+	if s.language != source.Go {
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now)
+	}
+	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
+	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
 }
 
-// hasLargestCount reports whether a program passes Go's largest int, at which `n < most+1` and `n <= most` part.
-func (p program) hasLargestCount() bool {
+var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
+
+// hasLargestCount reports whether a program passes the largest whole number of Go's or JavaScript's, at which
+// `n < most+1` and `n <= most` part.
+func (s *search) hasLargestCount(p program) bool {
+	if s.language == source.JavaScript {
+		return p.contains(func(v value) bool { return v.Kind == intKind && v.Text == strconv.Itoa(1<<53-1) }) && !knowsOfLargest().MatchString(s.unit.edits.before)
+	}
 	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
+}
+
+var namesSize = text.Regexp(`(?i)(size|length|width|height|capacity|offset)$`)
+
+// hasOddSize reports whether a program passes one that is negative or immense, though no test does and the
+// old code never asks whether it is negative.
+func (s *search) hasOddSize(p program) bool {
+	isOdd := func(name string, v value, in *shape) bool {
+		option := in.optionFor(v)
+		return isNoSize(v) && namesSize().MatchString(name) && (option == nil || !slices.ContainsFunc(option.Samples, isNoSize))
+	}
+	for _, st := range p {
+		for _, a := range st.Args {
+			found := isOdd(a.parameter.Name, a.Value, a.parameter.shape)
+			for i, key := range either(a.Value.Kind == mapKind, a.Value.Keys, nil) {
+				found = found || isOdd(key.Text, a.Value.Items[i], a.parameter.shape.optionFor(a.Value).inside(a.Value, i))
+			}
+			if found {
+				return !knowsOfNegatives().MatchString(s.unit.edits.before)
+			}
+		}
+	}
+	return false
+}
+
+func isNoSize(v value) bool { return isNegative(v) || v.Kind == intKind && len(v.Text) > 15 }
+
+func isNegative(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
+
+// garbage matches a text into which JavaScript has put what it did not find.
+var garbage = text.Regexp(`^"[^"]*(undefined|\[native code\])`)
+
+// isGarbled reports whether only the old code made a mess of an input, and so was not meant for it.
+func isGarbled(p program, old, now string) bool {
+	return garbage().MatchString(old) && !garbage().MatchString(now) &&
+		!p.contains(func(v value) bool {
+			return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined")
+		})
+}
+
+// failsHalfDone reports whether both sides fail alike, and only the old one has changed something by then.
+func failsHalfDone(old, now string) bool {
+	rest, isSame := strings.CutPrefix(old, now)
+	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
+}
+
+// passesUnexpectedNil reports whether the last step gives nil for an interface, though the old code never asks for nil.
+func (s *search) passesUnexpectedNil(p program) bool {
+	return !strings.Contains(s.unit.edits.before, "= nil") && slices.ContainsFunc(p[len(p)-1].Args, func(a argument) bool {
+		return a.Value.Kind == nullKind && a.parameter.shape != nil && a.parameter.shape.Kind == objectKind
+	})
 }
 
 // breaksAnOrder reports whether a program puts NaN in a caller's type, whose methods then keep no law.
@@ -33,7 +95,6 @@ func (s *search) breaksAnOrder(p program) bool {
 // isMalformed reports whether a program of Go's builds an object that no constructor would give: with a
 // negative number put straight into a field, or with a nil in a field's list of pointers, as clearing it leaves.
 func (p program) isMalformed() bool {
-	isNegative := func(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
 	isOdd := func(v value) bool {
 		return isNegative(v) || strings.HasPrefix(v.Type, "[]*") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
 	}

@@ -124,7 +124,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
 		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions), program)
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, identifier().FindAllString(u.edits.before, -1)), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
 		if u.readsClock {

@@ -82,7 +82,7 @@ func parseAll(files []*source.File) (parsed []*ast.File) {
 	return parsed
 }
 
-func (c *comparison) newRegistry(side int, m goModule, files []*source.File, additions []addition) (r registry) {
+func (c *comparison) newRegistry(side int, m goModule, files []*source.File, additions []addition, edited []string) (r registry) {
 	body := []string{"var _ zztime.Time"}
 	imported := map[string]bool{}
 	for _, file := range parseAll(files) {
@@ -92,7 +92,7 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, add
 			imported[importPath] = true
 		}
 		for _, declaration := range file.Decls {
-			body = append(body, c.register(declaration, r.name == "main")...)
+			body = append(body, c.register(declaration, r.name == "main", edited)...)
 		}
 	}
 	var imports, declarations []string
@@ -110,6 +110,10 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, add
 			}
 		} else if importPath == "os" && slices.ContainsFunc(files, func(f *source.File) bool { return readsEnvironment().MatchString(f.Content) }) {
 			names = append(slices.Clip(names), "Setenv")
+		}
+		if importPath == "flag" { // Any other way of handling errors would end the process.
+			body = append(body, `zzdriver.Maker("flag.NewFlagSet", func(name string) *zzflag.FlagSet { return zzflag.NewFlagSet(name, zzflag.ContinueOnError) })`)
+			imports = append(imports, importLine("zzflag", importPath))
 		}
 		for _, name := range names {
 			body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zz%d.%s)", qualifier+"."+name, i, name))
@@ -154,8 +158,8 @@ func makersIn(files []*ast.File) (names []string) {
 }
 
 // register leaves out private names, but for the functions and types around the change.
-// Nothing in a main package is public.
-func (c *comparison) register(declaration ast.Decl, isMain bool) (lines []string) {
+// Nothing in a main package is public. edited are the words of the changed functions.
+func (c *comparison) register(declaration ast.Decl, isMain bool, edited []string) (lines []string) {
 	add := func(function, name string, parameters *ast.FieldList, format string) {
 		for _, instance := range instances(parameters) {
 			lines = append(lines, fmt.Sprintf("zzdriver.%s(%q, %t, "+format+")", function, name+instance, isMain || !ast.IsExported(name), name+instance))
@@ -184,6 +188,9 @@ func (c *comparison) register(declaration ast.Decl, isMain bool) (lines []string
 				for _, name := range s.Names {
 					if ast.IsExported(name.Name) {
 						add("Value", name.Name, nil, either(d.Tok == token.VAR, "&%s", "zzdriver.Constant(%s)"))
+					}
+					if d.Tok == token.VAR && ast.IsExported(name.Name) && !isMain && slices.Contains(edited, name.Name) {
+						lines = append(lines, fmt.Sprintf("zzdriver.Setting(%q, &%[1]s)", name.Name))
 					}
 				}
 			}

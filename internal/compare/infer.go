@@ -131,6 +131,8 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = []*shape{{Kind: mapKind}}, false
 	case needed != nil && (found == nil || p.guessed):
 		found, p.guessed = []*shape{needed}, false
+	case (found == nil || p.guessed) && namesNumbers().MatchString(p.Name) && strings.Contains(string(u), "§["):
+		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
 	case (found == nil || p.guessed) && namesEncoding().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	case found == nil && p.shape.isEmpty() && !p.Optional:
@@ -184,6 +186,8 @@ func (in inference) widen(p *parameter, u usage) {
 		in.widenInside(p, s, u, 0)
 	}
 }
+
+var namesNumbers = text.Regexp(`^(values|numbers|nums|weights|[xy]s)$`)
 
 var namesEncoding = text.Regexp(`^(enc|encoding|charset)$`)
 

@@ -35,6 +35,8 @@ type leanings struct {
 	toBuiltIns bool
 	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
 	askedAbout []*shape
+	// toLookups is for Python's objects that have items and no more, which the old code asked for.
+	toLookups bool
 	// toCauses is for Python's errors that have another behind them.
 	toCauses bool
 	// caught are the errors of Python's own that the changed code may catch.
@@ -117,6 +119,7 @@ func (u *unit) leanings() (l leanings) {
 			l.toMappings = l.toMappings || isUneven(m[1])
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
+		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
 		for _, clause := range exceptClause().FindAllString(u.edits.before+u.edits.code, -1) {
 			l.caught = append(l.caught, ownError().FindAllString(clause, -1)...)

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -67,13 +68,16 @@ func (s *search) judge(p program, old, now []reply) {
 			s.stalled(p, p[last].entry)
 		}
 	}
+	if old[len(old)-1].leftFiles || now[len(now)-1].leftFiles {
+		p.rarestEntry().leftFiles++
+	}
 	if last := len(old) - 1; old[last].isGivenUp() && p[last].entry != nil {
 		p[last].entry.givenUp++
 	}
 	// What only the new code gave up may never end.
 	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
 		s.suspicions += oneIf(!differs)
-		if unsteady := s.investigate(p[:agreed+1], now[agreed].Saw); unsteady >= 0 {
+		if unsteady := s.investigate(p[:agreed+1], old[agreed].Saw, now[agreed].Saw); unsteady >= 0 {
 			s.goOnPast(p, unsteady)
 		}
 		for _, r := range now[:agreed+1] {
@@ -85,6 +89,17 @@ func (s *search) judge(p program, old, now []reply) {
 	isSkipped := func(r reply) bool { return r.Skipped }
 	taken := p[:agreed].keeping(func(i int) bool { return !old[i].Skipped })
 	s.learn(taken, slices.DeleteFunc(old, isSkipped), slices.DeleteFunc(now, isSkipped))
+}
+
+// rarestEntry is the likeliest cause of something that few programs do.
+func (p program) rarestEntry() *entry {
+	rarest := &entry{agreed: math.MaxInt}
+	for _, s := range p {
+		if s.entry != nil && s.entry.agreed/(1+s.entry.leftFiles) < rarest.agreed/(1+rarest.leftFiles) {
+			rarest = s.entry
+		}
+	}
+	return rarest
 }
 
 // stalled blames a large number if there is one, and otherwise the entry.

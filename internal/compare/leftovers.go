@@ -24,7 +24,7 @@ func (s *search) afterCulprit(earlier []program, p program) program {
 	if s.culpritSearches++; s.culpritSearches > mostSearches {
 		return nil
 	}
-	until, saw := time.Now().Add(patience), ""
+	until, saw := time.Now().Add(patience), [2]string{}
 	fails := func(candidate program) (upTo program, differs bool) {
 		if time.Now().After(until) || !candidate.fits() {
 			return nil, false
@@ -35,9 +35,9 @@ func (s *search) afterCulprit(earlier []program, p program) program {
 	}
 	defer s.close()
 	whole, differs := fails(joined(earlier, p))
-	if first := saw; differs {
+	if first := saw[oldSide]; differs {
 		_, differs = fails(whole)
-		differs = differs && saw == first
+		differs = differs && saw[oldSide] == first
 	}
 	for differs && len(earlier) > 1 {
 		older, newer := earlier[:len(earlier)/2], earlier[len(earlier)/2:]

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"continuous-refactoring/internal/source"
@@ -25,10 +26,12 @@ type literals struct {
 	patterns []*pattern
 	siblings map[string][]string
 	tests    []*source.File
+	byTest   []testLiterals
+	byName   map[string][]source.Literal
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
-	l, changed := &literals{tests: tests, edited: withPieces(edits.literals), products: productsIn(edits.before)}, changedNames(scope.change)
+	l, changed := &literals{tests: tests, byTest: literalsByTest(tests), byName: map[string][]source.Literal{}, edited: withPieces(edits.literals), products: productsIn(edits.before)}, changedNames(scope.change)
 	seen := [2]map[source.Literal]bool{{}, {}}
 	for side, files := range [][]*source.File{scope.change.Old, scope.change.New} {
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
@@ -147,21 +150,36 @@ func escapeRawBytes(s string) string {
 	return out.String()
 }
 
-// naming gives those of the tests that use a name. A table may stand just before its test.
-func (l *literals) naming(name string) (found []source.Literal) {
-	for _, f := range l.tests {
-		from := len(goHead().FindString(f.Content))
+// testLiterals are those of one test. A table may stand just before it.
+type testLiterals struct {
+	code string
+	all  func() []source.Literal
+}
+
+func literalsByTest(tests []*source.File) (each []testLiterals) {
+	for _, f := range tests {
+		end := len(goHead().FindString(f.Content))
 		for _, fn := range f.Functions {
-			if fn.Outer != nil {
-				continue
+			if from := end; fn.Outer == nil {
+				end, each = fn.End, append(each, testLiterals{f.Content[fn.Body:fn.End], sync.OnceValue(func() []source.Literal {
+					return withoutComplaints(usable(slices.Concat(f.Literals(from, fn.End), f.LiteralsOf(fn.Words()))))
+				})})
 			}
-			if strings.Contains(f.Content[fn.Body:fn.End], name+"(") {
-				found = slices.Concat(found, usable(f.Literals(from, fn.End)), usable(f.LiteralsOf(fn.Words())))
-			}
-			from = fn.End
 		}
 	}
-	return withoutComplaints(found)
+	return each
+}
+
+// naming gives those of the tests that use a name.
+func (l *literals) naming(name string) []source.Literal {
+	found, isKnown := l.byName[name]
+	for _, test := range either(isKnown, nil, l.byTest) {
+		if strings.Contains(test.code, name+"(") {
+			found = append(found, test.all()...)
+		}
+	}
+	l.byName[name] = found
+	return found
 }
 
 var complaint = text.Regexp(`(?i)\b(got|want(ed)?|expected|should|failed|unexpected|actual)\b.*%[+#]?[vdsq]|%[+#]?[vdsq].*\b(got|want(ed)?|expected|should|failed)\b`)

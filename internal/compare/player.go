@@ -118,10 +118,8 @@ func (p *player) run(code *source.Sketch, b *bindings) thing {
 	switch code.Form {
 	case source.Func:
 		b.things[code.Text] = p.decorated(code, b)
-	case source.Class: // A test's own subclass stands for the class.
-		if len(code.Keys) > 0 {
-			b.things[code.Text] = p.evaluate(code.Keys[0], b)
-		}
+	case source.Class:
+		b.things[code.Text] = p.declared(code, b)
 	case source.Return:
 		return p.evaluate(code.Of, b)
 	case source.Assignment:

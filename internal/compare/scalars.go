@@ -178,3 +178,15 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 func floatText(f float64, digits int) string {
 	return strings.Replace(strings.TrimPrefix(strconv.FormatFloat(f, 'g', digits, 64), "+"), "Inf", "Infinity", 1)
 }
+
+// drawnTogether puts a list's later numbers just beside its earlier ones, as the corners of a tiny box are.
+func (g *generator) drawnTogether(list value) value {
+	half, gap := len(list.Items)/2, math.Pow(10, -1-11*g.Float64())
+	for i, item := range list.Items[:half] {
+		if f, err := strconv.ParseFloat(item.Text, 64); err == nil && item.Kind == floatKind {
+			item.Text = floatText(f+gap, -1)
+			list.Items[half+i] = item
+		}
+	}
+	return list
+}

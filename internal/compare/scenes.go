@@ -27,6 +27,8 @@ type stage struct {
 	definitions map[string]*source.Sketch
 	// hooks are run before each test.
 	hooks []*source.Sketch
+	// imports are those of a file of Python's.
+	imports []string
 }
 
 var (
@@ -43,6 +45,9 @@ func readScenes(tests []*source.File, scope *Scope) (scenes []*scene) {
 	shared := newStage(nil)
 	for _, f := range tests {
 		file := newStage(shared)
+		if f.Language == source.Python {
+			file.imports = pythonImport().FindAllString(f.Content, -1)
+		}
 		scenes = append(scenes, file.read(f.Sketch())...)
 		for name, definition := range file.definitions {
 			shared.definitions[name] = definition

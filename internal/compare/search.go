@@ -49,6 +49,8 @@ type search struct {
 	overlooked, suspicions int
 	// noise counts, by field, the steps on which it did not agree with itself.
 	noise map[string]int
+	// alarms counts, by the entry of the step, the differences that were tried in new processes in vain.
+	alarms map[*entry]int
 	// idle counts the batches in a row that had nothing new to try.
 	idle int
 	// foundWay says that there is a new way through the changed code, which earns the search more time.
@@ -78,7 +80,7 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, largest: math.MaxInt, local: u.localZone()}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, alarms: map[*entry]int{}, largest: math.MaxInt, local: u.localZone()}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
@@ -154,6 +156,8 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 type batch struct {
 	programs []program
 	lines    [][]byte
+	// piped counts those at its start that are unlikely to touch a file.
+	piped int
 	// hurries says that a slow call is not worth waiting for, since many quick ones have ended, and some in the change.
 	hurries bool
 	replies [2][][]reply
@@ -178,13 +182,20 @@ func (s *search) nextBatch(size int) *batch {
 		}
 		line := encoded(request{Steps: p, Quick: true})
 		if sum := crc64.Checksum(line, checksums) + p.unsteadySteps(); len(p) > 0 && !s.tried[sum] {
-			s.tried[sum], b.programs, b.lines = true, append(b.programs, p), append(b.lines, line)
+			at := either(slices.ContainsFunc(p, step.mayUseFiles), len(b.programs), b.piped)
+			b.piped += oneIf(!slices.ContainsFunc(p, step.mayUseFiles))
+			s.tried[sum], b.programs, b.lines = true, slices.Insert(b.programs, at, p), slices.Insert(b.lines, at, line)
 		}
 	}
 	if s.idle++; len(b.programs) > 0 {
 		s.idle = 0
 	}
 	return b
+}
+
+func (s step) mayUseFiles() bool {
+	const callsForAFile = 100
+	return isWrite(s) || s.entry != nil && s.entry.leftFiles*callsForAFile > s.entry.agreed
 }
 
 // isTooCostly keeps a call that is mostly given up from coming back in each variation of its program.
@@ -203,7 +214,7 @@ func (s *search) try(b *batch) {
 		d := s.drivers[side]
 		d.isReady()
 		before[side] = shareOf(d.process)
-		b.replies[side] = d.runAll(b.programs, b.lines, b.hurries, s.clock.latest())
+		b.replies[side] = d.runAll(b.programs, b.lines, b.piped, b.hurries, s.clock.latest())
 		after[side] = shareOf(d.process)
 	})
 	b.took = time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
@@ -229,7 +240,9 @@ func (s *search) isWornOut(b *batch) bool {
 	const share = 8
 	d := s.drivers[oldSide]
 	d.isConfigured = d.isConfigured || slices.ContainsFunc(b.programs, func(p program) bool {
-		return slices.ContainsFunc(p, func(s step) bool { return s.entry != nil && s.entry.mayConfigure() && !s.entry.Borrowed })
+		return slices.ContainsFunc(p, func(s step) bool {
+			return s.entry != nil && s.entry.mayConfigure() && !s.entry.Borrowed && s.Op != setOp
+		})
 	})
 	return d.isConfigured && time.Since(d.ready) > share*d.startTook
 }

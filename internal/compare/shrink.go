@@ -9,15 +9,16 @@ import (
 )
 
 // shrunk gives the simplest program like p on which the sides still differ at the last step.
-func (s *search) shrunk(p program) program {
+// It is far-fetched only if p was.
+func (s *search) shrunk(p program, isFarFetched bool) program {
 	const patience = 2 * time.Second
 	until := time.Now().Add(patience)
 	return shrink(p, func(candidate program) (program, bool) {
 		if time.Now().After(until) || !candidate.fits() {
 			return nil, false
 		}
-		upTo, _, differs := s.runOnBoth(candidate)
-		return upTo, differs
+		upTo, saw, differs := s.runOnBoth(candidate)
+		return upTo, differs && (isFarFetched || !s.isFarFetched(upTo, saw[oldSide], saw[newSide]))
 	})
 }
 

@@ -138,7 +138,7 @@ func (g *generator) configure() {
 }
 
 func (e *entry) mayConfigure() bool {
-	return e.Name == setenv || e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
+	return e.Name == setenv || e.Owner == "" && e.Op == setOp || e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
 }
 
 var setsSomething = text.Regexp(`(?i)^(set|enable|disable|register|use|configure|reset|add)`)

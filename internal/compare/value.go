@@ -66,6 +66,8 @@ const (
 	// subclass is one of Python's own type that adds nothing.
 	subclass   = "subclass"
 	namedTuple = "namedtuple"
+	// A lookup has only `__getitem__`.
+	lookup = "Lookup"
 	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
 	bare, inheriting = "bare", "inheriting"
 	// A sparse array has a hole before its last item.

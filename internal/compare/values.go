@@ -212,6 +212,8 @@ func (g *generator) recast(v value, whole *shape) value {
 		} else if whole.optionFor(v).elem.takes(v) {
 			v.Type = cyclic
 		}
+	case v.Kind == mapKind && g.leanings.toLookups && g.chance(50):
+		v.Type = lookup
 	case v.Kind == mapKind && g.leanings.toMappings && g.chance(70):
 		v.Type = "UserDict"
 	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
@@ -292,6 +294,9 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		}
 		v.Items[i] = g.mutated(v.Items[i], edited.shape, depth+1)
 		return v
+	}
+	if len(v.Items) >= 2 && v.Kind == listKind && v.Items[0].Kind == floatKind && g.chance(8) {
+		return g.drawnTogether(v)
 	}
 	choice := g.IntN(10)
 	// An option under another name is only ignored.

@@ -18,13 +18,15 @@ func (g *generator) varied(p program) program {
 			g.program = g.program.without(i)
 		}
 	}
-	for more := true; more && len(g.program) > 0; more = g.chance(40) {
+	for more := true; more && len(g.program) > 0; more = g.chance(50) {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
 		case choice >= 70 && g.setVariables(i):
 		case g.program[i].compares() && g.chance(30):
 			g.twin(i)
 		case choice < 6 && g.adjust(i):
+		case choice < 3:
+			g.insertAt(0, g.configure)
 		case choice < 15 && g.wait(i):
 		case choice < 20 && g.moveDates():
 		case choice >= 96 && g.pipe():

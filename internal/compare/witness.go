@@ -154,6 +154,8 @@ func (w writer) subclassOf(class string) string {
 func (w writer) name(name string) string {
 	module, short, found := strings.Cut(name, ":")
 	switch {
+	case declaredClass(name) != "":
+		return "<the tests' " + declaredClass(name) + ">"
 	case !found:
 		return name
 	case short == "" || short == "default":

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/text"
 )
 
 // Form is what a sketch is of.
@@ -46,7 +48,7 @@ type Sketch struct {
 	// Keys has nil for an item without one.
 	Keys, Items []*Sketch
 	Names       []string
-	// Code is a Func as it is written, less its decorators.
+	// Code is a Func as it is written, less its decorators, or the whole lines of a Class.
 	Code string
 }
 
@@ -168,8 +170,15 @@ func targets(left *Sketch) []*Sketch {
 	return []*Sketch{left}
 }
 
+const mostDecoration = 400
+
+// decorators matches those that end a text, each on one line, and the indent after them.
+var decorators = text.Regexp(`(?m)(^[ \t]*@.*\n)*[ \t]*\z`)
+
 func (s *sketcher) class() *Sketch {
 	depth, class := s.peek(-1).text, &Sketch{Form: Class, Text: s.peek(1).text}
+	above := decorators().FindString(s.file.Content[max(s.peek(0).offset-mostDecoration, 0):s.peek(0).offset])
+	start := s.peek(0).offset - len(above)
 	if s.at += 2; s.peek(0).is("(") {
 		_, class.Keys = s.items()
 	}
@@ -177,6 +186,7 @@ func (s *sketcher) class() *Sketch {
 	for end < s.end && (s.tokens[end].kind != layout || s.tokens[end].text > depth) {
 		end++
 	}
+	class.Code = s.file.Content[start:max(start, s.tokens[min(end, s.end)-1].end())]
 	s.upTo(end, func() { class.Items = s.statements() })
 	return class
 }

@@ -66,6 +66,16 @@ class Sequence(abc.Sequence):  # type: ignore[type-arg]
         return f"Sequence({self.items})"
 
 
+class Lookup:
+    """Gives items by their keys, and is no mapping."""
+
+    def __init__(self, items: dict[Any, Any]) -> None:
+        self.__items = items
+
+    def __getitem__(self, key: object) -> object:
+        return self.__items[key]
+
+
 class TooLong(BaseException):
     """Ends a step that is not worth waiting for."""
 
@@ -77,6 +87,7 @@ CONTAINERS: dict[str, Callable[[Any], object]] = {
     "defaultdict": lambda items: collections.defaultdict(int, items),
     "keys": lambda items: dict.fromkeys(items).keys(),
     "namedtuple": lambda items: row_of(len(items))(*items),
+    "Lookup": Lookup,
     "iterator": Items,
     "sequence": Sequence,
 }
@@ -211,11 +222,28 @@ def is_ours(thing: object) -> bool:
 
 
 def look_up(name: str) -> Any:
+    if "\n" in name:
+        return declared(name)
     module, _, path = name.partition(":")
     thing: Any = importlib.import_module(module)
     for part in path.split("."):
-        thing = getattr(thing, part)
+        # A named tuple may be kept under another name than its own.
+        thing = getattr(thing, part) if hasattr(thing, part) else next(v for v in vars(thing).values() if getattr(v, "__name__", "") == part)
     return thing
+
+
+@functools.lru_cache(maxsize=None)
+def declared(code: str) -> Any:
+    """Gives a test's class, whose name is on the last line."""
+    module = sys.modules["declared"] = types.ModuleType("declared")
+    for statement in ast.parse(code).body:
+        with contextlib.suppress(ImportError):
+            exec(compile(ast.Module([statement], []), "<a test>", "exec", dont_inherit=True), vars(module))
+    cls = getattr(module, code.rpartition("\n")[2])
+    for base in [base for base in cls.__mro__ if is_ours(base)][:1]:
+        type.__setattr__(cls, "__module__", base.__module__)
+        type.__setattr__(cls, "_stands_for", base)
+    return cls
 
 
 class Describer:

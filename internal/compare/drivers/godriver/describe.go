@@ -85,6 +85,10 @@ func describe() *description {
 			d.Entries = append(d.Entries, &entry{Op: "type", Name: n.name, Private: n.private})
 		case n.op == "get":
 			d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, reflect.FuncOf(nil, []reflect.Type{t.Elem()}, false), 0)
+		case n.op == "set":
+			if k := t.Elem().Kind(); k <= reflect.Float64 || k == reflect.String {
+				d.add(&entry{Op: n.op, Name: n.name}, reflect.FuncOf([]reflect.Type{t.Elem()}, nil, false), 0)
+			}
 		default:
 			if d.add(&entry{Op: n.op, Name: n.name, Private: n.private, Borrowed: n.borrowed}, t, 0); strings.HasPrefix(n.name, standInPrefix) {
 				d.shape(t.Out(0), 0) // The code may look for it in an `any`.
@@ -185,7 +189,7 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 		if name == "" && !e.Borrowed {
 			name = d.addItems(t.Out(i), e.Private)
 		}
-		if e.Results = append(e.Results, name); !e.Borrowed {
+		if e.Results = append(e.Results, name); !e.Borrowed || name == "flag.FlagSet" {
 			d.addMembers(t.Out(i), e.Private)
 		}
 	}
@@ -198,7 +202,7 @@ func (d *description) addMembers(t reflect.Type, private bool) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && t.PkgPath() != "bufio" && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
+	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && t.PkgPath() != "bufio" && owner != "flag.FlagSet" && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
 		return
 	}
 	d.owners[owner] = true

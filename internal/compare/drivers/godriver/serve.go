@@ -63,6 +63,11 @@ func Value(name string, private bool, pointer any) {
 	named = append(named, namedValue{"get", name, private, false, reflect.ValueOf(pointer)})
 }
 
+// Setting registers a variable that callers may set, by its address.
+func Setting(name string, pointer any) {
+	named = append(named, namedValue{"set", name, false, false, reflect.ValueOf(pointer)})
+}
+
 // Constant gives a constant an address.
 func Constant[T any](constant T) *T { return &constant }
 
@@ -295,7 +300,12 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		item := on.Index(int(s.Name[0] - '0'))
 		return func() []reflect.Value { return []reflect.Value{item} }, nil
 	case "set":
-		f := reflect.Indirect(on).FieldByName(s.Name)
+		var f reflect.Value
+		if s.On == nil {
+			f = byName[s.Name].Elem()
+		} else {
+			f = reflect.Indirect(on).FieldByName(s.Name)
+		}
 		built, was := r.build(s.Args[0].Value, f.Type()), held(f)
 		r.undo = append(r.undo, func() { f.Set(was) })
 		return func() []reflect.Value { f.Set(built); return nil }, nil
