@@ -58,17 +58,18 @@ func (s *search) hasOddSize(p program) bool {
 
 func isNoSize(v value) bool { return isNegative(v) || v.Kind == intKind && len(v.Text) > 15 }
 
-func isNegative(v value) bool { return v.Kind == intKind && strings.HasPrefix(v.Text, "-") }
+func isNegative(v value) bool {
+	return (v.Kind == intKind || v.Kind == floatKind) && strings.HasPrefix(v.Text, "-")
+}
 
 // garbage matches a text into which JavaScript has put what it did not find.
-var garbage = text.Regexp(`^"[^"]*(undefined|\[native code\])`)
+var garbage = text.Regexp(`^"[^"]*(undefined|\[native code\]|\[object Object\])`)
 
 // isGarbled reports whether only the old code made a mess of an input, and so was not meant for it.
 func isGarbled(p program, old, now string) bool {
-	return garbage().MatchString(old) && !garbage().MatchString(now) &&
-		!p.contains(func(v value) bool {
-			return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined")
-		})
+	isUndefined := func(v value) bool { return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined") }
+	m := garbage().FindStringSubmatch(old)
+	return m != nil && !garbage().MatchString(now) && (m[1] != "undefined" || !p.contains(isUndefined))
 }
 
 // failsHalfDone reports whether both sides fail alike, and only the old one has changed something by then.

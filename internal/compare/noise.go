@@ -4,12 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
 // These are hidden like fields. A callback may be asked in the order of a map, and if it can end
 // the asking, then also about other items.
 const callbackOrder, callbackArguments = "callback order", "callback arguments"
+
+// ownWords is hidden likewise. It is what Go's objects give for String, which a set may do in any order.
+const ownWords = "own words"
+
+// openWords matches an account that ends inside those.
+var openWords = text.Regexp(`(\}|<private>)\("([^"\\]|\\.)*\\?$`)
 
 // overlook takes two accounts that the old code gave of one step. If they part inside a public field,
 // as one with an id or a time does, that field is no longer seen, and so no longer drowns the rest.
@@ -18,6 +25,9 @@ func (s *search) overlook(a, b string) bool {
 	field := fieldAround(a, b)
 	if before, _, has := strings.Cut(a, calledBackWith); has && field == "" && strings.HasPrefix(b, before+calledBackWith) {
 		field = either(slices.Contains(s.drivers[oldSide].setup.Hidden, callbackOrder), callbackArguments, callbackOrder)
+	}
+	if s.language == source.Go && openWords().MatchString(a[:sharedLength(a, b)]) {
+		field = ownWords
 	}
 	if field == "" || s.overlooked >= most || slices.Contains(s.drivers[oldSide].setup.Hidden, field) {
 		return false
@@ -47,12 +57,16 @@ func (s *search) goOnPast(p program, unsteady int) {
 
 var fieldStart = text.Regexp(`(?:[({]|, )([A-Za-z]\w*)(?:=|: )$`)
 
+func sharedLength(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
 // fieldAround gives the innermost field that is open where two texts part, or "".
 func fieldAround(a, b string) string {
-	at := 0
-	for at < min(len(a), len(b)) && a[at] == b[at] {
-		at++
-	}
+	at := sharedLength(a, b)
 	const longestName = 60
 	// closed counts the brackets that end before that place, and isPast says that this level's item has begun.
 	for closed, isPast := 0, false; at > 0; at-- {

@@ -47,6 +47,7 @@ func readScenes(tests []*source.File, scope *Scope) (scenes []*scene) {
 		file := newStage(shared)
 		if f.Language == source.Python {
 			file.imports = pythonImport().FindAllString(f.Content, -1)
+			shared.imports = append(shared.imports, slices.DeleteFunc(slices.Clone(file.imports), func(line string) bool { return slices.Contains(shared.imports, line) })...)
 		}
 		scenes = append(scenes, file.read(f.Sketch())...)
 		for name, definition := range file.definitions {

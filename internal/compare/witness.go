@@ -238,6 +238,8 @@ func (w writer) container(v value, list string) string {
 	switch {
 	case w.language == source.Go && v.Type == "":
 		return map[kind]string{listKind: "[]any", mapKind: "map[string]any"}[v.Kind] + "{" + list + "}"
+	case w.language == source.Go && strings.HasPrefix(v.Type, "**"):
+		return "<a pointer to &" + v.Type[2:] + "{" + list + "}>"
 	case w.language == source.Go:
 		return strings.Replace(v.Type, "*", either(v.Type[0] == '*', "&", "*"), 1) + "{" + list + "}"
 	case v.Type == "" && v.Kind == listKind:

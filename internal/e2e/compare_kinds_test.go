@@ -176,14 +176,25 @@ func TestOpens(t *testing.T) {
 		map[string]string{"row.test.js": "require('./calc').row(['a', 'b'], { wide: true })\n"}, "all.gap", "all.gap || ','", `{"gap": ""}`},
 	"an array with a hole": {"node", "exports.total = (a, b) => a * b\nexports.words = (items) => Array.from(items, String).join()\n",
 		map[string]string{"words.test.js": "require('./calc').words([1, 'a', undefined])\n"}, "Array.from(items, String)", "items.map(String)", "with a hole"},
-	"an item that comes twice": {"pytest", pythonCalc + "\ndef depth(data, seen=()):\n    if not isinstance(data, list) or id(data) in seen:\n        return 0\n    seen = [*seen, id(data)]\n    return 1 + sum(depth(item, seen) for item in data)\n",
-		map[string]string{"test_depth.py": "from calc import depth\n\ndef test_depth():\n    assert depth([[1], 2]) == 2\n"}, "seen = [*seen, id(data)]", "seen = seen or []\n    seen.append(id(data))", "first item in it twice"},
+	"an item that comes twice": {"pytest", pythonCalc + "\ndef depth(data, _seen=()):\n    if not isinstance(data, list) or id(data) in _seen:\n        return 0\n    _seen = [*_seen, id(data)]\n    return 1 + sum(depth(item, _seen) for item in data)\n",
+		map[string]string{"test_depth.py": "from calc import depth\n\ndef test_depth():\n    assert depth([[1], 2]) == 2\n"}, "_seen = [*_seen, id(data)]", "_seen = _seen or []\n    _seen.append(id(data))", "first item in it twice"},
 	"a stream of the caller's": {"node", "exports.total = (a, b) => a * b\nexports.drain = (from, to) => void from.pipe(to, { end: false })\n",
 		map[string]string{"drain.test.js": "const { PassThrough } = require('stream')\nrequire('./calc').drain(new PassThrough(), new PassThrough())\n"}, ", { end: false }", "", "new PassThrough()"},
 	"a number that a function keeps on itself": {"node", "exports.total = (a, b) => a * b\nexports.put = function put(n = 1) {\n  put.bytes = n > 127 ? 2 : 1\n}\n", nil, "> 127", "> 128", "with its bytes at 2"},
 	"the context of an error": {"pytest", pythonCalc + "\ndef caused(work):\n    try:\n        work()\n    except Exception as error:\n        return bool(error.__cause__)\n", nil,
 		"error.__cause__", "error.__cause__ or error.__context__", `"__context__"`},
 	"a list that a result has twice": {"pytest", pythonCalc + "\ndef grid(rows: int):\n    return [[0] for _ in range(rows % 3)]\n", nil, "[[0] for _ in range(rows % 3)]", "[[0]] * (rows % 3)", "the same [0]"},
+	"a class that a test declares": {"pytest", pythonCalc + "\nimport dataclasses\n\ndef fill(cls, data):\n    return cls(**{f.name: data.get(f.name, 1) for f in dataclasses.fields(cls)})\n",
+		map[string]string{"test_fill.py": "from dataclasses import dataclass\nfrom calc import fill\n\ndef test_fill():\n    @dataclass\n    class Row:\n        size: int\n\n    assert fill(Row, {'size': 2}) == Row(2)\n"},
+		"data.get(f.name, 1)", "data.get(f.name) or 1", "fill(<the tests' Row>, {\"size\": 0})"},
+	"a variable that callers set": {"go", "package calc\n\nvar Most = 10\n\nvar atStart = Most\n\nfunc Fits(n int) bool { return n <= Most }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "n <= Most", "n <= atStart", "`Most = "},
+	"a set of flags": {"go", "package calc\n\nimport \"flag\"\n\nfunc Count(flags *flag.FlagSet) (n int) {\n\tflags.VisitAll(func(*flag.Flag) { n++ })\n\treturn n\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "VisitAll", "Visit", "flag.NewFlagSet("},
+	"rows that share an array": {"go", "package calc\n\nfunc Widths(rows [][]int) (n int) {\n\tfor _, row := range rows {\n\t\tn += len(append(row[:len(row):len(row)], 77))\n\t}\n\treturn n\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "[:len(row):len(row)]", "", "argument 1 is now"},
+	"a channel that is closed": {"go", "package calc\n\ntype Job struct{ done chan struct{} }\n\nfunc New() *Job { return &Job{make(chan struct{})} }\n\nfunc (j *Job) Done() <-chan struct{} { return j.done }\n\nfunc (j *Job) Renew() {\n\tclose(j.done)\n\tj.done = make(chan struct{})\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "\tclose(j.done)\n", "", "is now closed chan"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -239,4 +250,22 @@ var honestTwins = map[string]slip{
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
 	leaveToTheRunners(t)
 	each(t, honestTwins, func(r *testenv.Repo, s slip) { s.check(r).Exits(0).Has("reached every changed function") })
+}
+
+// Each of these differs only where the old code was not meant to be called, or misbehaved itself.
+var farFetched = map[string]slip{
+	"a size is not negative": {project: "node", code: "exports.blocks = (size) => Math.ceil(size / 8) || 0\n",
+		more: map[string]string{"calc.test.js": "require('./calc').blocks(9)\n"}, from: "Math.ceil(size / 8) || 0", to: "Math.sign(size) * Math.ceil(Math.abs(size) / 8)"},
+	"a call that fails no longer leaves half its work": {project: "pytest", code: "class Count:\n    def __init__(self):\n        self.n = 0\n    def add(self, n: int):\n        self.n += 1\n        if n > 9:\n            raise ValueError\n",
+		more: map[string]string{"test_calc.py": "from calc import Count\n\ndef test_it():\n    Count().add(1)\n"},
+		from: "        self.n += 1\n        if n > 9:\n            raise ValueError\n", to: "        if n > 9:\n            raise ValueError\n        self.n += 1\n"},
+	"an interface is not nil": {project: "go", code: "package calc\n\ntype Sized interface{ Size() int }\n\nfunc Times(s Sized, n uint8) int {\n\tif n == 0 {\n\t\treturn 0\n\t}\n\treturn s.Size() * int(n)\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\tif n == 0 {\n\t\treturn 0\n\t}\n", to: ""},
+	"the old code garbles a name of the prototype's": {project: "node", code: "const units = { m: 'metre' }\nexports.spell = (unit) => (units[unit] ? `${units[unit]}s` : unit)\n",
+		more: map[string]string{"calc.test.js": "require('./calc').spell('m')\n"}, from: "(units[unit] ?", to: "(Object.hasOwn(units, unit) ?"},
+}
+
+func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {
+	leaveToTheRunners(t)
+	each(t, farFetched, func(r *testenv.Repo, s slip) { s.check(r).Exits(0).Has("A call that no real caller may make differs") })
 }

@@ -228,7 +228,9 @@ def look_up(name: str) -> Any:
     thing: Any = importlib.import_module(module)
     for part in path.split("."):
         # A named tuple may be kept under another name than its own.
-        thing = getattr(thing, part) if hasattr(thing, part) else next(v for v in vars(thing).values() if getattr(v, "__name__", "") == part)
+        if not hasattr(thing, part):
+            part = next(key for key, member in vars(thing).items() if getattr(member, "__name__", "") == part)
+        thing = getattr(thing, part)
     return thing
 
 

@@ -109,6 +109,9 @@ func (r *run) fill(out reflect.Value, v value) {
 		for i, item := range v.Items {
 			out.Index(i).Set(r.build(item, t.Elem()))
 		}
+		if t.Elem().Kind() == reflect.Slice && len(v.Items)%2 == 0 {
+			cutFromOne(out)
+		}
 	case v.Kind == "map":
 		out.Set(reflect.MakeMap(t))
 		for i, item := range v.Items {
@@ -118,6 +121,20 @@ func (r *run) fill(out reflect.Value, v value) {
 		for i, item := range v.Items {
 			f := opened(out.FieldByName(v.Keys[i].Text))
 			f.Set(r.build(item, f.Type()))
+		}
+	}
+}
+
+// cutFromOne lays rows side by side in one array, as a caller who slices has them.
+func cutFromOne(rows reflect.Value) {
+	whole, start := reflect.Zero(rows.Type().Elem()), 0
+	for i := 0; i < rows.Len(); i++ {
+		whole = reflect.AppendSlice(whole, rows.Index(i))
+	}
+	for i := 0; i < rows.Len(); i++ {
+		if row := rows.Index(i); row.Len() > 0 {
+			row.Set(whole.Slice3(start, start+row.Len(), whole.Len()))
+			start += row.Len()
 		}
 	}
 }

@@ -235,7 +235,7 @@ func (d *description) shape(t reflect.Type, depth int) string {
 	}
 	s := &shape{Type: name, Object: objectName(t)}
 	d.Shapes[name], knownTypes[name] = s, t
-	if t.Kind() == reflect.Pointer {
+	for i := 0; i < 2 && t.Kind() == reflect.Pointer; i++ {
 		s.Nullable, t = true, t.Elem()
 		d.shape(t, depth)
 	}

@@ -261,7 +261,7 @@ func (r *run) take(s step) (result reply) {
 	if result.Saw = strings.Join(seen, ", "); len(results) == 0 {
 		return reply{Saw: "nothing"}
 	}
-	if first := results[0]; first.Kind() == reflect.Chan && first.Type().ChanDir()&reflect.RecvDir != 0 && !first.IsNil() {
+	if first := results[0]; first.Kind() == reflect.Chan && first.Type().ChanDir()&reflect.RecvDir != 0 && !first.IsNil() && !isSignal(first) {
 		result.Saw += drained(first)
 	}
 	last := results[len(results)-1]

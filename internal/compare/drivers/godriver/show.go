@@ -3,6 +3,7 @@
 package godriver
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"go/token"
@@ -57,6 +58,11 @@ func (s *shower) show(v reflect.Value, depth int) string {
 	case reflect.String:
 		return strconv.Quote(v.String())
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		if isSignal(v) && v.Len() == 0 {
+			if item, isOpen := v.TryRecv(); item.IsValid() && !isOpen {
+				return "closed chan"
+			}
+		}
 		return v.Kind().String()
 	case reflect.Bool:
 		return strconv.FormatBool(v.Bool())
@@ -95,7 +101,7 @@ func (s *shower) showDynamic(v reflect.Value, depth int) string {
 
 func describeItself(v reflect.Value) (text string) {
 	defer func() { recover() }() // A value that is half made may have no words.
-	if stringer, is := v.Interface().(fmt.Stringer); is {
+	if stringer, is := v.Interface().(fmt.Stringer); is && !hidden["own words"] {
 		return "(" + strconv.Quote(stringer.String()) + ")"
 	}
 	return ""
@@ -117,6 +123,9 @@ func (s *shower) showStruct(v reflect.Value, depth int) string {
 		} else if !hidden[f.Name] && !v.Field(i).IsZero() {
 			fields = append(fields, f.Name+": "+s.show(opened(v.Field(i)), depth+1))
 		}
+	}
+	if bearer, is := v.Addr().Interface().(interface{ Context() context.Context }); is && t.PkgPath() == "net/http" && strings.Contains(fmt.Sprint(bearer.Context()), "WithValue") {
+		fields = append(fields, "values in its context")
 	}
 	if isOpaque {
 		return "{" + strings.Join(fields, ", ") + "}" + describeItself(v.Addr())
@@ -187,6 +196,11 @@ func held(v reflect.Value) reflect.Value {
 	place := reflect.New(v.Type()).Elem()
 	place.Set(v)
 	return place
+}
+
+// isSignal reports whether v is a channel that is only there to be waited on.
+func isSignal(v reflect.Value) bool {
+	return v.Kind() == reflect.Chan && v.Type().ChanDir()&reflect.RecvDir != 0 && v.Type().Elem().Size() == 0
 }
 
 // drained shows what a channel brings at once.

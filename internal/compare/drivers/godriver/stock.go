@@ -109,7 +109,7 @@ type (
 
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
 var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""), new(Stringer), new(int), new(string),
-	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}}
+	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record)}
 
 // These make the arguments that many functions take.
 func init() {
