@@ -31,8 +31,9 @@ type entry struct {
 	// own, and what only serves to make arguments.
 	Private  bool `json:"private"`
 	Borrowed bool `json:"borrowed"`
-	// OfClass marks a method that is called on its class.
+	// OfClass marks a method that is called on its class, and Bound one that JavaScript has bound to its object.
 	OfClass bool `json:"ofClass"`
+	Bound   bool `json:"bound"`
 
 	function *source.Function
 	// calls are the arguments that the tests passed, by parameter.

@@ -63,7 +63,7 @@ func (c *catalogue) infer(e *entry) {
 // wrapper does, and no test has shown any.
 func (e *entry) hidesItsParameters() bool {
 	switch {
-	case e.Op != callOp || e.Owner != "" || slices.ContainsFunc(e.Parameters, func(p *parameter) bool { return !p.Rest || !p.shape.itemsFor("").isEmpty() }):
+	case e.Op != callOp || e.Owner != "" && !e.Bound || slices.ContainsFunc(e.Parameters, func(p *parameter) bool { return !p.Rest || !p.shape.itemsFor("").isEmpty() }):
 		return false
 	case e.function == nil || len(e.Parameters) > 0:
 		return true

@@ -3,7 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -15,11 +15,8 @@ import (
 	"continuous-refactoring/internal/text"
 )
 
-//go:embed drivers/driver.cjs
-var scriptDriver []byte
-
-//go:embed drivers/hooks.cjs
-var scriptHooks []byte
+//go:embed drivers/script/*.cjs
+var scriptDriver embed.FS
 
 func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 	// The one on PATH may be a version manager's shim.
@@ -27,8 +24,8 @@ func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 	if err != nil {
 		return nil, errors.New("no Node was found")
 	}
-	script := c.scratch.Join("driver.cjs")
-	if err := cmp.Or(os.WriteFile(script, scriptDriver, 0o600), os.WriteFile(c.scratch.Join("hooks.cjs"), scriptHooks, 0o600)); err != nil {
+	script := c.scratch.Join("drivers", "script", "driver.cjs")
+	if err := os.CopyFS(c.scratch.Path, scriptDriver); err != nil {
 		return nil, err
 	}
 	u, err := c.scriptUnit(node, script, false)
@@ -51,7 +48,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
 		l.setup.Paths = []string{filepath.Join(l.setup.Root, c.Subdir)}
-		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, script, c.scratch.Join("hooks.cjs"), l.setup.Root})
+		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, filepath.Dir(script), l.setup.Root})
 		u.launches[side] = l
 	})
 	if err := errors.Join(errs[:]...); err != nil {

@@ -80,6 +80,11 @@ class TooLong(BaseException):
     """Ends a step that is not worth waiting for."""
 
 
+@functools.lru_cache(maxsize=None)
+def row_of(length: int) -> Any:
+    return collections.namedtuple("Row", [f"f{i}" for i in range(length)])
+
+
 # By the type that a value names, what makes it of a list or a dict.
 CONTAINERS: dict[str, Callable[[Any], object]] = {
     **{cls.__name__: cls for cls in (tuple, set, frozenset, collections.deque, collections.OrderedDict, collections.Counter)},
@@ -200,11 +205,6 @@ def instrument_imports() -> None:
 def subclass_of(cls: type) -> type:
     """Gives one that adds nothing, as a caller may write."""
     return type(cls)("Sub", (cls,), {"__module__": cls.__module__, "_stands_for": cls})
-
-
-@functools.lru_cache(maxsize=None)
-def row_of(length: int) -> Any:
-    return collections.namedtuple("Row", [f"f{i}" for i in range(length)])
 
 
 @functools.lru_cache(maxsize=None)

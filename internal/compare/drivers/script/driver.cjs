@@ -1,0 +1,66 @@
+// Describes what can be called in some modules, and then runs the programs that it reads.
+'use strict'
+
+const fs = require('fs')
+const path = require('path')
+const { attempt } = require('./basics.cjs')
+const { clock, timers } = require('./clock.cjs')
+const { describe, entries, named, offerStreams } = require('./describe.cjs')
+const { limitPasses } = require('./hits.cjs')
+const { load, prepareToLoad, transpiled } = require('./load.cjs')
+const { Run } = require('./run.cjs')
+const { digest, isInstance } = require('./show.cjs')
+const { answer, exit, receive, setup, write } = require('./wire.cjs')
+
+/** More code than this would not fit in a reply. */
+const MOST_TRANSPILED = 2e6
+
+/** The modules' own functions, for direct calls. @type {[string, string, () => unknown][]} */
+const exposed = []
+Reflect.set(globalThis, '__expose', (/** @type {[string, string, () => unknown]} */ ...told) => exposed.push(told))
+
+async function main() {
+  const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
+  prepareToLoad(sources)
+  /** @type {Record<string, string>} */
+  const problems = {}
+  for (const module of setup.modules ?? []) {
+    try {
+      const exports = await load(path.join(setup.root, module.path))
+      describe(`${module.path}:`, { exports }, 'exports', { borrowed: module.support }, 0)
+    } catch (error) {
+      problems[module.path] = String(error).split('\n')[0]
+    }
+  }
+  if (sources.some((source) => /\.pipe\(|stream['"]|\.on\(['"](data|end|finish)/.test(source))) offerStreams()
+  for (const [file, name, get] of exposed) {
+    const fn = attempt(get)
+    if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
+  }
+  const size = Object.values(transpiled).join('').length
+  answer({ entries: entries.splice(0), problems, compiled: size > 0 && size < MOST_TRANSPILED ? transpiled : undefined, process: process.pid })
+  clock.isLoaded = true
+  for (;;) {
+    /** @type {{steps: import('./run.cjs').Step[], quick?: boolean}} */
+    const { steps: program, quick = false } = receive()
+    limitPasses(quick ? 30000 : 0)
+    const run = Object.assign(new Run(), { quick })
+    clock.elapsed = 0
+    for (const [index, step] of program.entries()) {
+      // A call is left running if the next is another of the same, as a caller of a pool would.
+      const next = program[index + 1]
+      const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)
+      if (!reply.misuse && (!quick || !next)) reply.saw += run.effects(index)
+      if (!reply.misuse && quick && !next) reply.inner = attempt(() => digest([...run.results.values()].filter(isInstance)))
+      answer(reply)
+      if (reply.misuse) break
+    }
+    timers.clear()
+    run.restore()
+  }
+}
+
+main().catch((error) => {
+  write(String(error))
+  exit(1)
+})
