@@ -67,7 +67,9 @@ var garbage = text.Regexp(`^"[^"]*(undefined|\[native code\]|\[object Object\])`
 
 // isGarbled reports whether only the old code made a mess of an input, and so was not meant for it.
 func isGarbled(p program, old, now string) bool {
-	isUndefined := func(v value) bool { return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined") }
+	isUndefined := func(v value) bool {
+		return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined")
+	}
 	m := garbage().FindStringSubmatch(old)
 	return m != nil && !garbage().MatchString(now) && (m[1] != "undefined" || !p.contains(isUndefined))
 }

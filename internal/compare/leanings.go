@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type leanings struct {
 	tokens [][]string
 	// encodings are those that the changed code names.
 	encodings []encoding
+	// toJSON is for texts that are documents of that.
+	toJSON bool
 	// toHoles is for JavaScript's arrays that have some, and toCycles for data in which an item comes again.
 	toHoles, toCycles bool
 	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
@@ -132,6 +135,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
+	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toWaiting = u.readsClock
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)

@@ -120,6 +120,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		}
 	}
 	switch n := g.IntN(100); {
+	case g.leanings.toJSON && g.chance(either(strings.HasPrefix(s, "[") || strings.HasPrefix(s, "{"), 35, 5)):
+		s = g.withJSONItemChanged(s)
 	case len(s) > 2 && g.chance(5):
 		s = g.withFieldRepeated(s)
 	case len(g.leanings.encodings) > 0 && g.chance(10):

@@ -187,6 +187,8 @@ func TestOpens(t *testing.T) {
 	"a class that a test declares": {"pytest", pythonCalc + "\nimport dataclasses\n\ndef fill(cls, data):\n    return cls(**{f.name: data.get(f.name, 1) for f in dataclasses.fields(cls)})\n",
 		map[string]string{"test_fill.py": "from dataclasses import dataclass\nfrom calc import fill\n\ndef test_fill():\n    @dataclass\n    class Row:\n        size: int\n\n    assert fill(Row, {'size': 2}) == Row(2)\n"},
 		"data.get(f.name, 1)", "data.get(f.name) or 1", "fill(<the tests' Row>, {\"size\": 0})"},
+	"a null in a document": {"go", "package calc\n\nimport \"encoding/json\"\n\nfunc Count(document []byte) (n int) {\n\tvar items []any\n\tjson.Unmarshal(document, &items)\n\tfor _, item := range items {\n\t\tif item != 0 {\n\t\t\tn++\n\t\t}\n\t}\n\treturn n\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "item != 0", "item != nil", "[null]"},
 	"a variable that callers set": {"go", "package calc\n\nvar Most = 10\n\nvar atStart = Most\n\nfunc Fits(n int) bool { return n <= Most }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "n <= Most", "n <= atStart", "`Most = "},
 	"a set of flags": {"go", "package calc\n\nimport \"flag\"\n\nfunc Count(flags *flag.FlagSet) (n int) {\n\tflags.VisitAll(func(*flag.Flag) { n++ })\n\treturn n\n}\n",
