@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"time"
 
 	"continuous-refactoring/internal/source"
@@ -127,6 +128,10 @@ func (s *search) freshDriver(side, seed int, in zone) *driver {
 	return fresh
 }
 
+func isReordered(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
+}
+
 // confirmed reports whether the old code agrees with itself on a program, over and over and in
 // new processes, while the new code keeps giving something else.
 func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
@@ -134,7 +139,7 @@ func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 	processes := map[source.Language]int{source.Go: 6, source.Python: 8, source.JavaScript: 3}[s.language]
 	const repeats, patience = 120, 3 * time.Second
 	runs, differences, atFirst, started := 0, 0, 0, time.Now()
-	for seed := range processes {
+	for seed := 0; seed < processes; seed++ {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
 			fresh := s.freshDriver(side, seed, in)
@@ -163,6 +168,10 @@ func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 		}
 		if now == stalled && seed == 1 {
 			break
+		}
+		// A set of two has one order in eight processes once in 128 times, and a search tries many.
+		if seed == 0 && s.language == source.Python && (now == "" || isReordered(old, now)) {
+			processes = repeats / 6
 		}
 	}
 	// The new code may have become unsteady, as when it loses a sort, or differ only until it has changed a variable.

@@ -714,6 +714,8 @@ def finished(result: Any, reply: dict[str, Any], most_items: int) -> Any:
 def main() -> None:
     global most_passes
     sys.path[:1] = SETUP["paths"]
+    # A set of objects is in the order of their addresses, which must not be the same in each process.
+    ballast = [bytes(size) for size in range(2, 200, 16) for _ in range(hash(str(size)) % 23)]
     if not SETUP["plain"]:
         instrument_imports()
     warnings.showwarning = lambda message, category, *_, **__: print(f"{category.__name__}: {message}")
@@ -729,6 +731,7 @@ def main() -> None:
     warnings.simplefilter("always")
     warnings.simplefilter("ignore", ResourceWarning)
     answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})
+    del ballast[::2]
     for request in map(json.loads, requests):
         run, most_passes, clock.elapsed = Run(describer, request.get("quick")), 10000 if request.get("quick") else 0, 0
         for index, step in enumerate(request["steps"]):
