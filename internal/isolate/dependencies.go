@@ -32,8 +32,10 @@ func Dependencies(c *git.Checkout, ignored []string) (paths []string) {
 		// A virtual environment may ignore its own content, and is then listed by that.
 		if path = filepath.Clean(path); filepath.Base(path) == "pyvenv.cfg" {
 			path = filepath.Dir(path)
+		} else if filepath.Base(filepath.Dir(path)) == "node_modules" { // So is this, under the pattern node_modules/*.
+			path = filepath.Dir(path)
 		}
-		if path != "." && isDependency(c.Path(path)) {
+		if path != "." && !slices.Contains(paths, path) && isDependency(c.Path(path)) {
 			paths = append(paths, path)
 		}
 	}
