@@ -138,7 +138,7 @@ func (s *search) learn(p program, old, now []reply) {
 			s.sweeps[0] = append(s.sweeps[0], &sweep{base: p[:firstNews], followsUp: true})
 		}
 	}
-	if len(p) > 0 {
+	if s.noteSound(p, old); len(p) > 0 {
 		p[0].isTests = false
 	}
 	if newsUpTo == 0 && !(isNear && len(s.corpus.near) < 200 && s.chance(5)) {

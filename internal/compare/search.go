@@ -49,6 +49,9 @@ type search struct {
 	overlooked, suspicions int
 	// noise counts, by field, the steps on which it did not agree with itself.
 	noise map[string]int
+	// sound are programs that worked, of which one is tried again in its turn.
+	sound     []program
+	soundTurn int
 	// alarms counts, by the entry of the step, the differences that were tried in new processes in vain.
 	alarms map[*entry]int
 	// idle counts the batches in a row that had nothing new to try.
@@ -142,7 +145,10 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 		running.Go(func() { s.try(b) })
 		next := s.nextBatch(size)
 		running.Wait()
-		if s.judgeAll(b); b.took < batchTime {
+		if s.judgeAll(b); s.witness == "" && s.isWornOut(b) {
+			s.close()
+		}
+		if b.took < batchTime {
 			size = min(size*2, mostInBatch)
 		} else {
 			size = max(size*3/4, fewestInBatch)
@@ -226,23 +232,10 @@ func (s *search) try(b *batch) {
 		}
 	}
 	// What programs leave behind, as in a package's variables, must be the same on both sides.
-	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil || s.isWornOut(b) {
+	if s.drivers[oldSide].stop == nil || s.drivers[newSide].stop == nil {
 		s.close()
 	}
 	for side := range before {
 		s.clock.add(before[side], after[side])
 	}
-}
-
-// isWornOut reports whether the processes should make way for new ones, and that costs little. One setting
-// that is left behind, such as a broken pattern, can make all later calls fail alike.
-func (s *search) isWornOut(b *batch) bool {
-	const share = 8
-	d := s.drivers[oldSide]
-	d.isConfigured = d.isConfigured || slices.ContainsFunc(b.programs, func(p program) bool {
-		return slices.ContainsFunc(p, func(s step) bool {
-			return s.entry != nil && s.entry.mayConfigure() && !s.entry.Borrowed && s.Op != setOp
-		})
-	})
-	return d.isConfigured && time.Since(d.ready) > share*d.startTook
 }

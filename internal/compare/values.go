@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
@@ -203,6 +204,8 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})
 	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
 		v.Type = other.Type
+	case v.Kind == bytesKind && other != nil && other.Kind == textKind:
+		v.Kind, v.Text = textKind, strings.Map(func(r rune) rune { return either(r&^0xff == rawByte, r-rawByte, r) }, v.Text)
 	case v.Type == "tuple" && g.leanings.toSubclasses:
 		v.Type = namedTuple
 	case v.Type != "":

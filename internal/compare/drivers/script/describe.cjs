@@ -60,13 +60,15 @@ function describe(name, holder, key, facts, depth) {
     if (/this instanceof/.test(textOf(thing)) && !/^class\b/.test(textOf(thing))) add('call', name, '', thing, facts)
   } else if (typeof thing === 'function') {
     add('call', name, '', thing, facts)
-  } else if (!holdsFunctions(thing, 2 - depth)) {
+  } else if (!holdsFunctions(thing, name.endsWith(':') ? 3 : 2 - depth)) {
     return add('get', name, '', undefined, facts)
   }
   for (const inner of depth < 2 ? Object.getOwnPropertyNames(thing) : []) {
     const isBuiltIn = ['length', 'name', 'prototype', 'arguments', 'caller', '__esModule'].includes(inner) && (typeof thing === 'function' || inner[0] === '_')
     const innerFacts = { ...facts, private: facts.private || isPrivate(inner) }
-    if (!isBuiltIn) describe(name.replace(/:default$/, ':').replace(/([^:])$/, '$1.') + inner, thing, inner, innerFacts, depth + 1)
+    // A module's default export is as near as what CommonJS exports.
+    const innerDepth = inner === 'default' && name.endsWith(':') && depth === 0 && typeof thing !== 'function' ? 0 : depth + 1
+    if (!isBuiltIn) describe(name.replace(/:default$/, ':').replace(/([^:])$/, '$1.') + inner, thing, inner, innerFacts, innerDepth)
   }
 }
 
@@ -89,7 +91,7 @@ function describeOwn(owner, object) {
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(object))) {
     if (hidden.has(name) || isPrivate(name)) continue
     if (isHook(name, value)) entries.push({ op: 'set', name, owner, borrowed: true, parameters: [{ name, annotation: 'Function' }] })
-    else if (typeof value !== 'function' || owner[0] === '{') continue
+    else if (typeof value !== 'function' || owner[0] === '{' || isClass(value)) continue
     else if (value.name.startsWith('bound ')) entries.push({ op: 'call', name, owner, bound: true })
     else if (textOf(value).includes('__probe(') && ['', name].includes(value.name)) add('call', name, owner, value, {})
   }
@@ -126,7 +128,8 @@ function describeMembers(owner, object) {
       const { get, set, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
       const name = typeof key === 'string' ? key : `[${key.description}]`
       const fn = get ?? value
-      if (seen.has(name) || typeof fn !== 'function') continue
+      // A constructor that is called as a method starts its object anew.
+      if (seen.has(name) || typeof fn !== 'function' || (/^[A-Z]/.test(name) && isClass(fn))) continue
       seen.add(name)
       const facts = { private: isPrivate(name) || hidden.has(name), borrowed: owner[0] === '{' }
       if (!textOf(fn).includes('[native code]')) add(get ? 'get' : 'call', name, owner, fn, facts)

@@ -22,7 +22,7 @@ const outcomes = new WeakMap()
  */
 function show(thing, depth = 0, budget = { left: 1000 }, isField = false) {
   if (--budget.left < 0 || depth > DEEPEST) return '…'
-  if (typeof thing === 'string') return quote(thing)
+  if (typeof thing === 'string') return thing.includes('globalThis.__probe(') ? 'the code of a function' : quote(thing)
   if (typeof thing === 'function') return 'a function'
   if (typeof thing !== 'object' || thing === null) return Object.is(thing, -0) ? '-0' : String(thing) + (typeof thing === 'bigint' ? 'n' : '')
   /** @type {(items: Iterable<unknown>) => string} */
