@@ -64,7 +64,7 @@ func (c *catalogue) add(told [2][]*entry) {
 		if old == nil || now == nil || c.settled[told.key()] {
 			continue
 		}
-		if c.settled[told.key()] = true; old.Op != typeOp && takesSameCalls(old, now) && (c.direct || !old.Private && !c.unit.scope.callersAreEdited(old)) {
+		if c.settled[told.key()] = true; old.Op != typeOp && takesSameCalls(old, now) && (c.direct || !old.Private && !c.mayHaveNewTerms(old)) {
 			c.admit(old)
 		}
 	}
@@ -73,6 +73,20 @@ func (c *catalogue) add(told [2][]*entry) {
 			c.infer(e)
 		}
 	}
+}
+
+// mayHaveNewTerms reports whether an entry is internal, and was changed with its callers. A method is not
+// internal if the package's main module offers its class.
+func (c *catalogue) mayHaveNewTerms(e *entry) bool {
+	if !c.unit.scope.callersAreEdited(e) {
+		return false
+	}
+	for _, maker := range c.announced[oldSide] {
+		if maker.Op == newOp && slices.Contains(maker.Results, e.Owner) && maker.isOfMainModule() {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *catalogue) admit(e *entry) {

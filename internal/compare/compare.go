@@ -255,7 +255,7 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 	}
 	defer direct.close()
 	for _, e := range direct.catalogue.entries {
-		if e.weight, e.Borrowed = 0, true; e.function != nil && missed[e.function.String()] && (e.Private || c.Scope.callersAreEdited(e)) {
+		if e.weight, e.Borrowed = 0, true; e.function != nil && missed[e.function.String()] && (e.Private || direct.catalogue.mayHaveNewTerms(e)) {
 			e.weight = 40
 		}
 	}

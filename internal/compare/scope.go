@@ -299,11 +299,15 @@ func isInternal(f *source.File) bool {
 	return internalPath().MatchString(f.Path) || f.Language == source.JavaScript && !mainModule().MatchString(f.Path)
 }
 
+func (e *entry) isOfMainModule() bool {
+	return mainModule().MatchString(e.Name[:max(strings.LastIndex(e.Name, ":"), 0)])
+}
+
 // callersAreEdited reports whether an internal function may have changed its terms together
 // with those who call it.
 func (s *Scope) callersAreEdited(e *entry) bool {
 	fn := e.function
-	if fn == nil || !isInternal(fn.File) || mainModule().MatchString(e.Name[:max(strings.LastIndex(e.Name, ":"), 0)]) {
+	if fn == nil || !isInternal(fn.File) || e.isOfMainModule() {
 		return false
 	}
 	name, isChanged := nameOf(fn), false
