@@ -173,6 +173,12 @@ func (s *shape) takes(v value) bool {
 	return s.optionFor(v) != nil || s != nil && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Kind == anyKind })
 }
 
+// takesWhole is takes for a list and its items, so that a list of pairs does not pass for a pair.
+func (s *shape) takesWhole(list value) bool {
+	option := s.optionFor(list)
+	return s.takes(list) && (option == nil || !slices.ContainsFunc(list.Items, func(item value) bool { return !option.elem.takes(item) }))
+}
+
 // cast gives a value of unknownKind for what it cannot make. s may be nil outside Go.
 func (p *player) cast(t thing, s *shape, depth int) value {
 	switch {

@@ -254,7 +254,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	}
 	if v.Kind == madeKind && (v.Text == resolved || v.Text == rejected || v.Text == thenable) {
 		return g.promise(depth)
-	} else if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takes(v) && depth < deepest && g.chance(10) {
+	} else if v.Kind == listKind && v.Type == "" && g.language != source.Go && s != nil && s.elem.takesWhole(v) && depth < deepest && g.chance(10) {
 		return value{Kind: listKind, Items: []value{v}}
 	}
 	switch v.Kind {

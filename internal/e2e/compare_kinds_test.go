@@ -251,6 +251,8 @@ var honestTwins = map[string]slip{
 	"a stand-in is asked once, where it was twice": {project: "go", code: "package calc\n\ntype Sized interface{ Size() int }\n\nfunc Twice(s Sized) int { return s.Size() + s.Size() }\n",
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "s.Size() + s.Size()", to: "2 * s.Size()"},
 	"a function's code is no behaviour": {project: "node", code: "exports.total = (a, b) => a * b\nexports.listing = () => String(exports.total)\n", from: "a * b", to: "b * a"},
+	"a list of pairs is no pair": {project: "node", code: "exports.starts = (spans) => spans.map((span) => span[0] * 1)\n",
+		more: map[string]string{"calc.test.js": "require('./calc').starts([[1, 2], [3, 4]])\n"}, from: "span[0] * 1", to: "span[0]?.length ? 0.5 : span[0] * 1"},
 	"a channel outlives the program that made it": {project: "go", more: map[string]string{"calc_test.go": "package calc\n"},
 		code: "package calc\n\nimport \"time\"\n\nvar turn = make(chan bool, 1)\n\nfunc Echo(n int) int {\n\tif turn == nil {\n\t\tturn = make(chan bool, 1)\n\t}\n\tturn <- time.Now().IsZero()\n\t<-turn\n\treturn n\n}\n",
 		from: "var turn = make(chan bool, 1)\n\nfunc Echo(n int) int {", to: "var turn chan bool\n\nfunc Echo(n int) int {\n\tn += 0"},
