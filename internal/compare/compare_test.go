@@ -222,3 +222,14 @@ func TestAShapeAmongItsOwnItemsHasAnEnd(t *testing.T) {
 		t.Error("a pair among them was not")
 	}
 }
+
+func TestPaddingBesideAnAddressIsNoBehaviour(t *testing.T) {
+	d := &driver{scratch: "/scratch"}
+	short, long := d.withoutAccidents(`"0xc000012345|\nab          |"`), d.withoutAccidents(`"0x2c000012345|\nab           |"`)
+	if short != long {
+		t.Errorf("one table is seen as %s and as %s", short, long)
+	}
+	if plain := `"ab   |"`; d.withoutAccidents(plain) != plain {
+		t.Errorf("%s lost its padding", plain)
+	}
+}

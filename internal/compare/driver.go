@@ -268,6 +268,8 @@ var bubbleFault = text.Regexp(`(?m)^(fatal error|panic): .*synctest`)
 
 var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
 
+var address, padding = text.Regexp(`0x[0-9a-f]{8,}`), text.Regexp(` {2,}`)
+
 // localName matches the functions around one, as Python names them.
 var localName = text.Regexp(`[\w.]+\.<locals>\.`)
 
@@ -283,6 +285,10 @@ func (d *driver) withoutAccidents(s string) string {
 	}
 	if strings.Contains(s, "<dir>") || strings.Contains(s, "PathError") {
 		s = namedFile().ReplaceAllStringFunc(s, func(path string) string { return randomPart().ReplaceAllString(path, "…") })
+	}
+	// A column is as wide as the address in it, which has more digits in one process than in another.
+	if strings.Contains(s, "0x") && address().MatchString(s) {
+		s = padding().ReplaceAllString(s, " ")
 	}
 	if strings.Contains(s, "<locals>") {
 		s = localName().ReplaceAllString(s, "")
