@@ -19,13 +19,8 @@ import (
 func (g *generator) noteTelling(p program) {
 	const kept, longest = 200, 400
 	p.contains(func(v value) bool {
-		if v.Kind != textKind && v.Kind != bytesKind || len(v.Text) < 3 || len(v.Text) > longest || slices.Contains(g.telling, v.Text) {
-			return false
-		}
-		if len(g.telling) < kept {
-			g.telling = append(g.telling, v.Text)
-		} else {
-			g.telling[g.IntN(kept)] = v.Text
+		if (v.Kind == textKind || v.Kind == bytesKind) && len(v.Text) >= 3 && len(v.Text) <= longest && !slices.Contains(g.telling, v.Text) {
+			g.telling = g.keptAmong(g.telling, v.Text, kept)
 		}
 		return false
 	})

@@ -27,8 +27,7 @@ func (p *player) classCode(class thing) string {
 		if needsRunner().MatchString(own) || len(classes) > most {
 			return ""
 		}
-		indent := indentation().FindString(own)
-		code = strings.ReplaceAll("\n"+own, "\n"+indent, "\n")[1:] + "\n" + code
+		code = dedented(own) + "\n" + code
 		for _, name := range nameUse().FindAllString(own, -1) {
 			isKnown := slices.ContainsFunc(classes, func(known thing) bool { return known.code.Text == name })
 			if other := classes[i].within.class(name); other.code != nil && !isKnown {
@@ -111,7 +110,7 @@ func (p *player) instance(class thing, keywords []*source.Sketch, args []thing) 
 	return thing{value: value{Kind: refKind, Step: len(p.program) - 1}}
 }
 
-// declaredClass gives that of the class which some such code declares, or "" for any other text.
+// declaredClass gives the name on the last line of what classCode gave, or "" for any other text.
 func declaredClass(code string) string {
 	if at := strings.LastIndex(code, "\n"); at >= 0 {
 		return code[at+1:]

@@ -98,13 +98,17 @@ func (e *entry) distrust() {
 
 // runOnBoth gives a program up to where the sides part, what each saw there, and whether they differ.
 func (s *search) runOnBoth(p program) (upTo program, saw [2]string, differs bool) {
-	var replies [2][]reply
-	onBothSides(func(side int) { replies[side] = s.drivers[side].run(p, stepLimit) })
+	replies := s.repliesOfBoth(p)
 	agreed, differs := parting(p, replies[oldSide], replies[newSide])
 	for side, steps := range replies {
 		saw[side] = steps[min(agreed, len(steps)-1)].Saw
 	}
 	return p[:min(agreed+1, len(p))], saw, differs
+}
+
+func (s *search) repliesOfBoth(p program) (replies [2][]reply) {
+	onBothSides(func(side int) { replies[side] = s.drivers[side].run(p, stepLimit) })
+	return replies
 }
 
 // needsLocalZone reports whether the sides differ there, and agree in UTC.

@@ -39,13 +39,18 @@ func (p *player) computed(name string, args []thing) (_ thing, isKnown bool) {
 	case "strip", "trim", "trimspace":
 		return textThing(strings.TrimSpace(first.value.Text)), isText
 	case "dedent":
-		indent := indentation().FindString(strings.TrimLeft(first.value.Text, "\n"))
-		return textThing(strings.ReplaceAll("\n"+first.value.Text, "\n"+indent, "\n")[1:]), isText
+		return textThing(dedented(first.value.Text)), isText
 	}
 	return thing{}, false
 }
 
 var indentation = text.Regexp(`^[ \t]*`)
+
+// dedented takes the indent of the first line off each.
+func dedented(s string) string {
+	indent := indentation().FindString(strings.TrimLeft(s, "\n"))
+	return strings.ReplaceAll("\n"+s, "\n"+indent, "\n")[1:]
+}
 
 func textThing(s string) thing { return thing{value: textValue(text.Truncate(s, longestText))} }
 

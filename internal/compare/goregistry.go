@@ -45,10 +45,10 @@ type addition struct {
 
 // importsBy gives, by their aliases, those of a file that some of its code uses.
 func importsBy(file *ast.File, code string) map[string]string {
-	used := map[string]string{}
+	used, prefixes := map[string]string{}, packagePrefix().FindAllString(code, -1)
 	for _, spec := range file.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
-		if alias := cmp.Or(spec.Name, &ast.Ident{Name: path.Base(majorVersion().ReplaceAllString(importPath, ""))}).Name; slices.Contains(packagePrefix().FindAllString(code, -1), alias+".") {
+		if alias := cmp.Or(spec.Name, &ast.Ident{Name: path.Base(majorVersion().ReplaceAllString(importPath, ""))}).Name; slices.Contains(prefixes, alias+".") {
 			used[alias] = importPath
 		}
 	}

@@ -127,13 +127,14 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		}
 	}
 	switch needed := u.needed(); {
-	case (found == nil || p.guessed) && u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
+	case found != nil && !p.guessed:
+	case u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: mapKind}}, false
-	case needed != nil && (found == nil || p.guessed):
+	case needed != nil:
 		found, p.guessed = []*shape{needed}, false
-	case (found == nil || p.guessed) && namesNumbers().MatchString(p.Name) && strings.Contains(string(u), "§["):
+	case namesNumbers().MatchString(p.Name) && strings.Contains(string(u), "§["):
 		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
-	case (found == nil || p.guessed) && namesEncoding().MatchString(p.Name):
+	case namesEncoding().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	case found == nil && p.shape.isEmpty() && !p.Optional:
 		found, p.guessed = []*shape{{Kind: intKind}, {Kind: textKind}, {Kind: listKind, elem: union(&shape{Kind: intKind})}}, true

@@ -41,7 +41,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 					l.edited = append(l.edited, keysLeadingTo(fn)...)
 				}
 			}
-			for _, literal := range usable(f.Literals(len(goHead().FindString(f.Content)), len(f.Content))) {
+			for _, literal := range usable(f.Literals(afterImports(f), len(f.Content))) {
 				l.code, seen[side][literal] = append(l.code, literal), true
 			}
 		}
@@ -73,7 +73,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 	l.near, l.code = withPieces(slices.DeleteFunc(l.near, isProse)), slices.DeleteFunc(l.code, isProse)
 	l.all = slices.Clone(l.code)
 	for _, f := range tests {
-		l.all = append(l.all, withoutComplaints(usable(f.Literals(len(goHead().FindString(f.Content)), len(f.Content))))...)
+		l.all = append(l.all, withoutComplaints(usable(f.Literals(afterImports(f), len(f.Content))))...)
 	}
 	return l
 }
@@ -86,6 +86,8 @@ var (
 	// spacing matches what a pattern that splits has besides the separator.
 	spacing = text.Regexp(`\\s[*+]?|\\`)
 )
+
+func afterImports(f *source.File) int { return len(goHead().FindString(f.Content)) }
 
 var factors = text.Regexp(`\b\d+( *\* *\d+)+\b|(/ *\d+ *){2,}`)
 
@@ -158,7 +160,7 @@ type testLiterals struct {
 
 func literalsByTest(tests []*source.File) (each []testLiterals) {
 	for _, f := range tests {
-		end := len(goHead().FindString(f.Content))
+		end := afterImports(f)
 		for _, fn := range f.Functions {
 			if from := end; fn.Outer == nil {
 				end, each = fn.End, append(each, testLiterals{f.Content[fn.Body:fn.End], sync.OnceValue(func() []source.Literal {

@@ -188,8 +188,10 @@ func (s *search) nextBatch(size int) *batch {
 		}
 		line := encoded(request{Steps: p, Quick: true})
 		if sum := crc64.Checksum(line, checksums) + p.unsteadySteps(); len(p) > 0 && !s.tried[sum] {
-			at := either(slices.ContainsFunc(p, step.mayUseFiles), len(b.programs), b.piped)
-			b.piped += oneIf(!slices.ContainsFunc(p, step.mayUseFiles))
+			at := len(b.programs)
+			if !slices.ContainsFunc(p, step.mayUseFiles) {
+				at, b.piped = b.piped, b.piped+1
+			}
 			s.tried[sum], b.programs, b.lines = true, slices.Insert(b.programs, at, p), slices.Insert(b.lines, at, line)
 		}
 	}

@@ -43,11 +43,16 @@ func (g *generator) hear(saw string) {
 	if len(s) < 2 || len(s) > longestText/10 {
 		return
 	}
-	if s = escapeRawBytes(s); len(g.heard) < kept {
-		g.heard = append(g.heard, s)
-	} else {
-		g.heard[g.IntN(kept)] = s
+	g.heard = g.keptAmong(g.heard, escapeRawBytes(s), kept)
+}
+
+// keptAmong adds a text to some, in the place of any one once they are as many as most.
+func (d dice) keptAmong(texts []string, s string, most int) []string {
+	if len(texts) < most {
+		return append(texts, s)
 	}
+	texts[d.IntN(most)] = s
+	return texts
 }
 
 func (g *generator) token() string {

@@ -34,7 +34,6 @@ func (s *search) isWornOut(b *batch) bool {
 	if s.soundTurn++; d.isConfigured || len(s.sound) == 0 {
 		return d.isConfigured
 	}
-	var replies [2][]reply
-	onBothSides(func(side int) { replies[side] = s.drivers[side].run(s.sound[s.soundTurn%len(s.sound)], stepLimit) })
+	replies := s.repliesOfBoth(s.sound[s.soundTurn%len(s.sound)])
 	return slices.ContainsFunc(replies[oldSide], reply.fails) || s.drivers[newSide].stop == nil
 }

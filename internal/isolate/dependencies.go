@@ -29,10 +29,8 @@ func isDependency(path string) bool {
 // Dependencies picks those that are installed in a checkout out of what git ignores there.
 func Dependencies(c *git.Checkout, ignored []string) (paths []string) {
 	for _, path := range ignored {
-		// A virtual environment may ignore its own content, and is then listed by that.
-		if path = filepath.Clean(path); filepath.Base(path) == "pyvenv.cfg" {
-			path = filepath.Dir(path)
-		} else if filepath.Base(filepath.Dir(path)) == "node_modules" { // So is this, under the pattern node_modules/*.
+		// One is listed by its content if only that is ignored, as by a virtual environment itself or by node_modules/*.
+		if path = filepath.Clean(path); filepath.Base(path) == "pyvenv.cfg" || filepath.Base(filepath.Dir(path)) == "node_modules" {
 			path = filepath.Dir(path)
 		}
 		if path != "." && !slices.Contains(paths, path) && isDependency(c.Path(path)) {
