@@ -150,6 +150,7 @@ func (c *comparison) compareAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	c.Scope.addPassed(c.Recorded, c.Tests.Calls)
 	var units []*unit
 	for i, prepare := range []func(context.Context) ([]*unit, error){c.goUnits, c.pythonUnits, c.scriptUnits} {
 		if len(c.Scope.onSide(oldSide, languages[i])) > 0 {
@@ -176,10 +177,10 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
 	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
-	u.readsClock = anyReadsClock(files[oldSide]) || anyReadsClock(files[newSide])
+	u.readsClock = anyHas(files, readsClock())
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
-	u.literals.siblings = siblingsIn(c.codeNear(files[oldSide]))
+	u.literals.siblings, u.literals.fixtures = siblingsIn(c.codeNear(files[oldSide])), c.fixturesOf(tests)
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}

@@ -54,7 +54,9 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
 		return -1
 	}
-	if _, _, differs := s.runOnBoth(p); !differs {
+	if _, anew, differs := s.runOnBoth(p); len(again) == len(p) && anew[oldSide] != again[agreed].Saw && isReordered(anew[oldSide], again[agreed].Saw) {
+		last.distrust() // A set is in another order in each process.
+	} else if !differs {
 		if !s.settles(s.afterCulprit(earlier, p)) {
 			last.distrust()
 		}

@@ -37,11 +37,14 @@ const (
 	rankCount
 )
 
-// way has programs that make one hit. The first is the first that did, and the second the smallest.
+// way has programs that make one hit. The second is the smallest.
 type way struct {
 	programs []program
 	rank     rank
 	smallest int
+	// works says that one of them ends without an error. No other is taken in then, since an error
+	// hides what the code had worked out until it came.
+	works bool
 	// runs counts the steps that have taken it, and cuts the tries to make its smallest smaller since one did.
 	runs, cuts int
 }
@@ -59,6 +62,10 @@ func (c *corpus) chooseWay(d dice) *way {
 		if other := pick(d, ways); other != nil && other.runs < w.runs {
 			w = other
 		}
+	}
+	// Those that end in an error are the rarest, and the least of what callers do.
+	if other := pick(d, ways); other != nil && !w.works && other.works {
+		return other
 	}
 	return w
 }
@@ -88,7 +95,7 @@ func (w *way) choose(d dice) program {
 }
 
 // noWay stands for the hits that have none.
-var noWay = &way{runs: 1}
+var noWay = &way{}
 
 // wayThrough gives that of any hit of a probe, or nil.
 func (c *corpus) wayThrough(side, probe int) (w *way) {
@@ -104,11 +111,17 @@ func (c *corpus) addWay(r rank) *way {
 	return w
 }
 
-func (w *way) offer(d dice, p program, size int) {
+// offer reports whether the program is the way's first, or the first that works.
+func (w *way) offer(d dice, p program, size int, works bool) (isNews bool) {
 	const kept, slack = 12, 60
 	switch w.runs++; {
 	case w.programs == nil:
-		w.programs, w.smallest = []program{p, p}, size
+		w.programs, w.smallest, w.works = []program{p, p}, size, works
+		return true
+	case works && !w.works:
+		w.programs, w.smallest, w.works, w.cuts = []program{w.programs[1], p}, size, true, 0
+		return true
+	case w.works && !works:
 	case size < w.smallest:
 		w.programs[1], w.smallest, w.cuts = p, size, 0
 	case size > 3*w.smallest+slack:
@@ -117,6 +130,7 @@ func (w *way) offer(d dice, p program, size int) {
 	case d.chance(5):
 		w.programs[2+d.IntN(kept-2)] = p
 	}
+	return false
 }
 
 // pair takes one step's hits inside the change. It gives a way if any two were new together when

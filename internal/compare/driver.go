@@ -94,8 +94,10 @@ type reply struct {
 	// the program. Skipped says that the step was not taken, or with Misuse that it was given up.
 	Misuse  bool `json:"misuse"`
 	Skipped bool `json:"skipped"`
-	// Failed says that it gave an error, and Makes the types of its results otherwise.
+	// Failed says that it gave nothing to go on with, and Makes the types of its results otherwise. Outside
+	// Go that means an error, and in Go Erred does.
 	Failed bool     `json:"failed"`
+	Erred  bool     `json:"erred"`
 	Makes  []string `json:"makes"`
 	// Wording is that error's, whether or not it is in Saw.
 	Wording string `json:"wording"`
@@ -116,6 +118,7 @@ type reply struct {
 
 	// died says that the process ended or stalled instead, and leftFiles that the program changed its directory.
 	died, leftFiles bool
+	took            time.Duration
 }
 
 const calledBackWith = ", and called back with "
@@ -316,13 +319,9 @@ func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 	if !d.isReady() {
 		return []reply{{Skipped: true, Misuse: true}}
 	}
-	if i := slices.IndexFunc(p, isWrite); i >= 0 {
-		var contents []string
-		for _, a := range p[i].Args {
-			contents = append(contents, a.Value.Text)
-		}
-		d.work.furnish(contents...)
-		defer d.work.furnish(sampleText)
+	if slices.ContainsFunc(p, isWrite) {
+		d.work.furnish(p.files())
+		defer d.work.furnish(usualFiles)
 	}
 	d.send(line)
 	replies := d.repliesTo(p, limit)
@@ -341,7 +340,9 @@ func isWrite(s step) bool { return s.Op == writeOp }
 func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 	d.served++
 	for range p {
+		started := time.Now()
 		r := d.receive(limit)
+		r.took = time.Since(started)
 		if replies = append(replies, r); r.died {
 			d.close()
 		}

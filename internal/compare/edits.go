@@ -48,7 +48,21 @@ func readEdits(change source.Change, language source.Language) *edits {
 		lines[side] = e.code[len(lines[oldSide]):]
 	}
 	e.uneven = unevenWords(lines)
+	for _, f := range slices.Concat(sides[:]...) {
+		e.addConstants(f, e.code)
+		e.addConstants(f, e.uneven)
+	}
 	return e
+}
+
+// addConstants takes the literals of those that some code names, and that are no large tables.
+func (e *edits) addConstants(f *source.File, code string) {
+	const mostNames, mostInOne = 300, 8
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(identifier().FindAllString(code, mostNames)))) {
+		if own := f.LiteralsOf([]string{name}); len(own) <= mostInOne {
+			e.literals = append(e.literals, usable(own)...)
+		}
+	}
 }
 
 var wordOrOperator = text.Regexp(`\w+\(?|\\\w|\?\?|\|\|`)
@@ -118,13 +132,27 @@ func (e *edits) chainedEscapes() (chained []string) {
 	return chained
 }
 
+// wordsAround gives those of the changed functions, and of the functions in some files that they name.
+func (e *edits) wordsAround(files []*source.File) []string {
+	own := identifier().FindAllString(e.before, -1)
+	words := slices.Clone(own)
+	for _, f := range files {
+		for _, fn := range f.Functions {
+			if slices.Contains(own, fn.Name) {
+				words = append(words, fn.Words()...)
+			}
+		}
+	}
+	return words
+}
+
 // touches reports whether a branch is on an edited line, or leads to one.
 func (e *edits) touches(p place) bool {
 	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])
 }
 
 var (
-	assertion       = text.Regexp(`\.\(\*?([A-Z]\w*)\)|case \*?([A-Z]\w*)[:,]`)
+	assertion       = text.Regexp(`\.\(\*?((?:\w+\.)?[A-Z]\w*)\)|case \*?((?:\w+\.)?[A-Z]\w*)[:,]`)
 	asksForMethods  = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)

@@ -20,6 +20,9 @@ var (
 	operatorMethods = map[string]string{"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "==": "__eq__", "<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "&": "__and__", "|": "__or__"}
 )
 
+// getattr is the method by which an object of Python's has attributes of any name.
+const getattr = "__getattr__"
+
 func (p *player) evaluate(code *source.Sketch, b *bindings) thing {
 	if p.fuel--; code == nil || p.fuel < 0 {
 		return thing{}
@@ -76,7 +79,8 @@ func (p *player) operated(code *source.Sketch, b *bindings) thing {
 	case code.Text == "in":
 		return p.take(p.member(operands[1], callOp, "__contains__"), operands[1], nil, operands[:1])
 	case operatorMethods[code.Text] != "":
-		return p.take(p.member(operands[0], callOp, operatorMethods[code.Text]), operands[0], nil, operands[1:])
+		method := operatorMethods[code.Text]
+		return p.take(cmp.Or(p.member(operands[0], callOp, method), p.member(operands[0], callOp, "__i"+method[2:])), operands[0], nil, operands[1:])
 	}
 	return thing{}
 }
@@ -121,6 +125,8 @@ func (p *player) memberOf(code *source.Sketch, b *bindings) thing {
 	switch of := p.evaluate(code.Of, b); {
 	case of.is(source.Collection):
 		return p.field(of, code.Text)
+	case of.value.Kind == refKind && p.attribute(of, getOp, code.Text) == nil:
+		return p.take(p.member(of, callOp, getattr), of, nil, []thing{textThing(code.Text)})
 	case of.value.Kind == refKind:
 		return p.take(p.attribute(of, getOp, code.Text), of, nil, nil)
 	case of.isModule || of.is(source.Name) || of.is(source.Member):
@@ -203,7 +209,10 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 		t = p.evaluate(code.Of.Of, b)
 		return callee{p.member(t, callOp, "Header."+code.Text), t}
 	} else if code.Form == source.Member && !isSelf(code.Of.Text) {
-		if t = p.evaluate(code.Of, b); t.value.Kind == refKind {
+		if t = p.evaluate(code.Of, b); p.member(t, callOp, code.Text) == nil && p.member(t, callOp, getattr) != nil {
+			t = p.take(p.member(t, callOp, getattr), t, nil, []thing{textThing(code.Text)})
+			return callee{p.member(t, callOp, "__call__"), t}
+		} else if t.value.Kind == refKind {
 			return callee{p.member(t, callOp, code.Text), t}
 		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {
 			return callee{entry: p.named(code)}
@@ -238,8 +247,14 @@ func (p *player) called(code *source.Sketch, b *bindings) thing {
 		return thing{isModule: true, value: value{Text: args[0].value.Text}}
 	case len(args) == 1 && args[0].value.Kind == intKind && p.leanings.toWaiting && waits().MatchString(name):
 		p.program = append(p.program, waitFor(args[0].value.Text))
+	case p.language == source.Go && (name == "ReadFile" || name == "Open") && len(args) == 1 && len(p.literals.fixtures) > 0:
+		return p.read(name, args[0])
+	case strings.EqualFold(name, "join") && len(args) > 1 && args[len(args)-1].value.Kind == textKind: // That of paths.
+		return args[len(args)-1]
 	case name == "param": // A row of pytest's.
 		return thing{code: &source.Sketch{Form: source.Collection, Text: "(", Keys: code.Keys, Items: code.Items}, within: b}
+	case p.language == source.Go && len(args) == 1 && args[0].value.Kind == textKind: // A text is likely to stay much the same.
+		return args[0]
 	case len(args) == 1 && (converts().MatchString(name) || p.catalogue.shapeNamed(name) != nil):
 		return args[0]
 	}

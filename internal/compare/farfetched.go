@@ -16,7 +16,7 @@ import (
 // isFarFetched takes what the two sides gave.
 func (s *search) isFarFetched(p program, old, now string) bool {
 	if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now)
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || crashes().MatchString(now) && s.breaksOldCodeElsewhere(p)
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
@@ -78,6 +78,79 @@ func isGarbled(p program, old, now string) bool {
 func failsHalfDone(old, now string) bool {
 	rest, isSame := strings.CutPrefix(old, now)
 	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
+}
+
+// crashes matches an account of the language's own objection.
+var crashes = text.Regexp(`^(throws|raises) (Type|Range|Attribute)Error($|,)`)
+
+// breaksOldCodeElsewhere reports whether a program has an argument of a type that no test passes, and that
+// makes the old code crash when it is put into other programs. That code then only bears it by luck.
+func (s *search) breaksOldCodeElsewhere(p program) bool {
+	for _, st := range p {
+		for _, a := range st.Args {
+			if a.Value.contains(isRef) || a.parameter.alone(a.Keyword).shape.isTried(a.Value) {
+				continue
+			}
+			key := given{a.parameter, string(encoded(a))}
+			if _, isKnown := s.breaking[key]; !isKnown {
+				s.breaking[key] = s.breaksOthers(a)
+			}
+			if s.breaking[key] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// given is an argument, as it is sent, for a parameter.
+type given struct {
+	parameter *parameter
+	argument  string
+}
+
+func (s *search) breaksOthers(a argument) bool {
+	const most, share = 40, 8
+	tried, broken := 0, 0
+	for _, other := range slices.Backward(s.corpus.near) {
+		other = other.clone()
+		has := false
+		for _, st := range other {
+			if i := slices.IndexFunc(st.Args, func(own argument) bool { return own.parameter == a.parameter && own.Keyword == a.Keyword }); i >= 0 {
+				st.Args[i].Value, has = overlaid(st.Args[i].Value, a.Value), true
+			}
+		}
+		if has && tried < most {
+			replies := s.drivers[oldSide].run(other, stepLimit)
+			tried, broken = tried+1, broken+oneIf(replies[len(replies)-1].Misuse)
+		}
+	}
+	return broken > 0 && broken*share >= tried
+}
+
+// overlaid gives v with what it can keep of the value whose place it takes: the size of a number, or the
+// keys of a map. Of two equal keys, the drivers take the last.
+func overlaid(under, v value) value {
+	if under.Kind == mapKind && v.Kind == mapKind {
+		v.Keys, v.Items = slices.Concat(under.Keys, v.Keys), slices.Concat(under.Items, v.Items)
+	} else if under.Kind == intKind && v.Kind == floatKind {
+		v.Text = under.Text + ".5"
+	}
+	return v
+}
+
+// isTried reports whether the tests have passed, in each place of v, something of the same type. s may be nil.
+func (s *shape) isTried(v value) bool {
+	option := s.optionFor(v)
+	if option == nil || len(option.Samples) == 0 {
+		return false
+	}
+	for i, item := range v.Items {
+		if inner := option.inside(v, i); inner != nil && v.Kind != funcKind && !inner.isTried(item) {
+			return false
+		}
+	}
+	return true
 }
 
 // passesUnexpectedNil reports whether the last step gives nil for an interface, though the old code never asks for nil.

@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -38,6 +40,18 @@ func (p *player) computed(name string, args []thing) (_ thing, isKnown bool) {
 		return thing{code: list}, isText
 	case "strip", "trim", "trimspace":
 		return textThing(strings.TrimSpace(first.value.Text)), isText
+	case "replace", "replaceall":
+		if len(args) > 2 && args[1].value.Kind == textKind && len(first.value.Text)*len(args[2].value.Text) < 100*longestText {
+			return textThing(strings.ReplaceAll(first.value.Text, args[1].value.Text, args[2].value.Text)), isText
+		}
+	case "encodetostring":
+		return textThing(base64.StdEncoding.EncodeToString([]byte(first.value.Text))), isText
+	case "decodestring":
+		plain, err := hex.DecodeString(first.value.Text)
+		if err != nil {
+			plain, err = base64.StdEncoding.DecodeString(first.value.Text)
+		}
+		return textThing(escapeRawBytes(string(plain))), isText && err == nil
 	case "dedent":
 		return textThing(dedented(first.value.Text)), isText
 	}

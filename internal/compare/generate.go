@@ -134,7 +134,7 @@ func (g *generator) isWorthCalling(e *entry) bool {
 // observed ends the program with a few questions to the objects in it.
 func (g *generator) observed() program {
 	const most = 4
-	if len(g.program) > 1 && g.chance(either(g.leanings.toReentry, 25, 6)) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
+	if g.furnish(); len(g.program) > 1 && g.chance(either(g.leanings.toReentry, 25, 6)) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
 		g.reenter()
 	}
 	end := len(g.program)

@@ -120,14 +120,15 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		}
 	}
 	var errs [2]error
+	hasClock := u.readsClock || anyHas(files, mayBlock())
 	onBothSides(func(side int) {
-		b := &goBuild{comparison: c, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
+		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
 		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, identifier().FindAllString(u.edits.before, -1)), program)
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, u.edits.wordsAround(own[oldSide])), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
-		if u.readsClock {
+		if hasClock {
 			u.launches[side].env = []string{"GODEBUG=asynctimerchan=0"} // A bubble refuses the timers of an old module.
 		}
 	})
@@ -141,6 +142,8 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 // checkout is not touched and the build cache serves for the rest.
 type goBuild struct {
 	*comparison
+	// hasClock gives the programs one of their own, on which waiting costs nothing.
+	hasClock     bool
 	module       goModule
 	dir, scratch string
 	replace      map[string]string
@@ -171,7 +174,7 @@ func (b *goBuild) prepare(side int, files []*source.File, u *unit) error {
 	sources, _ := goDriver.ReadDir("drivers/godriver")
 	servesHTTP := slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, `"net/http"`) })
 	for _, file := range sources {
-		if file.Name() == "http.go" && !servesHTTP || file.Name() == "clock.go" && !u.readsClock {
+		if file.Name() == "http.go" && !servesHTTP || file.Name() == "clock.go" && !b.hasClock {
 			continue
 		}
 		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())

@@ -158,7 +158,7 @@ func makersIn(files []*ast.File) (names []string) {
 }
 
 // register leaves out private names, but for the functions and types around the change.
-// Nothing in a main package is public. edited are the words of the changed functions.
+// Nothing in a main package is public. edited are the words around the change.
 func (c *comparison) register(declaration ast.Decl, isMain bool, edited []string) (lines []string) {
 	add := func(function, name string, parameters *ast.FieldList, format string) {
 		for _, instance := range instances(parameters) {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -171,7 +172,7 @@ func (s *structSpeller) spellStruct(t *ast.StructType, depth int) string {
 
 // isCallersStruct tells those from the other types that are passed in `any`.
 func isCallersStruct(name string) bool {
-	return strings.HasPrefix(strings.TrimPrefix(name, "*"), "struct {")
+	return strings.HasPrefix(strings.TrimLeft(name, "*[]"), "struct {")
 }
 
 // fieldOrTag matches the name of a field in the name of a type, or that which a tag gives it.
@@ -195,13 +196,15 @@ func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 	case depth == 0 && len(g.catalogue.callersObjects) > 0 && g.chance(either(g.leanings.toInterfaces, 40, 8)):
 		return value{Kind: objectKind, Type: pick(g.dice, g.catalogue.callersObjects)}, true
 	case len(g.leanings.asserted) > 0 && depth < deepest && g.chance(25):
-		asserted := g.catalogue.shapeNamed(pick(g.dice, g.leanings.asserted))
+		name := pick(g.dice, g.leanings.asserted)
+		asserted := cmp.Or(g.catalogue.shapes[name], g.catalogue.shapeNamed(name))
 		if asserted == nil {
 			return v, false
 		}
 		v = g.fresh(asserted, depth+1)
 	case own >= 0 && g.chance(either(depth == 0, 70, 5)):
-		v = g.built(pick(g.dice, s.options[own:]), depth)
+		declared := pick(g.dice, s.options[own:])
+		v = g.built(either(isList(declared) && g.chance(50), pick(g.dice, s.options[own:]), declared), depth)
 		g.structs = append(g.structs, v.Type)
 	case len(s.options) > 0 && depth < deepest && g.chance(40):
 		v = g.fresh(pick(g.dice, either(own < 0, s.options, s.options[:max(own, 0)])), depth+1)
@@ -216,6 +219,9 @@ func (g *generator) boxed(s *shape, depth int) (v value, found bool) {
 // items is there to be filled, so it is passed by its address.
 func (p *player) structFor(t thing, s *shape) *shape {
 	return pick(p.dice, slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool {
+		if isList(option) {
+			return t.code.Text != "[" || t.code.Of == nil || option.Declared != t.code.Of.Text
+		}
 		isNamed := option.Declared != "" && option.Declared == t.code.Text
 		isAlike := len(t.fields) > 0 && slices.EqualFunc(option.Fields, t.fields, func(f *field, name string) bool { return f.Name == name })
 		return !isCallersStruct(option.Type) || !isNamed && !isAlike || len(t.code.Items) == 0 && !option.Nullable

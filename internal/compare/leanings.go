@@ -34,6 +34,8 @@ type leanings struct {
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
 	toMappings, toTuples bool
+	// toEnums is for their members where a text or a number of Python's did.
+	toEnums bool
 	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
 	toBuiltIns bool
 	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
@@ -46,7 +48,7 @@ type leanings struct {
 	caught []string
 	// toInterfaces is for values in Go's `any` that have methods.
 	toInterfaces bool
-	// asserted are the package's types that Go's changed code looks for in an `any`.
+	// asserted are the types that Go's changed code looks for in an `any`.
 	asserted []string
 	// words are the names in those lines, such as that of an option.
 	words map[string]bool
@@ -64,7 +66,7 @@ var (
 	newlines = []string{"\n", "\n", "\r\n", "\r", "\n\n", "\f", "\u2028"}
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
-	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0 ` + strings.Repeat("9", 310))
+	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e39 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0 ` + strings.Repeat("9", 310))
 	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "𐐀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	// clusters are what takes no column, one or two by the locale, or several runes for one sign.
 	clusters = []string{"\u200b", "\u200d", "\u00ad", "\u0301", "\u2606", "\u00b1", "\uff76\uff9e", "\uff21", "\u1112\u1161\u11ab", "\u0915\u093f", "\u0e01\u0e33", "\u0600\u0661", "\u070f\u0710",
@@ -110,7 +112,9 @@ func (u *unit) leanings() (l leanings) {
 	if u.language == source.Go {
 		const mostTypes = 20
 		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
-			l.asserted = append(l.asserted, m[1]+m[2])
+			if !strings.HasPrefix(m[2], "reflect.") {
+				l.asserted = append(l.asserted, m[1]+m[2])
+			}
 		}
 		l.toInterfaces = asksForMethods().MatchString(u.edits.before)
 	} else {
@@ -122,6 +126,7 @@ func (u *unit) leanings() (l leanings) {
 			l.toMappings = l.toMappings || isUneven(m[1])
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
+		l.toEnums = strings.Contains(u.edits.before, "Enum")
 		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
 		for _, clause := range exceptClause().FindAllString(u.edits.before+u.edits.code, -1) {

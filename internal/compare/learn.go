@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
@@ -115,8 +116,8 @@ func (s *search) stalled(p program, e *entry) {
 func (s *search) learn(p program, old, now []reply) {
 	firstNews, newsUpTo, isNear, size := 0, 0, false, 0
 	for i := range p {
-		size += p[i].size()
-		isNews, reaches := s.learnHits(p[:i+1], size, isNear, [2][]int{old[i].Hits, now[i].Hits})
+		size += p[i].size() + either(p.usesVariable(p[i]), 200, 0) + slowness(min(old[i].took, now[i].took))
+		isNews, reaches := s.learnHits(p[:i+1], size, isNear, !either(s.language == source.Go, old[i].Erred, old[i].Failed), [2][]int{old[i].Hits, now[i].Hits})
 		if isNews && reaches && firstNews == 0 {
 			firstNews = i + 1
 			s.noteTelling(p[:firstNews])
@@ -130,7 +131,7 @@ func (s *search) learn(p program, old, now []reply) {
 		p[0].scene.reaches = true
 	}
 	if last := len(p) - 1; isNear && old[last].Inner != now[last].Inner && !p.isGuess() {
-		s.corpus.apart.offer(s.dice, p, size)
+		s.corpus.apart.offer(s.dice, p, size, true)
 	}
 	const mostSweeps = 800
 	if isNear && !p.isGuess() && (p[0].isTests && len(s.sweeps[0]) < mostSweeps/4 || newsUpTo > 0 && len(s.sweeps[0]) < mostSweeps) {
@@ -150,8 +151,11 @@ func (s *search) learn(p program, old, now []reply) {
 	}
 }
 
+// slowness makes a step that took long count as a large one, so that quicker ones take its place.
+func slowness(took time.Duration) int { return 100 * int(took/time.Millisecond) }
+
 // learnHits takes those of a program's last step. One that follows the change may show what that did.
-func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (isNews, reaches bool) {
+func (s *search) learnHits(p program, size int, follows, works bool, hits [2][]int) (isNews, reaches bool) {
 	for _, hit := range hits[newSide] {
 		if fn := s.changedAt(hit); fn != nil {
 			if reaches = true; !s.reached[fn] && !p.isGuess() && !p[len(p)-1].isUnsteady {
@@ -164,7 +168,9 @@ func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (is
 	}
 	// A guess can give no witness, so it must not take the place of a program that can.
 	counts := reaches || follows
-	size += either(counts && p.isGuess(), 500, 0)
+	if counts && p.isGuess() {
+		size, works = size+500, false
+	}
 	var inside [2][]int
 	for side := range hits {
 		for _, hit := range hits[side] {
@@ -174,18 +180,17 @@ func (s *search) learnHits(p program, size int, follows bool, hits [2][]int) (is
 			}
 			if w == nil && counts {
 				w = s.wayFor(side, hit)
-				s.corpus.ways[side][hit], isNews = w, isNews || w.runs == 0
+				s.corpus.ways[side][hit] = w
 			}
 			if counts && w != noWay {
-				if w.offer(s.dice, p, size); w.rank != elsewhere {
+				if isNews = w.offer(s.dice, p, size, works) || isNews; w.rank != elsewhere {
 					inside[side] = append(inside[side], hit)
 				}
 			}
 		}
 	}
-	if w := s.corpus.pair(inside); w != nil {
-		isNews, s.foundWay = isNews || w.runs == 0, s.foundWay || w.runs == 0
-		w.offer(s.dice, p, size)
+	if w := s.corpus.pair(inside); w != nil && w.offer(s.dice, p, size, works) {
+		isNews, s.foundWay = true, true
 	}
 	return isNews, reaches
 }
@@ -227,7 +232,7 @@ func (s *search) learnResult(p program, i int, r reply) {
 	}
 	e.agreed += oneIf(!p[i].isUnsteady)
 	s.calls += oneIf(!p[i].isUnsteady)
-	p[i].asked, p[i].wrote = r.Asked, kindWritten(r)
+	p[i].asked, p[i].wrote = r.Asked, textWritten(r)
 	e.givesContainers = e.givesContainers || !r.Failed && e.agreed < 200 && hasContainer().MatchString(r.Saw[:min(len(r.Saw), 40)])
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {

@@ -25,6 +25,7 @@ type literals struct {
 	products []*big.Int
 	patterns []*pattern
 	siblings map[string][]string
+	fixtures []fixture
 	tests    []*source.File
 	byTest   []testLiterals
 	byName   map[string][]source.Literal
@@ -150,6 +151,17 @@ func escapeRawBytes(s string) string {
 		out.WriteRune(r)
 	}
 	return out.String()
+}
+
+func unescapeRawBytes(s string) (raw []byte) {
+	for _, r := range s {
+		if r&^0xff == rawByte {
+			raw = append(raw, byte(r))
+		} else {
+			raw = utf8.AppendRune(raw, r)
+		}
+	}
+	return raw
 }
 
 // testLiterals are those of one test. A table may stand just before it.

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"continuous-refactoring/internal/source"
@@ -9,28 +10,32 @@ import (
 
 // This file hands what one call wrote to another that reads it, as a decoder reads a token.
 
-// kindWritten gives textKind or bytesKind for a step whose first result was such, and otherwise "".
-func kindWritten(r reply) kind {
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(r.Saw, prefix) }
-	switch {
-	case r.Failed:
-	case hasPrefix(`"`) || hasPrefix("'"):
-		return textKind
-	case slices.ContainsFunc([]string{"[]byte(", "b'", "Buffer("}, hasPrefix):
-		return bytesKind
+// textWritten gives a step's first result if that was a text or bytes, and otherwise the zero value.
+func textWritten(r reply) (v value) {
+	const longest = 500
+	head := r.Saw[:min(len(r.Saw), longest)]
+	at := strings.IndexAny(head, `"'`)
+	if r.Failed || at < 0 {
+		return v
 	}
-	return ""
+	v.Kind = map[string]kind{"": textKind, "[]byte(": bytesKind, "b": bytesKind, "Buffer(": bytesKind}[head[:at]]
+	if quoted, err := strconv.QuotedPrefix(head[at:]); err == nil && v.Kind != "" {
+		plain, _ := strconv.Unquote(quoted)
+		v.Text = escapeRawBytes(plain)
+	}
+	return v
 }
 
-// pipe ends the program with a call that is near the change, and takes the result of a step.
+// pipe ends the program with a call that is near the change, and takes the result of a step. It may
+// spell that out, so that it can be varied later.
 func (g *generator) pipe() bool {
-	from := weighted(g.dice, g.program, func(s step) int { return oneIf(s.wrote != "") })
+	from := weighted(g.dice, g.program, func(s step) int { return oneIf(s.wrote.Kind != "") })
 	writer := g.program[from]
 	takes := func(p *parameter) bool {
-		option := p.shape.optionFor(value{Kind: writer.wrote})
-		return !p.Rest && option != nil && option.Kind == writer.wrote && !option.closed && (g.language != source.Go || option.Type == writer.gives(0))
+		option := p.shape.optionFor(writer.wrote)
+		return !p.Rest && option != nil && option.Kind == writer.wrote.Kind && !option.closed && (g.language != source.Go || option.Type == writer.gives(0))
 	}
-	if writer.wrote == "" || len(g.catalogue.entries) == 0 || len(g.program) >= longestProgram {
+	if writer.wrote.Kind == "" || len(g.catalogue.entries) == 0 || len(g.program) >= longestProgram {
 		return false
 	}
 	weight := func(e *entry) int {
@@ -41,10 +46,29 @@ func (g *generator) pipe() bool {
 		return false
 	}
 	args := g.program[len(g.program)-1].Args
-	if len(args) > 0 {
-		if a := &args[weighted(g.dice, args, func(a argument) int { return oneIf(takes(a.parameter)) })]; takes(a.parameter) {
-			a.Value = value{Kind: refKind, Step: from}
+	to := weighted(g.dice, args, func(a argument) int { return oneIf(takes(a.parameter)) })
+	for i, a := range args {
+		switch {
+		case i != to || !takes(a.parameter):
+			args[i].Value = g.asFor(writer, a)
+		case writer.wrote.Text != "" && g.chance(50):
+			args[i].Value = value{Kind: writer.wrote.Kind, Type: writer.gives(0), Text: writer.wrote.Text}
+		default:
+			args[i].Value = value{Kind: refKind, Step: from}
 		}
 	}
 	return true
+}
+
+// asFor gives a reader's argument as the writer had it: the same option, or an empty struct of the same type to fill.
+func (g *generator) asFor(writer step, a argument) value {
+	for _, own := range writer.Args {
+		filled := "*" + strings.TrimPrefix(own.Value.Type, "*")
+		if s := g.catalogue.shapes[filled]; s != nil && isCallersStruct(filled) && a.parameter.shape.Kind == anyKind {
+			return value{Kind: s.Kind, Type: filled, boxed: true}
+		} else if own.parameter.isLike(a.parameter) && own.Keyword == a.Keyword && a.parameter.shape.takes(own.Value) && g.chance(70) {
+			return own.Value
+		}
+	}
+	return a.Value
 }

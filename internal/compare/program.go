@@ -23,6 +23,8 @@ const (
 	scrambleOp operation = "scramble"
 	// appendOp adds to a slice of Go's, and drops the result.
 	appendOp operation = "append"
+	// sendOp sends to a channel of Go's.
+	sendOp operation = "send"
 	// resumeOp takes the rest of an iterator that a step paused.
 	resumeOp operation = "resume"
 	// waitOp lets time pass, in the unit of the language's own sleep.
@@ -54,8 +56,8 @@ type step struct {
 	makes []string
 	// asked are the variables of the environment that it read when it last ran.
 	asked []string
-	// wrote is the kind of its first result when it last ran, if that was a text or bytes.
-	wrote kind
+	// wrote is its first result when it last ran, if that was a text or bytes. A long one has only its kind.
+	wrote value
 	// isUnsteady marks one on which the old code did not agree with itself. Only whether it fails is compared.
 	isUnsteady bool
 	// isQuestion marks a call that was added only to look at an object.
@@ -201,6 +203,12 @@ func (p program) isGuess() bool {
 	return slices.ContainsFunc(p, func(s step) bool {
 		return slices.ContainsFunc(s.Args, func(a argument) bool { return a.parameter != nil && a.parameter.guessed })
 	})
+}
+
+// usesVariable reports whether a step is taken on an object that the package keeps, and that earlier
+// programs may have changed.
+func (p program) usesVariable(s step) bool {
+	return s.On != nil && p[s.On.Step].Op == getOp && p[s.On.Step].On == nil
 }
 
 // hasCallback reports whether a callback's answer, whose type is a guess, may be to blame.

@@ -85,7 +85,7 @@ func (st *stage) read(statements []*source.Sketch) (scenes []*scene) {
 		switch body := callbackOf(code); {
 		case code.Form == source.Class:
 			st.definitions[code.Text] = code
-			scenes = append(scenes, newStage(st).read(code.Items)...)
+			scenes = append(scenes, newStage(st).read(st.withInherited(code, 3))...)
 		case code.Form == source.Func && isHookName().MatchString(code.Text):
 			st.hooks = append(st.hooks, code)
 		case code.Form == source.Func && isTestName().MatchString(code.Text):
@@ -114,6 +114,19 @@ func (st *stage) read(statements []*source.Sketch) (scenes []*scene) {
 		scenes = append(scenes, &scene{test: script, stage: st})
 	}
 	return scenes
+}
+
+// withInherited gives the statements of a class, after those of its bases among the tests.
+func (st *stage) withInherited(class *source.Sketch, levels int) (statements []*source.Sketch) {
+	for _, name := range either(levels > 0, class.Keys, nil) {
+		for s := st; s != nil; s = s.outer {
+			if base := s.definitions[name.Text]; base != nil && base != class && base.Form == source.Class {
+				statements = append(statements, st.withInherited(base, levels-1)...)
+				break
+			}
+		}
+	}
+	return append(statements, class.Items...)
 }
 
 func (st *stage) define(assignment *source.Sketch) {

@@ -2,18 +2,21 @@ package compare
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/suite"
 	"continuous-refactoring/internal/text"
 )
 
 // Scope is the code around a change: what can reach it, by the names that functions use.
 type Scope struct {
-	change source.Change
+	change  source.Change
+	project source.Project
 	// files are the edited ones and their callers, in the new tree. support defines
 	// types that they take.
 	files, support []*source.File
@@ -36,7 +39,7 @@ var notCallable = text.Regexp(`\.pyi$|[.-]d\.[cm]?ts$|(^|/)(setup|__main__|noxfi
 
 // NewScope gives nil if the change has no code that can be called.
 func NewScope(change source.Change, project Project) *Scope {
-	s := &Scope{change: change, distance: map[string]int{}, oneSided: map[string]bool{}}
+	s := &Scope{change: change, project: project, distance: map[string]int{}, oneSided: map[string]bool{}}
 	s.files = slices.DeleteFunc(slices.Clone(change.New), func(f *source.File) bool { return !canCall(f) })
 	if len(s.files) == 0 && !slices.ContainsFunc(change.Old, canCall) {
 		return nil
@@ -55,7 +58,7 @@ func NewScope(change source.Change, project Project) *Scope {
 	s.addCallers(project)
 	s.addDoors(project)
 	s.spread()
-	s.addSupport(project)
+	s.addSupport()
 	s.findOneSidedWords()
 	return s
 }
@@ -133,19 +136,40 @@ func (s *Scope) addCallers(project source.Project) {
 var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/|(^|/)(bench(mark)?s?|example)\.[cm]?[jt]s$`)
 
 // addSupport finds the classes that the reaching functions name among their parameters.
-func (s *Scope) addSupport(project source.Project) {
+func (s *Scope) addSupport() {
+	var names []string
+	for _, fn := range s.Recorded() {
+		names = append(names, slices.DeleteFunc(className().FindAllString(fn.File.Content[fn.Start:fn.Body], -1), fn.File.Defines)...)
+	}
+	s.addClasses(names)
+}
+
+var passedClass = text.Regexp(`"kind": ?"object", ?"type": ?"(\w+)"`)
+
+// addPassed finds those of the objects that the tests have passed, the nearest function's first.
+func (s *Scope) addPassed(recorded []*source.Function, calls map[suite.Place][]json.RawMessage) {
+	var names []string
+	for _, fn := range slices.SortedStableFunc(slices.Values(recorded), func(a, b *source.Function) int { return s.nearness(nameOf(b)) - s.nearness(nameOf(a)) }) {
+		for _, call := range calls[suite.PlaceOf(fn)] {
+			for _, m := range passedClass().FindAllSubmatch(call, -1) {
+				names = append(names, string(m[1]))
+			}
+		}
+	}
+	s.addClasses(names)
+}
+
+func (s *Scope) addClasses(names []string) {
 	const most = 6
 	asked := map[string]bool{}
-	for _, fn := range s.Recorded() {
-		for _, name := range className().FindAllString(fn.File.Content[fn.Start:fn.Body], -1) {
-			if asked[name] || len(asked) >= most || fn.File.Defines(name) {
-				continue
-			}
-			asked[name] = true
-			for _, f := range project.Containing("class " + name) {
-				if f.Language == fn.File.Language && f.Defines(name) && canCall(f) && !s.has(f) {
-					s.support = append(s.support, f)
-				}
+	for _, name := range names {
+		if asked[name] || len(asked) >= most || slices.ContainsFunc(slices.Concat(s.files, s.support), func(f *source.File) bool { return f.Defines(name) }) {
+			continue
+		}
+		asked[name] = true
+		for _, f := range slices.Concat(s.project.Containing("class "+name), s.project.Containing("function "+name)) {
+			if f.Language != source.Go && len(s.onSide(newSide, f.Language)) > 0 && f.Defines(name) && canCall(f) && !s.has(f) && !isSample().MatchString(f.Path) {
+				s.support = append(s.support, f)
 			}
 		}
 	}

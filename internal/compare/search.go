@@ -54,6 +54,8 @@ type search struct {
 	soundTurn int
 	// alarms counts, by the entry of the step, the differences that were tried in new processes in vain.
 	alarms map[*entry]int
+	// breaking says of some arguments whether the old code crashes on them.
+	breaking map[given]bool
 	// idle counts the batches in a row that had nothing new to try.
 	idle int
 	// foundWay says that there is a new way through the changed code, which earns the search more time.
@@ -83,7 +85,7 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, alarms: map[*entry]int{}, largest: math.MaxInt, local: u.localZone()}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, alarms: map[*entry]int{}, breaking: map[given]bool{}, largest: math.MaxInt, local: u.localZone()}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error

@@ -108,6 +108,13 @@ func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (
 	if other := g.emptyOf(whole); isNamed && other.Kind != v.Kind && v.Kind != refKind {
 		all = append(all, other)
 	}
+	if isNamed && depth == 0 && whole != nil && whole.Kind == unionKind {
+		for _, option := range whole.options {
+			if option != s && option.Kind != funcKind {
+				all = append(all, g.fresh(option, 1))
+			}
+		}
+	}
 	if none := (value{Kind: nullKind}); g.language != source.Go && g.leanings.toEmpty && depth > 0 && v.Kind != nullKind && whole.takes(none) {
 		all = append(all, none)
 	}
@@ -133,7 +140,7 @@ func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (
 
 func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
-	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s)}
+	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), g.withFieldRepeated(s)}
 	runs := digitRun().FindAllStringIndex(s, 50)
 	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
 		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]
@@ -145,7 +152,9 @@ func (g *generator) textsNear(s string) []string {
 	all := words(s)
 	for _, i := range g.Perm(len(all))[:min(len(all), mostPlaces)] {
 		before, after := strings.Join(all[:i], ""), strings.Join(all[i+1:], "")
-		near = append(near, before+after)
+		if near = append(near, before+after); len(g.literals.editedWords) > 0 && strings.ContainsFunc(all[i], isWordRune) {
+			near = append(near, before+pick(g.dice, g.literals.editedWords)+after)
+		}
 		// A list gets one more item, or a part that is not meant to be one.
 		if separator := pick(g.dice, g.literals.editedSeparators); separator != "" {
 			near = append(near, before+all[i]+separator+pick(g.dice, []string{"", "x", all[i]})+after)

@@ -32,16 +32,33 @@ func (g *generator) twin(i int) {
 			a.Value = g.nudged(model)
 			return args, true
 		}
-		again := g.program[model.Step]
-		if len(again.Args) == 0 {
-			return nil, false
-		}
-		again.Args = slices.Clone(again.Args)
-		changed := &again.Args[weighted(g.dice, again.Args, g.interestOf)].Value
-		*changed, g.program = g.nudged(*changed), append(g.program, again)
-		a.Value = value{Kind: refKind, Step: len(g.program) - 1, Result: model.Result}
+		a.Value = g.nearCopy(model)
 		return args, true
 	})
+}
+
+// nearCopy takes again the steps that made an object and used it, with one of them a little otherwise.
+func (g *generator) nearCopy(object value) value {
+	const most = 8
+	copied := value{Kind: refKind, Step: len(g.program), Result: object.Result}
+	again := program{g.program[object.Step]}
+	for _, s := range g.program {
+		if s.On != nil && s.On.Step == object.Step && len(s.Args) > 0 && len(again) < most {
+			s.On = &value{Kind: refKind, Step: copied.Step, Result: s.On.Result}
+			again = append(again, s)
+		}
+	}
+	again = again.clone()
+	i, j := g.IntN(len(again)), g.IntN(len(again))
+	switch args := again[i].Args; {
+	case i > 0 && j > 0 && g.chance(50):
+		again[i], again[j] = again[j], either(g.chance(50), again[i], again[j])
+	case len(args) > 0:
+		a := &args[weighted(g.dice, args, g.interestOf)]
+		a.Value = g.nudged(a.Value)
+	}
+	g.program = append(g.program, again.clone()...)
+	return copied
 }
 
 var comparing = text.Regexp(`(?i)^_*(eq|ne|lt|le|gt|ge|cmp)_*$|equal|compar|less|match|same|similar|diff|distance`)
@@ -71,6 +88,10 @@ func (g *generator) nudged(v value) value {
 		v.Text = pick(g.dice, []string{strings.ToUpper(v.Text), strings.ToLower(v.Text)})
 	} else if len(v.Items) > 1 && v.isContainer() && g.chance(35) {
 		return reversed(v)
+	} else if i := g.IntN(len(v.Items) + 1); v.Kind == listKind && i+1 < len(v.Items) && v.Items[i].Kind == v.Items[i+1].Kind && g.chance(40) {
+		v.Items = slices.Concat(v.Items[:i], v.Items[i+1:i+2], v.Items[i+1:]) // The same items may be there, and not as often.
+	} else if other, found := g.withSibling(v.Text); v.Kind == textKind && found && g.chance(40) {
+		v.Text = other
 	} else if r := []rune(v.Text); v.Kind == textKind && len(r) > 0 && g.chance(60) {
 		r[len(r)-1-g.IntN(1+g.IntN(len(r)))] ^= 1
 		v.Text = string(r)
@@ -88,43 +109,6 @@ func reversed(v value) value {
 		slices.Reverse(v.Items)
 	}
 	return v
-}
-
-var namesFile = text.Regexp(`(?i)^(.*path|.*file_?name|file|fn|src)s?$`)
-
-// withFiles calls e on the sample files, with text of the project's own in them.
-func (g *generator) withFiles(e *entry) program {
-	g.begin(nil)
-	g.entry, g.cursor = e, g.Int()
-	content := g.freshText()
-	for _, v := range pick(g.dice, e.calls) {
-		if v.Kind == textKind && len(v.Text) > len(content) {
-			content = v.Text
-		}
-	}
-	passed, files := map[*parameter]value{}, 0
-	next := func() value {
-		files++
-		return textValue(sampleFiles[(files-1)%len(sampleFiles)])
-	}
-	for _, p := range e.Parameters {
-		switch list := p.shape.listOption(); {
-		case !namesFile().MatchString(p.Name):
-		case list != nil && list.elem.takesText():
-			passed[p] = value{Kind: listKind, Type: list.Type, Items: []value{next(), next()}}
-		case p.shape.takesText() || g.language != source.Go && !p.Rest:
-			passed[p] = next()
-		}
-	}
-	write := step{Op: writeOp}
-	// The second is like the first, so that they have keys or lines in common.
-	for _, content := range []string{content, g.crossed(g.withWordChanged(content), g.freshText())}[:min(files, len(sampleFiles))] {
-		write.Args = append(write.Args, argument{Value: textValue(content), parameter: &parameter{shape: &shape{Kind: textKind}}})
-	}
-	if g.program = (program{write}); files == 0 || !g.call(e, nil, passed, 0) {
-		return nil
-	}
-	return g.observed()
 }
 
 // configure calls a few of the functions that give nothing, and so may set something for the whole package.

@@ -24,6 +24,8 @@ func (g *generator) freshText() string {
 		s = pick(g.dice, g.telling)
 	case len(g.heard) > 0 && g.chance(10):
 		s = pick(g.dice, g.heard)
+	case len(g.literals.fixtures) > 0 && g.chance(4):
+		s = pick(g.dice, g.literals.fixtures).content
 	case !found || g.chance(20):
 		s = g.token()
 	case len(g.scalars) > 0 && g.chance(15):
@@ -127,6 +129,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 	switch n := g.IntN(100); {
 	case g.leanings.toJSON && g.chance(either(strings.HasPrefix(s, "[") || strings.HasPrefix(s, "{"), 35, 5)):
 		s = g.withJSONItemChanged(s)
+	case len(s) >= 8 && g.chance(15) && writtenDate().MatchString(s):
+		s = g.withDateChanged(s)
 	case len(s) > 2 && g.chance(5):
 		s = g.withFieldRepeated(s)
 	case len(g.leanings.encodings) > 0 && g.chance(10):

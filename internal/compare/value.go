@@ -26,6 +26,8 @@ const (
 	// madeKind is what such a one gives when it is called with Items.
 	nameKind kind = "name"
 	madeKind kind = "made"
+	// copiedKind is an object of a well-known library of Python's, which a test passed. Its Text is a pickle.
+	copiedKind kind = "copied"
 	// funcKind is a callback. Its Text says how it answers, and Items with what. If it has
 	// Keys, it first calls a method: they are the object, the name and the arguments, or just the
 	// name of one of its last argument's.
@@ -66,6 +68,8 @@ const (
 	// subclass is one of Python's own type that adds nothing.
 	subclass   = "subclass"
 	namedTuple = "namedtuple"
+	// member is that of an enum which is also a text or a number.
+	member = "member"
 	// A lookup has only `__getitem__`.
 	lookup = "Lookup"
 	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
@@ -76,8 +80,11 @@ const (
 	doubling, cyclic = "doubling", "cyclic"
 )
 
+// restored is the type of a value of madeKind that is given its attributes, without a call of its class.
+const restored = "restored"
+
 func (v value) isRecast() bool {
-	return slices.Contains([]string{subclass, bare, inheriting, sparse, doubling, cyclic}, v.Type)
+	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic}, v.Type)
 }
 
 // JSON holds no broken text, so runes for private use stand in: rawByte plus a byte that
@@ -182,7 +189,7 @@ func (v value) mayBeSlow() bool {
 
 // size is about the length of v as code.
 func (v value) size() int {
-	size := 2 + len(v.Text)
+	size := 2 + either(v.Kind == copiedKind, 30, len(v.Text))
 	for i, item := range v.Items {
 		if size += item.size(); i < len(v.Keys) {
 			size += v.Keys[i].size()

@@ -63,7 +63,7 @@ func (g *generator) built(s *shape, depth int) value {
 	case floatKind:
 		v.Text = g.mutatedFloat(g.freshInteger(nil), s)
 	case textKind, bytesKind:
-		v.Text = g.freshText()
+		v.Text = either(s.Type == "json.Number", g.freshInteger(nil), g.freshText())
 	case listKind, mapKind:
 		for range g.length(s, depth) {
 			v = g.withItem(v, s, depth)
@@ -221,6 +221,8 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = "UserDict"
 	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
 		v.Type = "tuple"
+	case g.leanings.toEnums && (v.Kind == textKind || v.Kind == intKind) && g.chance(50):
+		v.Type = member
 	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
 		v.Type = subclass
 	case v.Kind == listKind && g.leanings.toHoles && whole.listOption() != nil && whole.listOption().elem.takes(value{Kind: undefinedKind}):

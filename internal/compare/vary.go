@@ -29,7 +29,7 @@ func (g *generator) varied(p program) program {
 			g.insertAt(0, g.configure)
 		case choice < 15 && g.wait(i):
 		case choice < 20 && g.moveDates():
-		case choice >= 96 && g.pipe():
+		case choice >= 95 && g.pipe():
 		case choice >= 45 && choice < 48 && g.remark(i):
 		case choice < 48:
 			g.varyArgument(g.stepWithArguments())

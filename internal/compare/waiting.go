@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -14,12 +15,15 @@ import (
 
 var (
 	readsClock = text.Regexp(`\btime\.(Now|Since|Until|Sleep|After|Tick|NewTi|time\b)|context\.With(Timeout|Deadline)|monotonic\b|\.(utc)?now\(|new Date\(\)|\bset(Timeout|Interval)\b`)
+	// mayBlock matches code of Go's in which a call may wait for another.
+	mayBlock = text.Regexp(`\bchan\b|sync\.(New)?Cond\b`)
 	// waits matches what a test calls to let time pass.
 	waits = text.Regexp(`^([sS]leep|delay|tick|advanceTimersByTime)$`)
 )
 
-func anyReadsClock(files []*source.File) bool {
-	return slices.ContainsFunc(files, func(f *source.File) bool { return readsClock().MatchString(f.Content) })
+// anyHas takes the files of both sides.
+func anyHas(files [2][]*source.File, pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(slices.Concat(files[:]...), func(f *source.File) bool { return pattern.MatchString(f.Content) })
 }
 
 // timeUnits are a second, and the time that a step takes, in the numbers of a language's sleep.

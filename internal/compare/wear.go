@@ -25,7 +25,7 @@ func (s *search) isWornOut(b *batch) bool {
 	d := s.drivers[oldSide]
 	d.isConfigured = d.isConfigured || slices.ContainsFunc(b.programs, func(p program) bool {
 		return slices.ContainsFunc(p, func(s step) bool {
-			return s.entry != nil && s.entry.mayConfigure() && !s.entry.Borrowed && s.Op != setOp
+			return s.entry != nil && !s.entry.Borrowed && s.Op != setOp && (s.entry.mayConfigure() || len(s.Args) > 0 && p.usesVariable(s))
 		})
 	})
 	if d.stop == nil || time.Since(d.ready) < share*d.startTook {

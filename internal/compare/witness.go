@@ -98,18 +98,23 @@ func (w writer) step(s step) string {
 		class, method, _ := strings.Cut(callee, ".")
 		callee = strings.TrimSuffix(w.subclassOf(class)+"."+method, ".")
 	}
+	if s.Name == getattr {
+		callee, args = "getattr", slices.Insert(args, 0, w.value(*s.On))
+	}
 	switch s.Op {
 	case scrambleOp:
 		return "<" + callee + " and all in it is changed in place>"
 	case appendOp:
 		return "_ = append(" + callee + ", <a zero>)"
+	case sendOp:
+		return callee + " <- " + args[0]
 	case resumeOp:
 		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
 	case waitOp:
 		return fmt.Sprintf(map[source.Language]string{source.Go: "time.Sleep(%s)", source.Python: "time.sleep(%s)", source.JavaScript: "<%s ms pass>"}[w.language], args[0])
 	case writeOp:
-		for i := range args {
-			args[i] = sampleFiles[i] + " holds " + args[i]
+		for i, a := range s.Args {
+			args[i] = a.Keyword + " holds " + w.value(a.Value)
 		}
 		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
@@ -168,6 +173,8 @@ func (w writer) value(v value) string {
 	if plain := v; v.Type == subclass {
 		plain.Type = ""
 		return w.subclassOf(map[kind]string{textKind: "str", intKind: "int", floatKind: "float", listKind: "list", mapKind: "dict"}[v.Kind]) + "(" + w.value(plain) + ")"
+	} else if v.Type == member {
+		return fmt.Sprintf(`Enum("Kind", {"ONE": %s}, type=%s).ONE`, w.scalar(v), either(v.Kind == textKind, "str", "int"))
 	} else if v.boxed && v.isScalar() {
 		return v.Type + "(" + w.scalar(v) + ")"
 	}
@@ -194,10 +201,14 @@ func (w writer) value(v value) string {
 	switch v.Kind {
 	case refKind:
 		return variable(v.Step, v.Result)
+	case copiedKind:
+		return "<the tests' " + v.Type + ">"
 	case nameKind:
 		return w.name(v.Text)
 	case madeKind:
-		if v.Text == thenable {
+		if v.Type == restored {
+			return "<a " + w.name(v.Text) + " with " + list + ">"
+		} else if v.Text == thenable {
 			return "{then: (...args) => " + resolved + "(" + list + ").then(...args)}"
 		}
 		return either(w.language == source.JavaScript && !strings.Contains(v.Text, "."), "new ", "") + w.name(v.Text) + "(" + list + ")"
@@ -238,6 +249,10 @@ func (w writer) container(v value, list string) string {
 	switch {
 	case w.language == source.Go && v.Type == "":
 		return map[kind]string{listKind: "[]any", mapKind: "map[string]any"}[v.Kind] + "{" + list + "}"
+	case w.language == source.Go && strings.HasPrefix(v.Type, "<-chan"):
+		return "<a closed channel with {" + list + "} in it>"
+	case w.language == source.Go && strings.HasPrefix(v.Type, "chan"):
+		return "<a channel with room" + either(strings.HasPrefix(v.Type, "chan<-") || list == "", ">", ", and {"+list+"} in it>")
 	case w.language == source.Go && strings.HasPrefix(v.Type, "**"):
 		return "<a pointer to &" + v.Type[2:] + "{" + list + "}>"
 	case w.language == source.Go:

@@ -20,21 +20,19 @@ type workDir struct {
 	pristine string
 }
 
-// sampleFiles are those that a program can give content. Otherwise there is only the first, with sampleText.
-var sampleFiles = []string{"a.txt", "b.txt"}
-
-const sampleText = "one\n\ntwo three\r\n4"
+// sampleFiles are the names for a program's own, and usualFiles what is there if it has none.
+var sampleFiles, usualFiles = []string{"a.txt", "b.txt"}, map[string]string{"a.txt": "one\n\ntwo three\r\n4"}
 
 func newWorkDir(parent string) (w workDir, err error) {
 	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
 		return w, err
 	}
-	err = w.furnish(sampleText)
+	err = w.furnish(usualFiles)
 	return w, err
 }
 
 // furnish empties the directory, and puts those back.
-func (w *workDir) furnish(contents ...string) error {
+func (w *workDir) furnish(files map[string]string) error {
 	root, err := os.OpenRoot(w.path)
 	if err != nil {
 		return err
@@ -45,8 +43,8 @@ func (w *workDir) furnish(contents ...string) error {
 		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
 	}
 	err = root.Mkdir("d", 0o700)
-	for i, content := range contents {
-		err = cmp.Or(err, root.WriteFile(sampleFiles[i], []byte(content), 0o600))
+	for name, content := range files {
+		err = cmp.Or(err, root.WriteFile(name, unescapeRawBytes(content), 0o600))
 	}
 	w.pristine = w.listing()
 	return err
@@ -92,7 +90,7 @@ func (w *workDir) changes() string {
 	if now == w.pristine {
 		return ""
 	}
-	w.furnish(sampleText)
+	w.furnish(usualFiles)
 	return "the files " + text.Truncate(now, 2000)
 }
 

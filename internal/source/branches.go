@@ -16,7 +16,7 @@ type Branches struct {
 	Conditions [][2]int
 	// Operands are the values in JavaScript that an operator may skip.
 	Operands []Operand
-	// Exits are the starts and ends of Go's os.Exit, where it is called.
+	// Exits are the starts and ends of Go's os.Exit.
 	Exits [][2]int
 }
 
@@ -50,8 +50,8 @@ func (f *File) goBranches() (b Branches) {
 			if n.Op == gotoken.LAND || n.Op == gotoken.LOR {
 				b.Conditions = append(b.Conditions, [2]int{int(n.X.Pos()) - 1, int(n.X.End()) - 1}, [2]int{int(n.Y.Pos()) - 1, int(n.Y.End()) - 1})
 			}
-		case *ast.CallExpr:
-			if start, end := int(n.Fun.Pos())-1, int(n.Fun.End())-1; f.Content[start:end] == "os.Exit" {
+		case *ast.SelectorExpr:
+			if start, end := int(n.Pos())-1, int(n.End())-1; f.Content[start:end] == "os.Exit" {
 				b.Exits = append(b.Exits, [2]int{start, end})
 			}
 		case *ast.ForStmt:

@@ -157,6 +157,8 @@ func (s *sketcher) statement() *Sketch {
 	}
 	if s.take("=", ":=") {
 		return &Sketch{Form: Assignment, Keys: targets(left), Of: s.expressions()}
+	} else if operator := s.peek(0).text; s.take("+=", "-=", "|=", "&=") {
+		return &Sketch{Form: Assignment, Keys: targets(left), Of: &Sketch{Form: Other, Text: operator[:1], Items: []*Sketch{left, s.expression()}}}
 	} else if s.file.Language == Python && s.take("as") {
 		return &Sketch{Form: Assignment, Keys: []*Sketch{s.operand()}, Of: left}
 	}

@@ -19,6 +19,7 @@ import io
 import itertools
 import json
 import os
+import pickle
 import re
 import sys
 import time
@@ -28,10 +29,10 @@ import zlib
 from collections import abc
 from typing import Any, Callable
 
-MOST_ITEMS, DEEPEST = 100, 6
+MOST_ITEMS, DEEPEST = 100, 16
 # The methods that the language calls for an operator or a built-in function.
 OPERATOR_NAMES = (
-    "call getitem setitem delitem contains len iter reversed next bool str repr format eq ne lt le gt ge "
+    "call getattr getitem setitem delitem contains len iter reversed next bool str repr format eq ne lt le gt ge "
     "add sub mul truediv floordiv mod neg abs and or xor int float enter "
     "radd rsub rmul rand ror rxor iadd isub imul iand ior ixor pos invert pow lshift rshift matmul divmod round index bytes"
 )
@@ -104,6 +105,7 @@ SCALARS: dict[str, Callable[[str], object]] = {
     "text": str,
     "bytes": lambda text: b"".join(bytes([ord(c) & 255]) if "\uf780" <= c <= "\uf7ff" else c.encode(errors="replace") for c in text),
     "name": lambda text: look_up(text),
+    "copied": lambda text: pickle.loads(text.encode("latin1")),
 }
 # The functions of the module copy, and the methods by which a class has a say in them.
 COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
@@ -252,6 +254,12 @@ class Describer:
     def __init__(self) -> None:
         self.entries: list[dict[str, object]] = []
         self.described: set[object] = set()
+        self.modules: dict[str, str] = {}
+
+    def name_of(self, cls: type) -> str:
+        """Gives its module too, if another module's class has taken the name."""
+        is_first = self.modules.setdefault(cls.__name__, cls.__module__) == cls.__module__
+        return cls.__name__ if is_first else f"{cls.__module__}.{cls.__name__}"
 
     def module(self, name: str, support: bool) -> None:
         module = importlib.import_module(name)
@@ -275,7 +283,7 @@ class Describer:
                 self.entries.append({"op": "get", "name": path, **facts})
 
     def add_class(self, path: str, cls: type, facts: dict[str, bool]) -> None:
-        made = {"results": [cls.__name__], "kinds": [base.__name__ for base in cls.__mro__[1:] if is_ours(base)]}
+        made = {"results": [self.name_of(cls)], "kinds": [self.name_of(base) for base in cls.__mro__[1:] if is_ours(base)]}
         if issubclass(cls, enum.Enum):
             self.entries += [{"op": "get", "name": f"{path}.{member.name}", **made, **facts} for member in cls]
         else:
@@ -302,18 +310,18 @@ class Describer:
             if facts["private"] and (name[:2] == "__" or not SETUP["direct"]):
                 continue
             if getter and not callable(member):
-                self.entries.append({"op": "get", "name": name, "owner": cls.__name__, "probe": self.probe(getter), **facts})
+                self.entries.append({"op": "get", "name": name, "owner": self.name_of(cls), "probe": self.probe(getter), **facts})
                 if getattr(member, "fset", None):
-                    self.add("set", name, cls.__name__, getattr(member, "fset", None), facts)
+                    self.add("set", name, self.name_of(cls), getattr(member, "fset", None), facts)
             elif inspect.isfunction(member) or (
                 callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)
             ):
-                self.add("call", name, cls.__name__, member, facts)
+                self.add("call", name, self.name_of(cls), member, facts)
 
     def add_copiers(self, cls: type) -> None:
         for name, methods in COPIERS.items():
             for method in [getattr(cls, method) for method in methods if inspect.isfunction(getattr(cls, method, None))][:1]:
-                self.entries.append({"op": "copy", "name": name, "owner": cls.__name__, "probe": self.probe(method), "borrowed": True})
+                self.entries.append({"op": "copy", "name": name, "owner": self.name_of(cls), "probe": self.probe(method), "borrowed": True})
 
     def probe(self, function: Any) -> int:
         code = getattr(inspect.unwrap(getattr(function, "__func__", function)), "__code__", None)
@@ -358,7 +366,7 @@ class Describer:
         cls = vars(type(thing)).get("_stands_for", type(thing))
         if cls not in PLAIN and is_ours(cls):
             self.add_members(cls)
-            return str(cls.__name__)
+            return self.name_of(cls)
         return ""
 
     def list_type_of(self, item: object) -> str:
@@ -491,6 +499,9 @@ class Run:
         if flavour == "subclass":
             plain = self.build({**value, "type": ""})
             return subclass_of(plain.__class__)(plain)
+        if flavour == "member":
+            plain = self.build({**value, "type": ""})
+            return enum.Enum("Kind", {"ONE": plain}, type=type(plain))["ONE"]  # type: ignore[index]
         if kind in SCALARS:
             return SCALARS[kind](text)
         if kind == "ref":
@@ -500,6 +511,10 @@ class Run:
             # Equal callbacks are one function, as when a caller adds a listener and removes it.
             return self.functions.setdefault(str(value), self.callback(text, items, value.get("keys", [])))
         keys = [self.build(v) for v in value.get("keys", ())]
+        if flavour == "restored":
+            bare = object.__new__(look_up(text))
+            vars(bare).update(zip(keys, items))
+            return bare
         if kind == "made":
             pairs = list(itertools.zip_longest(keys, items))
             return look_up(text)(*[item for key, item in pairs if not key], **{key: item for key, item in pairs if key})
@@ -576,6 +591,10 @@ class Run:
             return lambda: getattr(on, name) if "on" in step else look_up(name)
         if op == "set":
             return lambda: setattr(on, name, args[0])
+        if name == "__getattr__":
+            if args[0].startswith("_") or args[0] in HIDDEN:
+                raise AttributeError("it is no caller's")
+            return lambda: getattr(on, args[0])
         function: Any = look_up(name) if "on" not in step else getattr(on, name) if name else on
         if step.get("derived"):
             class_name, _, method = name.rpartition(".")
@@ -718,7 +737,9 @@ def main() -> None:
     ballast = [bytes(size) for size in range(2, 200, 16) for _ in range(hash(str(size)) % 23)]
     if not SETUP["plain"]:
         instrument_imports()
-    warnings.showwarning = lambda message, category, *_, **__: print(f"{category.__name__}: {message}")
+    warnings.showwarning = lambda message, category, filename, *_, **__: print(
+        f"{category.__name__}{'' if filename.startswith(ROOT) else ' at the call'}: {message}"
+    )
     # What waits for a thread has taken the real clock by now.
     importlib.import_module("queue")
     clock.install()

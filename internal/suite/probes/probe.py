@@ -244,7 +244,36 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
             "keys": each(fields),
             "items": each(object.__getattribute__(thing, field) for field in fields),
         }
-    return {"kind": "object", "type": cls.__name__} if is_ours(cls) else UNKNOWN
+    return {"kind": "object", "type": cls.__name__} if is_ours(cls) else encode_foreign(thing, name, each)
+
+
+# Another library's object may do anything when it is pickled, as a query does by running.
+PICKLED = {"array", "datetime", "dateutil", "decimal", "email", "ipaddress", "numpy", "pytz", "urllib", "xml", "zoneinfo"}
+# These are no more than their attributes.
+RESTORED = ("logging:LogRecord", "argparse:Namespace")
+
+
+def encode_foreign(thing: Any, name: str, each: Callable[[Iterable[object]], list[dict[str, object]]]) -> dict[str, object]:
+    if name in RESTORED:
+        items = [encode(None) if UNKNOWN in [item, *item.get("items", ())] else item for item in each(vars(thing).values())]  # type: ignore[misc]
+        return {"kind": "made", "type": "restored", "text": name, "keys": each(vars(thing)), "items": items}
+    if name.partition(":")[0].partition(".")[0] not in PICKLED and not isinstance(thing, BaseException):
+        return UNKNOWN
+    import io
+    import pickle
+
+    class Copier(pickle.Pickler):
+        def persistent_id(self, inner: Any) -> None:
+            library = (inner if isinstance(inner, type) else type(inner)).__module__.partition(".")[0]
+            if library not in (*PICKLED, "builtins", "copyreg") or getattr(inner, "nbytes", 0) > 3000 or copy.tell() > 3000:
+                raise pickle.PicklingError
+
+    copy = io.BytesIO()
+    try:
+        Copier(copy, 2).dump(thing)
+    except Exception:
+        return UNKNOWN
+    return {"kind": "copied", "type": type(thing).__name__, "text": copy.getvalue().decode("latin1")} if copy.tell() < 6000 else UNKNOWN
 
 
 def is_ours(cls: type) -> bool:

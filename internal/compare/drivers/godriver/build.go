@@ -41,6 +41,9 @@ type run struct {
 	undo      []func()
 	// method is that of a stand-in which the callback in hand is for, or "".
 	method string
+	// outlets are the channels that the code was passed to send to.
+	outlets []reflect.Value
+	blocked []blocked
 	// environment is the process's, as it last looked.
 	environment []string
 }
@@ -62,6 +65,8 @@ func (r *run) build(v value, t reflect.Type) reflect.Value {
 		out.Set(r.build(v, knownTypes[v.Type]))
 	case t.Kind() == reflect.Interface:
 		out.Set(r.build(v, reflect.TypeOf(naturalTypes[v.Kind])))
+	case t.Kind() == reflect.Chan:
+		out.Set(r.channel(t, v.Items))
 	case v.Kind == "func":
 		out.Set(reflect.MakeFunc(t, r.callback(v, t)))
 	default:

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// This file is built in only for a package that reads the clock. Each program then runs in a bubble,
+// This file is built in only for a package that reads the clock, or may wait for a goroutine. Each program then runs in a bubble,
 // whose time passes only while all in it wait.
 func init() {
 	sleep = time.Sleep

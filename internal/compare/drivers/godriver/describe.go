@@ -159,6 +159,18 @@ func (d *description) addItems(t reflect.Type, private bool) string {
 	return t.String()
 }
 
+// addSending does as much for a channel that takes items.
+func (d *description) addSending(t reflect.Type, private bool) string {
+	if !takes(t) {
+		return ""
+	}
+	if !d.owners[t.String()] {
+		d.owners[t.String()] = true
+		d.add(&entry{Op: "send", Owner: t.String(), Private: private, Borrowed: true}, reflect.FuncOf([]reflect.Type{t.Elem()}, nil, false), 0)
+	}
+	return t.String()
+}
+
 func isOurs(t reflect.Type) bool {
 	return t.PkgPath() == "main" || strings.HasPrefix(t.PkgPath(), setup.Paths[0])
 }
@@ -187,7 +199,7 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 			}
 		}
 		if name == "" && !e.Borrowed {
-			name = d.addItems(t.Out(i), e.Private)
+			name = d.addItems(t.Out(i), e.Private) + d.addSending(t.Out(i), e.Private)
 		}
 		if e.Results = append(e.Results, name); !e.Borrowed || name == "flag.FlagSet" {
 			d.addMembers(t.Out(i), e.Private)
@@ -202,7 +214,7 @@ func (d *description) addMembers(t reflect.Type, private bool) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && t.PkgPath() != "bufio" && owner != "flag.FlagSet" && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
+	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && !isTool(t) && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
 		return
 	}
 	d.owners[owner] = true
@@ -224,6 +236,9 @@ func (d *description) addMembers(t reflect.Type, private bool) {
 		}
 	}
 }
+
+// isTool reports whether a caller uses a type of the standard library's together with the code's own.
+func isTool(t reflect.Type) bool { return t.PkgPath() == "bufio" || t.String() == "flag.FlagSet" }
 
 // locking are the methods that an embedded mutex brings.
 var locking = map[string]bool{"Lock": true, "Unlock": true, "RLock": true, "RUnlock": true, "TryLock": true, "TryRLock": true, "RLocker": true}
@@ -252,6 +267,8 @@ func (d *description) shape(t reflect.Type, depth int) string {
 		s.Kind, s.Nullable = "bytes", true
 	case k == reflect.Slice:
 		s.Kind, s.Nullable, s.Elem = "list", true, d.shape(t.Elem(), depth+1)
+	case k == reflect.Chan:
+		s.Kind, s.Elem = "list", d.shape(t.Elem(), depth+1)
 	case k == reflect.Array && t.Len() <= 64:
 		s.Kind, s.Length, s.Elem = "list", t.Len(), d.shape(t.Elem(), depth+1)
 	case k == reflect.Map:
@@ -267,7 +284,7 @@ func (d *description) shape(t reflect.Type, depth int) string {
 		}
 		s.Boxes = append(s.Boxes, d.shape(errorType, depth+1))
 		for _, own := range structs {
-			for _, t := range []reflect.Type{own.value.Type(), reflect.PointerTo(own.value.Type())} {
+			for _, t := range []reflect.Type{own.value.Type(), reflect.PointerTo(own.value.Type()), reflect.PointerTo(reflect.SliceOf(own.value.Type()))} {
 				box := d.shape(t, 0)
 				s.Boxes, d.Shapes[box].Declared = append(s.Boxes, box), own.name
 			}

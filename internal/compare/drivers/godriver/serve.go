@@ -100,10 +100,12 @@ var errExited = errors.New("os.Exit is called")
 
 // Exit stands in for os.Exit in a search, since a new process costs as much as a hundred programs.
 func Exit(real func(int)) func(int) {
-	if setup.Plain {
-		return real
+	return func(code int) {
+		if setup.Plain {
+			real(code)
+		}
+		panic(errExited)
 	}
-	return func(int) { panic(errExited) }
 }
 
 // fatalWatcher does as much for log.Fatal, which writes before it exits.
@@ -131,6 +133,7 @@ type reply struct {
 	Misuse  bool     `json:"misuse,omitempty"`
 	Skipped bool     `json:"skipped,omitempty"`
 	Failed  bool     `json:"failed,omitempty"`
+	Erred   bool     `json:"erred,omitempty"`
 	Hits    string   `json:"hits,omitempty"`
 	Asked   []string `json:"asked,omitempty"`
 	Inner   uint32   `json:"inner,omitempty"`
@@ -204,6 +207,9 @@ func (q program) run(environment []string, answer func(any)) {
 	hurry(q.Quick)
 	for i, s := range q.Steps {
 		result := r.take(s)
+		if !result.Misuse {
+			result.Saw += r.released() + r.heard()
+		}
 		if !result.Misuse && (!r.quick || i == len(q.Steps)-1) {
 			result.Saw += r.effects()
 		}
@@ -235,7 +241,7 @@ func (r *run) take(s step) (result reply) {
 		if _, isRuntimes := problem.(runtime.Error); call == nil {
 			result = reply{Skipped: true}
 		} else if problem != nil {
-			result = reply{Saw: "panic: " + fmt.Sprint(problem), Misuse: isRuntimes || problem == errExited || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true}
+			result = reply{Saw: "panic: " + fmt.Sprint(problem), Misuse: isRuntimes || problem == errExited || strings.HasPrefix(fmt.Sprint(problem), "reflect"), Failed: true, Erred: true}
 		}
 		var tooLong bool
 		result.Asked = takeAsked()
@@ -250,22 +256,33 @@ func (r *run) take(s step) (result reply) {
 		}
 	}
 	takeHits()
-	for done := 1; done < s.Times; done++ {
-		call()
+	patience := 30000 * time.Hour // That is longer than any wait of a program's.
+	if s.Op == "send" {
+		patience = moment
+	}
+	given, ended := r.within(patience, func() []reflect.Value {
+		for done := 1; done < s.Times; done++ {
+			call()
+		}
+		return call()
+	})
+	if !ended {
+		return reply{Saw: "blocks"}
 	}
 	var results []reflect.Value
-	for _, v := range call() {
+	for _, v := range given {
 		results = append(results, held(v))
 	}
 	seen := showAll(results)
 	if result.Saw = strings.Join(seen, ", "); len(results) == 0 {
 		return reply{Saw: "nothing"}
 	}
-	if first := results[0]; first.Kind() == reflect.Chan && first.Type().ChanDir()&reflect.RecvDir != 0 && !first.IsNil() && !isSignal(first) {
+	if first := results[0]; brings(first.Type()) && !first.IsNil() && !isSignal(first) {
 		result.Saw += drained(first)
 	}
 	last := results[len(results)-1]
-	if result.Failed = len(results) > 1 && last.Type() == errorType && !last.IsNil() || seen[0] == "nil"; !result.Failed {
+	result.Erred = last.Type() == errorType && !last.IsNil()
+	if result.Failed = len(results) > 1 && result.Erred || seen[0] == "nil"; !result.Failed {
 		r.results[len(r.results)-1] = results
 		for i, v := range results {
 			r.watch(v, i)
@@ -289,6 +306,12 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		}
 		span := r.build(s.Args[0].Value, reflect.TypeOf(time.Second))
 		return func() []reflect.Value { sleep(time.Duration(span.Int())); return nil }, nil
+	case "send":
+		if sleep == nil {
+			panic("the clock is real")
+		}
+		item := r.build(s.Args[0].Value, on.Type().Elem())
+		return func() []reflect.Value { on.Send(item); return nil }, nil
 	case "let":
 		v := s.Args[0].Value
 		built := r.build(v, knownTypes[v.Type])

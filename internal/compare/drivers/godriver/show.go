@@ -15,14 +15,18 @@ import (
 	"time"
 )
 
-const mostItems, deepest = 200, 6
+const mostItems, deepest = 200, 30
 
 var errorType = reflect.TypeOf((*error)(nil)).Elem()
 
-// shower writes down what a caller can see of a value. Its budget ends cycles.
-type shower struct{ budget int }
+// shower writes down what a caller can see of a value, as far as its budget goes.
+type shower struct {
+	budget int
+	// around are the pointers that have led to the value in hand, and to which it may lead back.
+	around []any
+}
 
-func show(v reflect.Value) string { return (&shower{2000}).show(v, 0) }
+func show(v reflect.Value) string { return (&shower{budget: 2000}).show(v, 0) }
 
 func showAll(values []reflect.Value) (all []string) {
 	for _, v := range values {
@@ -50,7 +54,7 @@ func (s *shower) show(v reflect.Value, depth int) string {
 	case reflect.Interface:
 		return s.showDynamic(v.Elem(), depth)
 	case reflect.Pointer:
-		return s.show(v.Elem(), depth+1)
+		return s.showPointed(v, depth)
 	case reflect.Struct:
 		return s.showStruct(v, depth)
 	case reflect.Slice, reflect.Array, reflect.Map:
@@ -74,6 +78,15 @@ func (s *shower) show(v reflect.Value, depth int) string {
 		return strconv.FormatUint(v.Uint(), 10)
 	}
 	return fmt.Sprintf("%g", v.Interface())
+}
+
+func (s *shower) showPointed(v reflect.Value, depth int) string {
+	if slices.Contains(s.around, v.Interface()) {
+		return "…"
+	}
+	s.around = append(s.around, v.Interface())
+	defer func() { s.around = s.around[:len(s.around)-1] }()
+	return s.show(v.Elem(), depth+1)
 }
 
 // publicName gives "" for a type that a caller cannot name, or that the change renames.
@@ -138,8 +151,11 @@ func (s *shower) showItems(v reflect.Value, depth int) string {
 	switch {
 	case v.Kind() == reflect.Map:
 		// Each has a budget of its own, since their order is by chance.
+		each := s.budget / max(v.Len(), 1)
 		for pair := v.MapRange(); pair.Next() && v.Len() <= 10*mostItems; {
-			items = append(items, show(pair.Key())+": "+(&shower{s.budget / v.Len()}).show(pair.Value(), depth+1))
+			own := shower{each, s.around}
+			items = append(items, show(pair.Key())+": "+own.show(pair.Value(), depth+1))
+			s.budget -= each - max(own.budget, 0)
 		}
 		sort.Strings(items)
 	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
@@ -196,22 +212,4 @@ func held(v reflect.Value) reflect.Value {
 	place := reflect.New(v.Type()).Elem()
 	place.Set(v)
 	return place
-}
-
-// isSignal reports whether v is a channel that is only there to be waited on.
-func isSignal(v reflect.Value) bool {
-	return v.Kind() == reflect.Chan && v.Type().ChanDir()&reflect.RecvDir != 0 && v.Type().Elem().Size() == 0
-}
-
-// drained shows what a channel brings at once.
-func drained(channel reflect.Value) string {
-	var items []string
-	for len(items) < mostItems {
-		chosen, item, open := reflect.Select([]reflect.SelectCase{{Dir: reflect.SelectRecv, Chan: channel}, {Dir: reflect.SelectRecv, Chan: reflect.ValueOf(time.After(20 * time.Millisecond))}})
-		if chosen == 1 || !open {
-			break
-		}
-		items = append(items, show(item))
-	}
-	return " with {" + strings.Join(items, ", ") + "}"
 }

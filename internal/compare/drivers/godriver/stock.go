@@ -5,12 +5,14 @@ package godriver
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"reflect"
 	"strings"
+	"sync"
 	"testing/iotest"
 	"time"
 	_ "time/tzdata" // The calls cannot read the system's.
@@ -96,7 +98,7 @@ type ErrorAndStringer string
 func (e ErrorAndStringer) Error() string  { return "error " + string(e) }
 func (e ErrorAndStringer) String() string { return "string " + string(e) }
 
-// Record and Name stand for a caller's own types.
+// These stand for a caller's own types.
 type (
 	Record struct {
 		Name  string
@@ -104,12 +106,19 @@ type (
 		Tags  []string
 		Next  *Record
 	}
-	Name string
+	Name    string
+	Records []Record
+	Table   map[string]any
 )
 
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
 var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""), new(Stringer), new(int), new(string),
-	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record)}
+	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record), Records{}, Table{}, json.Number("")}
+
+var santiago = sync.OnceValue(func() *time.Location {
+	zone, _ := time.LoadLocation("America/Santiago")
+	return zone
+})
 
 // These make the arguments that many functions take.
 func init() {
@@ -145,9 +154,9 @@ func init() {
 	Maker("time.Time.UTC", time.Time.UTC)
 	Maker("time.Time.Local", time.Time.Local)
 	Maker("time.Time.Add", time.Time.Add)
+	Maker("zoneOfSantiago", santiago)
 	Maker("timeAfterClocksWentForwardInSantiago", func(halfHours int8) time.Time {
-		zone, _ := time.LoadLocation("America/Santiago")
-		return time.Date(2023, 9, 3, 4, 30*int(halfHours), 0, 0, time.UTC).In(zone)
+		return time.Date(2023, 9, 3, 4, 30*int(halfHours), 0, 0, time.UTC).In(santiago())
 	})
 	for _, known := range []struct {
 		name    string

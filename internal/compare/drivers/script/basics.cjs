@@ -2,7 +2,7 @@
 'use strict'
 
 const MOST_ITEMS = 100
-const DEEPEST = 6
+const DEEPEST = 16
 const { stringify, parse } = JSON
 const { setImmediate, setTimeout } = globalThis
 

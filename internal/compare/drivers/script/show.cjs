@@ -1,6 +1,7 @@
 // Writes down what a caller can see of a value.
 'use strict'
 
+const { createHash } = require('crypto')
 const { Stream } = require('stream')
 const { types } = require('util')
 const { DEEPEST, MOST_ITEMS, attempt, isPlain, isPrivate, stringify } = require('./basics.cjs')
@@ -9,22 +10,43 @@ const { hidden } = require('./wire.cjs')
 /** @param {string} text */
 const quote = (text) => stringify(text.slice(0, 20000)).replace(/[^ -~]/g, (c) => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0'))
 
-/** @param {ArrayBufferView} view */
-const bytesOf = (view) => quote(Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString('latin1', 0, 20000))
+/**
+ * Gives a sum for the rest of a long one, such as the buffer that an object keeps for its work.
+ * @param {ArrayBufferView} view
+ */
+function bytesOf(view) {
+  const most = 300
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength)
+  return quote(bytes.toString('latin1', 0, most)) + (bytes.length > most ? ` of ${bytes.length} with the sum ${createHash('sha1').update(bytes).digest('hex').slice(0, 8)}` : '')
+}
 
 /** How each promise that a step gave has ended. @type {WeakMap<object, {text: string, value?: unknown, error?: unknown}>} */
 const outcomes = new WeakMap()
 
 /**
- * Writes down what a caller can see of a value. The budget ends cycles.
+ * @typedef {{left: number, around: object[]}} Budget How many more values may be shown, and the objects that have led to the one in hand.
+ */
+
+/**
+ * Writes down what a caller can see of a value.
  * @param {any} thing
+ * @param {Budget} budget
  * @returns {string}
  */
-function show(thing, depth = 0, budget = { left: 1000 }, isField = false) {
+function show(thing, depth = 0, budget = { left: 1000, around: [] }, isField = false) {
   if (--budget.left < 0 || depth > DEEPEST) return '…'
   if (typeof thing === 'string') return thing.includes('globalThis.__probe(') ? 'the code of a function' : quote(thing)
   if (typeof thing === 'function') return 'a function'
   if (typeof thing !== 'object' || thing === null) return Object.is(thing, -0) ? '-0' : String(thing) + (typeof thing === 'bigint' ? 'n' : '')
+  if (budget.around.includes(thing)) return '…'
+  budget.around.push(thing)
+  const shown = showObject(thing, depth, budget, isField)
+  budget.around.pop()
+  return shown
+}
+
+/** @type {(thing: any, depth: number, budget: Budget, isField: boolean) => string} */
+function showObject(thing, depth, budget, isField) {
   /** @type {(items: Iterable<unknown>) => string} */
   const list = (items) => '[' + Array.from(items).slice(0, MOST_ITEMS).map((item) => show(item, depth + 1, budget)).join(', ') + ']'
   if (types.isPromise(thing)) return outcomes.get(thing)?.text ?? 'a promise'

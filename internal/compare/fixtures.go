@@ -1,0 +1,139 @@
+package compare
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"continuous-refactoring/internal/git"
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file gives calls the files that they read. Those of the tests are often the only documents
+// that get far into a parser.
+
+// fixture is a file of the tests that is no code.
+type fixture struct{ path, content string }
+
+var (
+	inFixtures = text.Regexp(`(?i)(^|/)_*(tests?|specs?|test[-_]?(data|files)|fixtures?)_*/`)
+	namesFile  = text.Regexp(`(?i)^(.*path|.*file(_?name)?|fn|fname|src)s?$`)
+)
+
+// fixturesOf gives the small ones in the directories of some tests, and first those that they name.
+func (c *comparison) fixturesOf(tests []*source.File) (all []fixture) {
+	const most, mostLookedAt = 100, 1000
+	files := slices.DeleteFunc(slices.Clone(c.files[oldSide]), func(f git.TreeFile) bool {
+		return !f.Regular() || f.Size > longestText || !inFixtures().MatchString(f.Path) || !slices.ContainsFunc(tests, func(test *source.File) bool {
+			return source.LanguageOf(f.Path) != test.Language && strings.HasPrefix("/"+f.Path, path.Join("/", path.Dir(test.Path)))
+		})
+	})
+	files = files[:min(len(files), mostLookedAt)]
+	isNamed := map[string]bool{}
+	for _, f := range files {
+		isNamed[f.Path] = slices.ContainsFunc(tests, func(test *source.File) bool { return strings.Contains(test.Content, path.Base(f.Path)) })
+	}
+	slices.SortStableFunc(files, func(a, b git.TreeFile) int { return oneIf(isNamed[b.Path]) - oneIf(isNamed[a.Path]) })
+	files = files[:min(len(files), most)]
+	blobs, _ := c.read(files) // One that cannot be read is empty.
+	for _, f := range files {
+		all = append(all, fixture{f.Path, escapeRawBytes(blobs[f.ID])})
+	}
+	return all
+}
+
+// fixtureAt gives the one that a test means by a path, or else one of the same name.
+func (g *generator) fixtureAt(file string) (_ fixture, found bool) {
+	namesakes := slices.DeleteFunc(slices.Clone(g.literals.fixtures), func(f fixture) bool { return path.Base(f.path) != path.Base(file) })
+	if i := slices.IndexFunc(namesakes, func(f fixture) bool { return strings.HasSuffix(file, f.path) }); i >= 0 {
+		return namesakes[i], true
+	}
+	return pick(g.dice, namesakes), len(namesakes) > 0
+}
+
+// furnish has the program write each fixture that it names, and use that. Its content can then be varied.
+func (g *generator) furnish() {
+	if len(g.literals.fixtures) == 0 {
+		return
+	}
+	written := g.program.files()
+	write := step{Op: writeOp}
+	for _, s := range g.program {
+		for i, a := range s.Args {
+			if _, has := written[a.Value.Text]; has || a.Value.Kind != textKind || len(a.Value.Text) > 300 || !namesFile().MatchString(a.parameter.Name) {
+				continue
+			}
+			if f, found := g.fixtureAt(a.Value.Text); found {
+				s.Args[i].Value.Text, written[path.Base(f.path)] = path.Base(f.path), f.content
+				write.Args = append(write.Args, fileWith(path.Base(f.path), f.content))
+			}
+		}
+	}
+	if write.Args != nil {
+		g.insertAt(0, func() { g.program = append(g.program, write) })
+	}
+}
+
+func fileWith(name, content string) argument {
+	return argument{textValue(content), name, &parameter{shape: &shape{Kind: textKind}}}
+}
+
+// files gives, by name, the content of those that a program writes.
+func (p program) files() map[string]string {
+	files := map[string]string{}
+	for _, s := range p {
+		for _, a := range either(isWrite(s), s.Args, nil) {
+			files[a.Keyword] = a.Value.Text
+		}
+	}
+	return files
+}
+
+// read gives what a test of Go's gets from a file. If it works out the name, any will do.
+func (p *player) read(function string, file thing) thing {
+	f, found := p.fixtureAt(file.value.Text)
+	if !found {
+		f = pick(p.dice, p.literals.fixtures)
+	}
+	if function == "ReadFile" {
+		return textThing(f.content)
+	}
+	reader := p.named(&source.Sketch{Form: source.Member, Of: &source.Sketch{Text: "strings"}, Text: "NewReader"})
+	return p.take(reader, thing{}, nil, []thing{textThing(f.content)})
+}
+
+// withFiles calls e on the sample files, with text of the project's own in them.
+func (g *generator) withFiles(e *entry) program {
+	g.begin(nil)
+	g.entry, g.cursor = e, g.Int()
+	content := g.freshText()
+	for _, v := range pick(g.dice, e.calls) {
+		if v.Kind == textKind && len(v.Text) > len(content) {
+			content = v.Text
+		}
+	}
+	passed, files := map[*parameter]value{}, 0
+	next := func() value {
+		files++
+		return textValue(sampleFiles[(files-1)%len(sampleFiles)])
+	}
+	for _, p := range e.Parameters {
+		switch list := p.shape.listOption(); {
+		case !namesFile().MatchString(p.Name):
+		case list != nil && list.elem.takesText():
+			passed[p] = value{Kind: listKind, Type: list.Type, Items: []value{next(), next()}}
+		case p.shape.takesText() || g.language != source.Go && !p.Rest && !strings.HasSuffix(p.Name, "_file"):
+			passed[p] = next()
+		}
+	}
+	write := step{Op: writeOp}
+	// The second is like the first, so that they have keys or lines in common.
+	for i, content := range []string{content, g.crossed(g.withWordChanged(content), g.freshText())}[:min(files, len(sampleFiles))] {
+		write.Args = append(write.Args, fileWith(sampleFiles[i], content))
+	}
+	if g.program = (program{write}); files == 0 || !g.call(e, nil, passed, 0) {
+		return nil
+	}
+	return g.observed()
+}
