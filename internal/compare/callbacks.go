@@ -22,7 +22,7 @@ func (g *generator) callback(s *shape, depth int) value {
 	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
 		return again
 	}
-	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(70) {
+	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(either(g.leanings.toThrowing, 40, 70)) {
 		return written
 	}
 	v := g.freshCallback(s, depth)
@@ -46,13 +46,16 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		}
 	default:
 		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
+		if g.leanings.toThrowing && g.chance(25) {
+			v.Text = throws
+		}
 		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
 		if g.leanings.toEmpty && g.chance(30) {
 			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
 		}
 		if v.Text == throws { // The code may catch one of these, meaning its own.
-			errors := append([]string{"KeyError", "ValueError", "IndexError", "OSError"}, g.leanings.caught...)
+			errors := append([]string{"KeyError", "ValueError", "IndexError", "OSError"}, slices.Repeat(g.leanings.caught, 3)...)
 			if v.Items = []value{textValue(pick(g.dice, errors))}; g.leanings.toCauses && g.chance(60) {
 				v.Items = append(v.Items, textValue(pick(g.dice, []string{"__cause__", "__context__"})), textValue(pick(g.dice, errors)))
 			}

@@ -156,6 +156,7 @@ var (
 	asksForMethods  = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
+	handlesErrors   = text.Regexp(`\b(except|catch|finally|suppress)\b`)
 	ownError        = text.Regexp(`\b((Type|Attribute|Key|Index|Value|OS|Runtime|ZeroDivision|Overflow)Error|StopIteration)\b`)
 	walksArrays     = text.Regexp(`(?m)^((forEach|map|filter|some|every|reduce|flatMap|from|keys|entries)\(|for|of)$`)
 	knowsOfCycles   = text.Regexp(`(?i)\b(seen|visited|refs|ancestors|parents|memo)\b|circ(ular|les)|cycl(es?|ic)\b|WeakSet|\bid\(`)

@@ -16,7 +16,8 @@ import (
 // isFarFetched takes what the two sides gave.
 func (s *search) isFarFetched(p program, old, now string) bool {
 	if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || crashes().MatchString(now) && s.breaksOldCodeElsewhere(p)
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) ||
+			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
@@ -81,14 +82,25 @@ func failsHalfDone(old, now string) bool {
 }
 
 // crashes matches an account of the language's own objection.
-var crashes = text.Regexp(`^(throws|raises) (Type|Range|Attribute)Error($|,)`)
+var crashes = text.Regexp(`^(throws|raises) (Type|Range|Attribute|Key|Index)Error($|,)`)
+
+// isRejected reports whether the old code takes an input for one of the wrong type, or fails on one
+// of a type that no test passes.
+func isRejected(p program, old string) bool {
+	name, fails := strings.CutPrefix(strings.Replace(old, "throws ", "raises ", 1), "raises ")
+	return fails && (strings.HasPrefix(name, "TypeError") || slices.ContainsFunc(p[len(p)-1].Args, argument.isUntried))
+}
+
+func (a argument) isUntried() bool {
+	return !a.Value.contains(isRef) && !a.parameter.alone(a.Keyword).shape.isTried(a.Value)
+}
 
 // breaksOldCodeElsewhere reports whether a program has an argument of a type that no test passes, and that
 // makes the old code crash when it is put into other programs. That code then only bears it by luck.
 func (s *search) breaksOldCodeElsewhere(p program) bool {
 	for _, st := range p {
 		for _, a := range st.Args {
-			if a.Value.contains(isRef) || a.parameter.alone(a.Keyword).shape.isTried(a.Value) {
+			if !a.isUntried() {
 				continue
 			}
 			key := given{a.parameter, string(encoded(a))}

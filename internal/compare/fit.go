@@ -6,7 +6,7 @@ import "slices"
 // to get at one length, as a colour or a point. Code that is right may do anything with another.
 
 // findRecords marks those in a union that has learned from the tests. They are lists that always had as
-// many items, and that were tuples, or many different ones of a few numbers.
+// many items, and that were tuples of more than texts, or many different ones of a few numbers.
 func (s *shape) findRecords() {
 	const fewestDifferent, longest = 5, 4
 	lengths, different, isTuple, isNumbers := map[int]bool{}, map[string]bool{}, false, true
@@ -18,7 +18,7 @@ func (s *shape) findRecords() {
 			f.shape.findRecords()
 		}
 		for _, sample := range either(isList(option), option.Samples, nil) {
-			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple"
+			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple" && slices.ContainsFunc(sample.Items, isNoText)
 			isNumbers = isNumbers && len(sample.Items) <= longest && !slices.ContainsFunc(sample.Items, func(v value) bool { return v.Kind != intKind && v.Kind != floatKind })
 		}
 	}
@@ -30,6 +30,8 @@ func (s *shape) findRecords() {
 		}
 	}
 }
+
+func isNoText(v value) bool { return v.Kind != textKind }
 
 // markRecords takes the lengths that a declared type gives its lists, unless a test passed another.
 func (s *shape) markRecords(declared *shape) {

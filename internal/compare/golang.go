@@ -120,7 +120,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		}
 	}
 	var errs [2]error
-	hasClock := u.readsClock || anyHas(files, mayBlock())
+	hasClock := u.readsClock || anyHas(files, isConcurrent())
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")

@@ -42,6 +42,8 @@ type leanings struct {
 	askedAbout []*shape
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
+	// toThrowing is for callbacks that do, where the edited lines deal with errors.
+	toThrowing bool
 	// toCauses is for Python's errors that have another behind them.
 	toCauses bool
 	// caught are the errors of Python's own that the changed code may catch.
@@ -142,6 +144,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toWaiting = u.readsClock
+	l.toThrowing = handlesErrors().MatchString(u.edits.code)
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before)
 	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)

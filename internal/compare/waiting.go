@@ -15,8 +15,8 @@ import (
 
 var (
 	readsClock = text.Regexp(`\btime\.(Now|Since|Until|Sleep|After|Tick|NewTi|time\b)|context\.With(Timeout|Deadline)|monotonic\b|\.(utc)?now\(|new Date\(\)|\bset(Timeout|Interval)\b`)
-	// mayBlock matches code of Go's in which a call may wait for another.
-	mayBlock = text.Regexp(`\bchan\b|sync\.(New)?Cond\b`)
+	// isConcurrent matches code of Go's that works with goroutines.
+	isConcurrent = text.Regexp(`\bchan\b|sync\.(New)?Cond\b|[\t{;] ?go [\w.]+\(`)
 	// waits matches what a test calls to let time pass.
 	waits = text.Regexp(`^([sS]leep|delay|tick|advanceTimersByTime)$`)
 )

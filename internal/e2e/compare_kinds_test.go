@@ -237,6 +237,14 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n\nvar day = \"2021-06-15\"\n"}, "AddDate(0, 0, 1)", "Add(24 * time.Hour)", "zoneOfSantiago()"},
 	"a variable that is read one call away": {"go", "package calc\n\nvar Most = 10\n\nfunc limit() int { return Most }\n\nfunc Fits(n int) bool { return n <= limit() }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "n <= limit()", "n <= 10", "`Most = "},
+	"an error that the package wraps": {"go", "package calc\n\nimport \"errors\"\n\ntype soft struct{ error }\n\nfunc Soft(err error) error { return soft{err} }\n\nfunc IsSoft(err error) bool { return errors.As(err, new(soft)) }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return errors.As(err, new(soft))", "_, is := err.(soft); return is && errors.Is(err, err)", "wrappedError(v2)"},
+	"a goroutine that tells of its work later": {"go", "package calc\n\nfunc Later(n uint8, done func(uint8)) { go done(n + 0) }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "n + 0", "n + 1", "called back with (0)"},
+	"a method that goes by the type of its argument": {"pytest", "import functools\n\nclass Line:\n    def __init__(self):\n        self._sent = 0\n    @functools.singledispatchmethod\n    def send(self, n):\n        self._sent += n\n    def sent(self):\n        return self._sent\n",
+		map[string]string{"test_calc.py": "from calc import Line\n\ndef test_it():\n    Line().send(2)\n"}, "return self._sent", "return abs(self._sent)", "v1.send(-1)"},
+	"a tuple of names of any length": {"pytest", "def many(names):\n    return not isinstance(names, str)\n",
+		map[string]string{"test_calc.py": "from calc import many\n\ndef test_it():\n    assert many(('a', 'b'))\n"}, "isinstance(names, str)", "isinstance(names, str) and len(names) != 1", "many(tuple([\"\"]))"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -310,6 +318,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\tif n == 0 {\n\t\treturn 0\n\t}\n", to: ""},
 	"the old code garbles a name of the prototype's": {project: "node", code: "const units = { m: 'metre' }\nexports.spell = (unit) => (units[unit] ? `${units[unit]}s` : unit)\n",
 		more: map[string]string{"calc.test.js": "require('./calc').spell('m')\n"}, from: "(units[unit] ?", to: "(Object.hasOwn(units, unit) ?"},
+	"an input of the wrong type fails otherwise": {project: "pytest", code: "def first(items):\n    if not items:\n        raise TypeError('no items')\n    return items[0]\n",
+		more: map[string]string{"test_calc.py": "from calc import first\n\ndef test_it():\n    assert first([1]) == 1\n"}, from: "    if not items:\n        raise TypeError('no items')\n", to: ""},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

@@ -302,14 +302,17 @@ class Describer:
         if cls in self.described:
             return
         self.described.add(cls)
-        self.add_copiers(cls)
+        if not issubclass(cls, enum.Enum):
+            self.add_copiers(cls)
         for name in dir(cls):
             member = inspect.getattr_static(cls, name, None)
             facts = {"private": name[0] == "_" and name not in OPERATORS, "borrowed": cls.__name__[0] == "_"}
             getter = getattr(member, "fget", None) or getattr(member, "func", None)
-            if facts["private"] and (name[:2] == "__" or not SETUP["direct"]):
+            if (facts["private"] and (name[:2] == "__" or not SETUP["direct"])) or getattr(member, "__module__", "") == "enum":
                 continue
-            if getter and not callable(member):
+            if type(member).__name__ == "singledispatchmethod":
+                self.add("call", name, self.name_of(cls), getter, facts)
+            elif getter and not callable(member):
                 self.entries.append({"op": "get", "name": name, "owner": self.name_of(cls), "probe": self.probe(getter), **facts})
                 if getattr(member, "fset", None):
                     self.add("set", name, self.name_of(cls), getattr(member, "fset", None), facts)

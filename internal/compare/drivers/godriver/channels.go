@@ -96,6 +96,7 @@ func (r *run) within(patience time.Duration, call func() []reflect.Value) (_ []r
 	defer timer.Stop()
 	select {
 	case o := <-done:
+		settle()
 		if o.problem != nil {
 			panic(o.problem)
 		}
@@ -108,9 +109,6 @@ func (r *run) within(patience time.Duration, call func() []reflect.Value) (_ []r
 
 // released tells of the steps that were blocked, and have ended since.
 func (r *run) released() (told string) {
-	if len(r.blocked) > 0 {
-		sleep(time.Nanosecond) // The clock moves once all that can run has.
-	}
 	for _, b := range r.blocked {
 		select {
 		case o := <-b.outcome:

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// This file is built in only for a package that reads the clock, or may wait for a goroutine. Each program then runs in a bubble,
+// This file is built in only for a package that reads the clock, or works with goroutines. Each program then runs in a bubble,
 // whose time passes only while all in it wait.
 func init() {
-	sleep = time.Sleep
+	sleep, settle = time.Sleep, synctest.Wait
 	serveWithClock = func(serve func(surroundings)) {
 		// Only a test may make a bubble.
 		testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{{Name: "calls", F: func(t *testing.T) {

@@ -192,7 +192,7 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 		if e.Signature += " " + t.Out(i).String(); i == 0 {
 			e.first = t.Out(i)
 		}
-		if t.Out(i) == errorType && (i > 0 || !e.Borrowed && e.Op != "get") {
+		if t.Out(i) == errorType && (i > 0 || !e.Borrowed && e.Op != "get" && !makesError(e, t)) {
 			name = ""
 			if i == 0 {
 				e.first = nil
@@ -206,6 +206,11 @@ func (d *description) add(e *entry, t reflect.Type, skipped int) {
 		}
 	}
 	e.Signature += "."
+}
+
+// makesError reports whether the error that a function gives is its work, and not its failure.
+func makesError(e *entry, t reflect.Type) bool {
+	return e.Owner == "" && t.NumOut() == 1 && (strings.Contains(e.Name, "Err") || t.NumIn() > 0 && t.In(0) == errorType)
 }
 
 // addMembers describes what can be done with a value of a type.

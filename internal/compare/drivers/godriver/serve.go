@@ -194,6 +194,8 @@ type surroundings func(work func()) (ended bool)
 var (
 	serveWithClock func(serve func(surroundings))
 	sleep          func(time.Duration)
+	// settle lets the goroutines that a step has started or woken go as far as they can.
+	settle func()
 )
 
 type program struct {
