@@ -21,13 +21,17 @@ type catalogue struct {
 	implementers map[string][]*shape
 	// callersObjects are the types that a caller may pass in `any` for their methods.
 	callersObjects []string
+	// maps are those that the tests have passed.
+	maps []*shape
+	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
+	askedAbout []*shape
 	// settled has the keys that are among the entries, or never will be.
 	settled map[string]bool
 }
 
 func newCatalogue(u *unit, direct bool) *catalogue {
 	return &catalogue{
-		unit: u, direct: direct, announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
+		unit: u, direct: direct, askedAbout: u.edits.askedAbout(u.language), announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
 		methods: map[string][]*entry{}, makers: map[string][]*entry{}, byName: map[string][]*entry{}, shapes: map[string]*shape{},
 	}
 }
@@ -102,6 +106,7 @@ func (c *catalogue) admit(e *entry) {
 		}
 	} else {
 		e.learn(c.unit.calls[functionKey(e.function)], c.unit.annotations)
+		c.maps = append(c.maps, e.maps()...)
 	}
 	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
 	e.affinity = c.unit.affinities.of(e)

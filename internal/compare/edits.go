@@ -11,8 +11,9 @@ import (
 // edits are the lines that only one side has. What they say tells where to look.
 type edits struct {
 	lines map[*source.File]map[int]bool
-	// code is all of them, and literals are those in them.
+	// code is all of them, sides has each side's, and literals are those in them.
 	code     string
+	sides    [2]string
 	literals []source.Literal
 	// functions are those that have one, on either side.
 	functions map[*source.Function]bool
@@ -35,7 +36,6 @@ func readEdits(change source.Change, language source.Language) *edits {
 		}
 	}
 	changed := changedNames(change)
-	var lines [2]string
 	for side, files := range sides {
 		for _, f := range files {
 			e.read(f, changed, func(line string) bool { return surplus[line]*(1-2*side) > 0 && len(line) > 2 })
@@ -45,9 +45,9 @@ func readEdits(change source.Change, language source.Language) *edits {
 				}
 			}
 		}
-		lines[side] = e.code[len(lines[oldSide]):]
+		e.sides[side] = e.code[len(e.sides[oldSide]):]
 	}
-	e.uneven = unevenWords(lines)
+	e.uneven = unevenWords(e.sides)
 	for _, f := range slices.Concat(sides[:]...) {
 		e.addConstants(f, e.code)
 		e.addConstants(f, e.uneven)

@@ -16,12 +16,15 @@ type inference struct {
 	entry *entry
 	// inItems are the types that the changed code asks about, which any item of data may be of.
 	inItems []*shape
+	// inMaps are those that a map may have where the tests have texts.
+	inMaps []*shape
 }
 
 func (c *catalogue) infer(e *entry) {
 	in := inference{unit: c.unit, entry: e}
 	if e.weight > 0 {
-		in.inItems = c.unit.edits.askedAbout(c.unit.language)
+		in.inItems, in.inMaps = c.askedAbout, c.unit.edits.inPlaceOfText()
+		c.shareFields(e)
 	}
 	name := e.shortName()
 	if e.function != nil {
@@ -82,6 +85,16 @@ func (in inference) usageOf(p *parameter) usage {
 	return usageOf(in.entry.function, p.Name, in.probes[oldSide].functions, farthest)
 }
 
+var keeping = text.Regexp(`\b(?:self|this)(\.\w+) = §;?\n`)
+
+// usageWhereKept gives that of the field in which an object keeps a value.
+func (in inference) usageWhereKept(u usage) usage {
+	if m := keeping().FindStringSubmatch(string(u)); m != nil {
+		return usageIn(in.entry.function.File.Content, m[1])
+	}
+	return ""
+}
+
 // hasTrees reports whether a union has a map with a list of maps in it.
 func (s *shape) hasTrees() bool {
 	isMap := func(v value) bool { return v.Kind == mapKind }
@@ -92,8 +105,24 @@ func (s *shape) hasTrees() bool {
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
 
-// askedAbout gives the types that the changed functions test any value for.
+var copiesDeeply, makesText = text.Regexp(`deepcopy|structuredClone|[cC]loneDeep`), text.Regexp(`\b(str|String)\(\w+\)`)
+
+// inPlaceOfText gives the types that an edit may no longer copy or convert.
+func (e *edits) inPlaceOfText() (all []*shape) {
+	if copiesDeeply().MatchString(e.code) {
+		all = append(all, &shape{Kind: listKind, elem: union(&shape{Kind: textKind})})
+	}
+	if len(makesText().FindAllString(e.sides[oldSide], -1)) > len(makesText().FindAllString(e.sides[newSide], -1)) {
+		all = append(all, &shape{Kind: intKind})
+	}
+	return all
+}
+
+// askedAbout gives the types that the changed functions of Python or JavaScript test any value for.
 func (e *edits) askedAbout(language source.Language) []*shape {
+	if language == source.Go {
+		return nil
+	}
 	var u usage
 	for _, m := range testedName().FindAllStringSubmatchIndex(e.before, 100) {
 		if m[2] >= 0 {
@@ -126,12 +155,17 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 			found, p.guessed = slices.DeleteFunc(slices.Clone(other.Parameters[i].shape.options), (*shape).isNone), !isKin || p.tookUnknown
 		}
 	}
+	u = usage(keeping().ReplaceAllString(string(u), "\n")) + in.usageWhereKept(u)
 	switch needed := u.needed(); {
 	case found != nil && !p.guessed:
 	case u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: mapKind}}, false
 	case needed != nil:
 		found, p.guessed = []*shape{needed}, false
+	case in.language == source.Python && u.has(usesStream):
+		found, p.guessed = []*shape{stockShape(source.Python, "StringIO")}, false
+	case p.Optional && u.isOnlyFlag():
+		found, p.guessed = []*shape{{Kind: boolKind}}, false
 	case namesNumbers().MatchString(p.Name) && strings.Contains(string(u), "§["):
 		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
 	case namesEncoding().MatchString(p.Name):
@@ -217,7 +251,11 @@ func (in inference) allowHandled(s *shape, u usage) {
 			s.allow(&shape{Kind: undefinedKind})
 		}
 	}
-	for _, option := range u.handled(in.language) {
+	handled := u.handled(in.language)
+	if u.has(typeTest) && u.has(goesThrough) && s.takesText() {
+		handled = append(handled, &shape{Kind: listKind})
+	}
+	for _, option := range handled {
 		// A list beside a single value is a list of those.
 		if option.Kind == listKind {
 			option.elem = union(slices.Clone(s.options)...)
@@ -246,8 +284,11 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 				}
 			} else if !option.elem.isEmpty() {
 				// The code knows no such key, so what is under it is data like any other.
-				f.shape = either(option.elem.variety() > 1 || len(in.inItems) > 0, option.elem, f.shape)
+				f.shape = either(option.elem.variety() > 1 || len(in.inItems)+len(in.inMaps) > 0, option.elem, f.shape)
 			}
+		}
+		for _, other := range either(option.Kind == mapKind && option.elem.takesText(), in.inMaps, nil) {
+			option.elem.allow(other)
 		}
 		if isOptions || option.elem.isEmpty() {
 			continue

@@ -38,8 +38,6 @@ type leanings struct {
 	toEnums bool
 	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
 	toBuiltIns bool
-	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
-	askedAbout []*shape
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
@@ -119,8 +117,6 @@ func (u *unit) leanings() (l leanings) {
 			}
 		}
 		l.toInterfaces = asksForMethods().MatchString(u.edits.before)
-	} else {
-		l.askedAbout = u.edits.askedAbout(u.language)
 	}
 	if u.language == source.Python {
 		isUneven := func(name string) bool { return slices.Contains(strings.Fields(u.edits.uneven), name) }

@@ -159,7 +159,10 @@ func (s *search) learnHits(p program, size int, follows, works bool, hits [2][]i
 	for _, hit := range hits[newSide] {
 		if fn := s.changedAt(hit); fn != nil {
 			if reaches = true; !s.reached[fn] && !p.isGuess() && !p[len(p)-1].isUnsteady {
-				s.reached[fn] = true
+				// The function around it has run too, if only when its module was loaded.
+				for ; fn != nil; fn = fn.Outer {
+					s.reached[fn] = true
+				}
 			}
 		}
 	}

@@ -20,7 +20,7 @@ var stock = map[source.Language]map[string]value{
 	source.Python: {
 		"datetime": madeOfNumbers("datetime:datetime", 2020, 1, 31, 12, 30, 0, 0), "date": madeOfNumbers("datetime:date", 2020, 1, 31), "timedelta": madeOfNumbers("datetime:timedelta", 1, 90, 0),
 		"Decimal": madeOfTexts("decimal:Decimal", "1.50"), "Fraction": madeOfNumbers("fractions:Fraction", 1, 3), "slice": madeOfNumbers(pythonSlice, 0, 2, 1),
-		"UUID": madeOfTexts("uuid:UUID", "12345678-1234-4678-9234-567812345678"), "Pattern": madeOfTexts("re:compile", "a+"), "complex": madeOfNumbers("builtins:complex", 1, 2),
+		"UUID": madeOfTexts("uuid:UUID", "12345678-1234-4678-9234-567812345678"), "Pattern": madeOfTexts("re:compile", "a+"), "StringIO": madeOfTexts("_io:StringIO", ""), "complex": madeOfNumbers("builtins:complex", 1, 2),
 	},
 }
 

@@ -82,12 +82,20 @@ var (
 	typeTest    = text.Regexp(`typeof \(?§\)? *[=!]==? *['"](\w+)|isinstance\(§, *\(?([\w., |]+)|§ instanceof (\w+)|\bis([A-Z]\w+)\(§\)|\b(callable)\(§\)`)
 	nullTest    = text.Regexp(`§ *[=!]==? *null|null *[=!]==? *§|§ *\?[?.]|§ is (not )?None`)
 	missingTest = text.Regexp(`§ *[=!]= *null|§ *[=!]==? *(undefined|void)|§ *\?[?.]`)
-	truthTest   = text.Regexp(`(!|\bnot )§[^.(\[]|§ *(\|\||&&|\? |or )|\bif \(?§[):]`)
+	truthTest   = text.Regexp(`(!|\bnot )§[^.(\[]|§ *(\|\||&&|\? |or |and |else )|\bif \(?§[):]`)
 	typeGuard   = text.Regexp(`typeof \(?§\)? *!==?|not isinstance\(§`)
 	toText      = text.Regexp(`\b(String|str)\(§\)|§\.toString\(\)|(''|"") *\+ *§[^.(\[]|§ *\+ *(''|"")`)
 	toNumber    = text.Regexp(`\b(Number|parseInt|parseFloat|int|float)\(§[,)]|[(,=:?[] *\+§[^.(\[]`)
+	goesThrough = text.Regexp(`\bfor [\w, ]+ in §[^.(\[]`)
+	usesStream  = text.Regexp(`§\.(write|writelines|read|readline|readlines)\(`)
+	// standsAlone matches a value that is given back, or is the first of some alternatives.
+	standsAlone = text.Regexp(`(return|=) §( *;?\n| or | \|\| | if )`)
 	fieldRead   = text.Regexp(`§\??\.([a-zA-Z]\w*)\b[^(]|§\.(?:get|pop)\(['"](\w+)['"]`)
 )
+
+func (u usage) isOnlyFlag() bool {
+	return u.has(truthTest) && !u.has(looksInside) && !u.has(passing) && !u.has(standsAlone)
+}
 
 // handled gives the types that the code asks about or converts, and so is meant for.
 func (u usage) handled(language source.Language) (all []*shape) {

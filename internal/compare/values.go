@@ -147,8 +147,8 @@ func (g *generator) anything(depth int) value {
 	} else if g.language == source.JavaScript {
 		options = append(options, &shape{Kind: undefinedKind})
 	}
-	if len(g.leanings.askedAbout) > 0 && depth < 2 && g.chance(20) {
-		return g.fresh(pick(g.dice, g.leanings.askedAbout), depth+1)
+	if len(g.catalogue.askedAbout) > 0 && depth < 2 && g.chance(20) {
+		return g.fresh(pick(g.dice, g.catalogue.askedAbout), depth+1)
 	} else if g.leanings.toPromises && g.chance(15) {
 		return g.promise(depth)
 	} else if g.leanings.toBuiltIns && g.chance(15) {

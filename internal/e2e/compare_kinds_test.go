@@ -245,6 +245,14 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "from calc import Line\n\ndef test_it():\n    Line().send(2)\n"}, "return self._sent", "return abs(self._sent)", "v1.send(-1)"},
 	"a tuple of names of any length": {"pytest", "def many(names):\n    return not isinstance(names, str)\n",
 		map[string]string{"test_calc.py": "from calc import many\n\ndef test_it():\n    assert many(('a', 'b'))\n"}, "isinstance(names, str)", "isinstance(names, str) and len(names) != 1", "many(tuple([\"\"]))"},
+	"a key that only another function is given": {"pytest", "def kind(row):\n    return {**row, 'kind': row['kind'].lower()}\n\ndef names(row):\n    return row['kind'], row['authors']\n",
+		map[string]string{"test_calc.py": "from calc import kind, names\n\ndef test_it():\n    assert kind({'kind': 'A'}) and names({'kind': 'A', 'authors': ['b']})\n"}, "{**row,", "{**{k: v for k, v in row.items() if isinstance(v, ''.__class__)},", "\"authors\": ["},
+	"a list inside what is no longer copied": {"pytest", "import copy\n\ndef copied(rows):\n    return [copy.deepcopy(row) for row in rows]\n",
+		map[string]string{"test_calc.py": "from calc import copied\n\ndef test_it():\n    assert copied([{'a': 'b'}])\n"}, "copy.deepcopy(row)", "dict(row)", "changed in place"},
+	"a stream and a flag that the tests mock": {"pytest", "class Out:\n    def __init__(self, wrapped, loud=None):\n        self.wrapped = wrapped\n        self.loud = loud\n    def say(self):\n        self.wrapped.write('!' if self.loud else '.')\n        if self.loud and self.wrapped:\n            self.wrapped.write('a')\n",
+		map[string]string{"test_calc.py": "from unittest.mock import Mock\nfrom calc import Out\n\ndef test_it():\n    Out(Mock()).say()\n"}, "'a'", "'b'", "Out(StringIO(\"\"), loud=True)"},
+	"a list where a text is asked for": {"pytest", "def words(text):\n    if isinstance(text, str):\n        return text.split()\n    return [word for line in text for word in line.split()]\n",
+		map[string]string{"test_calc.py": "from calc import words\n\ndef test_it():\n    assert words('a b')\n"}, "[word for line in text for word in line.split()]", "''.join(text).split()", "words(["},
 }
 
 // check makes the project and the edit, and has the edit compared.

@@ -232,6 +232,8 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
         if "<" in path or "test" in module or module == "None":
             return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same"}
         return {"kind": "name", "type": "callable", "text": f"{module}:{path}"}
+    if name in ("builtins:method", "functools:partial"):
+        return {"kind": "func", "text": "same"}
     if "test" in cls.__module__ or "<" in name:  # A test's own subclass stands for the class.
         return {"kind": "object", "type": cls.__mro__[1].__name__} if is_ours(cls.__mro__[1]) else UNKNOWN
     if hasattr(cls, "__members__"):
