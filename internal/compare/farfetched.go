@@ -15,7 +15,9 @@ import (
 
 // isFarFetched takes what the two sides gave.
 func (s *search) isFarFetched(p program, old, now string) bool {
-	if s.language != source.Go {
+	if s.spoilsBothSides(p, [2]string{old, now}) {
+		return true
+	} else if s.language != source.Go {
 		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) ||
 			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
@@ -80,6 +82,27 @@ func failsHalfDone(old, now string) bool {
 	rest, isSame := strings.CutPrefix(old, now)
 	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
 }
+
+// spoilsBothSides reports whether a program changes a container in place, and both sides then give something
+// else than without that. Both hold it, so neither has lost a copy, and what they make of the damage is no behaviour.
+func (s *search) spoilsBothSides(p program, saw [2]string) bool {
+	isKept := func(i int) bool { return p[i].Op != alterOp && p[i].Op != scrambleOp }
+	whole := p.keeping(isKept)
+	if len(whole) == len(p) || !isKept(len(p)-1) {
+		return false
+	}
+	for side, replies := range s.repliesOfBoth(whole) {
+		if withoutStepNumbers(replies[len(replies)-1].Saw) == withoutStepNumbers(saw[side]) {
+			return false
+		}
+	}
+	return true
+}
+
+// variableName matches how an account tells of a step by its number.
+var variableName = text.Regexp(`\b(v|call )\d+`)
+
+func withoutStepNumbers(saw string) string { return variableName().ReplaceAllString(saw, "") }
 
 // crashes matches an account of the language's own objection.
 var crashes = text.Regexp(`^(throws|raises) (Type|Range|Attribute|Key|Index)Error($|,)`)

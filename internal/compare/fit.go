@@ -2,13 +2,14 @@ package compare
 
 import "slices"
 
-// This file keeps the records of Python and JavaScript whole: the lists that a function is only meant
-// to get at one length, as a colour or a point. Code that is right may do anything with another.
+// This file keeps the records of Python and JavaScript whole: the lists and maps that a function is only meant
+// to get with all their items, as a colour or a point. Code that is right may do anything with another.
+
+const fewestOfRecord, longestRecord = 5, 4
 
 // findRecords marks those in a union that has learned from the tests. They are lists that always had as
 // many items, and that were tuples of more than texts, or many different ones of a few numbers.
 func (s *shape) findRecords() {
-	const fewestDifferent, longest = 5, 4
 	lengths, different, isTuple, isNumbers := map[int]bool{}, map[string]bool{}, false, true
 	for _, option := range s.options {
 		if option.elem != nil {
@@ -16,19 +17,29 @@ func (s *shape) findRecords() {
 		}
 		for _, f := range option.Fields {
 			f.shape.findRecords()
+			f.required = option.isPoint()
 		}
 		for _, sample := range either(isList(option), option.Samples, nil) {
 			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple" && slices.ContainsFunc(sample.Items, isNoText)
-			isNumbers = isNumbers && len(sample.Items) <= longest && !slices.ContainsFunc(sample.Items, func(v value) bool { return v.Kind != intKind && v.Kind != floatKind })
+			isNumbers = isNumbers && sample.isFewNumbers()
 		}
 	}
-	if len(lengths) == 1 && (isTuple || isNumbers && len(different) >= fewestDifferent) {
+	if len(lengths) == 1 && (isTuple || isNumbers && len(different) >= fewestOfRecord) {
 		for _, list := range s.options {
 			if isList(list) {
 				list.Length = len(list.Samples[0].Items)
 			}
 		}
 	}
+}
+
+func (v value) isFewNumbers() bool {
+	return len(v.Items) <= longestRecord && !slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != intKind && item.Kind != floatKind })
+}
+
+// isPoint reports whether the tests have passed many maps, each with a number under each of the same few keys.
+func (s *shape) isPoint() bool {
+	return len(s.Fields) > 1 && len(s.Samples) >= fewestOfRecord && !slices.ContainsFunc(s.Samples, func(v value) bool { return len(v.Keys) != len(s.Fields) || !v.isFewNumbers() })
 }
 
 func isNoText(v value) bool { return v.Kind != textKind }
@@ -55,8 +66,8 @@ func (s *shape) hasRecords(depth int) bool {
 	})
 }
 
-// fits reports whether a program keeps its records whole. Values are borrowed, cut and emptied in many
-// ways, none of which then needs to know.
+// fits reports whether a program keeps its records whole, and their types under their keys.
+// Values are borrowed, cut and emptied in many ways, none of which then needs to know.
 func (p program) fits() bool {
 	// What is changed in place may be a part of any value that has a name.
 	isChanged := false
@@ -92,10 +103,22 @@ func (s *shape) fits(v value) bool {
 		return false
 	}
 	option := s.optionFor(v)
+	if option != nil && slices.ContainsFunc(option.Fields, func(f *field) bool { return f.required && !v.hasKey(f.Name) }) {
+		return false
+	}
 	for i, item := range v.Items {
-		if !option.inside(v, i).fits(item) {
+		inner := option.inside(v, i)
+		if !inner.fits(item) || i < len(v.Keys) && option.field(v.Keys[i].Text) != nil && !inner.takesKindOf(item) {
 			return false
 		}
 	}
 	return true
+}
+
+// takesKindOf is for the value of a known key, which may have come there from under another.
+func (s *shape) takesKindOf(v value) bool {
+	general := func(k kind) kind { return either(k == floatKind, intKind, either(k == recordKind, mapKind, k)) }
+	return s.isEmpty() || s.Kind != unionKind || isRef(v) || slices.ContainsFunc(s.options, func(option *shape) bool {
+		return option.Kind == anyKind || general(option.Kind) == general(v.Kind)
+	})
 }

@@ -105,6 +105,9 @@ func (s *shape) hasTrees() bool {
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
 
+// asksForHost matches how a script finds out where it runs.
+var asksForHost = text.Regexp(`^typeof (define|module|exports|require|window|self|global|globalThis|process|document)\b`)
+
 var copiesDeeply, makesText = text.Regexp(`deepcopy|structuredClone|[cC]loneDeep`), text.Regexp(`\b(str|String)\(\w+\)`)
 
 // inPlaceOfText gives the types that an edit may no longer copy or convert.
@@ -125,7 +128,9 @@ func (e *edits) askedAbout(language source.Language) []*shape {
 	}
 	var u usage
 	for _, m := range testedName().FindAllStringSubmatchIndex(e.before, 100) {
-		if m[2] >= 0 {
+		if asksForHost().MatchString(e.before[m[0]:m[1]]) {
+			continue
+		} else if m[2] >= 0 {
 			rest, _, _ := strings.Cut(e.before[m[1]:], "\n")
 			u += usage(e.before[m[2]:m[3]] + "§" + rest + "\n")
 		} else if language == source.JavaScript {
@@ -328,9 +333,7 @@ func (in inference) usageOfField(name string) (u usage) {
 }
 
 func (s *shape) mayLack(name string) bool {
-	return slices.ContainsFunc(s.Samples, func(sample value) bool {
-		return !slices.ContainsFunc(sample.Keys, func(key value) bool { return key.Text == name })
-	})
+	return slices.ContainsFunc(s.Samples, func(sample value) bool { return !sample.hasKey(name) })
 }
 
 var (

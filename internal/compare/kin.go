@@ -13,7 +13,7 @@ func (c *catalogue) shareFields(e *entry) {
 		for _, kin := range c.maps {
 			for _, f := range either(kin.hasMostOf(known), kin.Fields, nil) {
 				if own.field(f.Name) == nil && len(own.Fields) < mostFields {
-					own.Fields = append(own.Fields, f)
+					own.Fields = append(own.Fields, &field{Name: f.Name, shape: f.shape})
 				}
 			}
 		}

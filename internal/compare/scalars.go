@@ -38,12 +38,15 @@ func weighted[T any](d dice, from []T, weight func(T) int) (chosen int) {
 	return chosen
 }
 
+// goDuration counts nanoseconds, though callers mean milliseconds and more.
+const goDuration = "time.Duration"
+
 const pastUint64 = "18446744073709551616000"
 
 var (
 	oddIntegers = strings.Fields(`0 1 -1 2 3 4 5 7 8 9 10 11 12 13 16 31 32 63 64 99 100 101 111 127 128 255 256 999 1000 1001 1023 1024 65535 65536 999999 1000000 2147483647 2147483648 -2147483648
 		4294967295 4294967296 9007199254740991 9007199254740993 9223372036854775807 9223372036854775808 -9223372036854775808 18446744073709551615`)
-	oddFloats = []float64{0, math.Copysign(0, -1), 0.1, 0.2, 0.5, 1.5, 2.5, -0.5, -1.5, 0.999, 0.9999999, 1.005, 999.95, 999.9999, 1e-7, 1e-300, 1e15, 1e21, 1e300, 1.0 / 3}
+	oddFloats = []float64{0, math.Copysign(0, -1), 0.1, 0.2, 0.5, 1.5, 2.5, -0.5, -1.5, 0.999, 0.9999999, 1.005, 999.95, 999.9999, 1e-7, 1e15, 1e21, 1.0 / 3}
 )
 
 // literal draws a string or a number from the project. Those of a test that names the
@@ -90,7 +93,9 @@ func (g *generator) freshInteger(s *shape) string {
 	default:
 		n = strconv.FormatInt(g.Int64N(1<<(1+g.IntN(61))), 10)
 	}
-	if g.chance(30) {
+	if s != nil && s.Type == goDuration && len(n) < 5 && g.chance(75) {
+		n += pick(g.dice, []string{"000000", "000000000"})
+	} else if g.chance(30) {
 		return g.mutatedInteger(n, s)
 	}
 	return g.fitted(parseInteger(n), s)
@@ -100,7 +105,7 @@ func (g *generator) freshInteger(s *shape) string {
 func (g *generator) nearProduct(s *shape) *big.Int {
 	n := big.NewInt(1 + g.Int64N(4))
 	n.Mul(n, pick(g.dice, g.literals.products))
-	if s != nil && s.Type == "time.Duration" {
+	if s != nil && s.Type == goDuration {
 		n.Mul(n, big.NewInt(int64(pick(g.dice, []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour}))))
 	}
 	return n.Add(n, big.NewInt(g.Int64N(3)-1))
@@ -167,7 +172,7 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 	// Outside Go, only the code and the tests show whether a function is meant for these.
 	mayBeOdd := g.language == source.Go || g.leanings.toNaN || s != nil && slices.ContainsFunc(s.Samples, func(v value) bool { return strings.ContainsAny(v.Text, "NIni") })
 	if mayBeOdd && g.chance(6) {
-		f = pick(g.dice, []float64{math.NaN(), math.Inf(1), math.Inf(-1)})
+		f = pick(g.dice, []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e300, 1e-300})
 	} else if !mayBeOdd && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		f = 0
 	}

@@ -121,6 +121,10 @@ func (v value) reenters() bool { return v.Kind == funcKind && len(v.Keys) > 0 }
 
 func (v value) isWritten() bool { return v.Kind == funcKind && v.Text == asWritten }
 
+func (v value) hasKey(name string) bool {
+	return slices.ContainsFunc(v.Keys, func(key value) bool { return key.Text == name })
+}
+
 func (v value) isContainer() bool {
 	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator"
 }

@@ -123,7 +123,7 @@ func (g *generator) freshKey(like value, s *shape, depth int) value {
 
 func (g *generator) withField(v value, f *field, depth int) value {
 	item := g.fresh(f.shape, depth+1)
-	if item.Kind == unknownKind || slices.ContainsFunc(v.Keys, func(key value) bool { return key.Text == f.Name }) {
+	if item.Kind == unknownKind || v.hasKey(f.Name) {
 		return v
 	}
 	if g.language != source.Go && g.chance(40) {

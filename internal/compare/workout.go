@@ -56,7 +56,7 @@ func (g *generator) shrinkObject(keys int, fits bool) {
 	for _, s := range g.program {
 		for i := range s.Args {
 			s.Args[i].Value = s.Args[i].Value.withLeaves(func(v value) value {
-				if v.Kind == intKind {
+				if v.Kind == intKind && v.Type != goDuration {
 					v.Text, fits = strconv.Itoa(either(fits, keys, 1+g.IntN(1+g.IntN(keys))+g.IntN(2))), false
 				}
 				return v
@@ -92,7 +92,7 @@ func (g *generator) callWithKeys(e *entry, object value, key func() int) {
 			s.Args[i].Value = a.Value.withLeaves(func(v value) value {
 				switch v.Kind {
 				case intKind, floatKind:
-					v.Text = strconv.Itoa(key())
+					v.Text = strconv.Itoa(key()) + either(v.Type == goDuration, "000000000", "")
 				case textKind, bytesKind:
 					v.Text = string(rune('a' + key() - 1))
 				}

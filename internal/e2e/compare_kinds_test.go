@@ -253,6 +253,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "from unittest.mock import Mock\nfrom calc import Out\n\ndef test_it():\n    Out(Mock()).say()\n"}, "'a'", "'b'", "Out(StringIO(\"\"), loud=True)"},
 	"a list where a text is asked for": {"pytest", "def words(text):\n    if isinstance(text, str):\n        return text.split()\n    return [word for line in text for word in line.split()]\n",
 		map[string]string{"test_calc.py": "from calc import words\n\ndef test_it():\n    assert words('a b')\n"}, "[word for line in text for word in line.split()]", "''.join(text).split()", "words(["},
+	"a time to live that is no nanoseconds": {"go", "package calc\n\nimport \"time\"\n\ntype Cache struct{ all []int }\n\nfunc New(ttl time.Duration) *Cache {\n\tgo func() { time.NewTicker(ttl / 1000).Stop() }()\n\treturn &Cache{}\n}\n\nfunc (c *Cache) Add(n int) int {\n\tif c.all = append(c.all, n); len(c.all) > 3 {\n\t\treturn 1\n\t}\n\treturn 0\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1.Add(0)"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -306,6 +308,12 @@ var honestTwins = map[string]slip{
 	"a channel outlives the program that made it": {project: "go", more: map[string]string{"calc_test.go": "package calc\n"},
 		code: "package calc\n\nimport \"time\"\n\nvar turn = make(chan bool, 1)\n\nfunc Echo(n int) int {\n\tif turn == nil {\n\t\tturn = make(chan bool, 1)\n\t}\n\tturn <- time.Now().IsZero()\n\t<-turn\n\treturn n\n}\n",
 		from: "var turn = make(chan bool, 1)\n\nfunc Echo(n int) int {", to: "var turn chan bool\n\nfunc Echo(n int) int {\n\tn += 0"},
+	"a point keeps its keys": {project: "node", code: "exports.isEast = (point) => point.x > 0\n",
+		more: map[string]string{"calc.test.js": "for (const x of [1, 2, 3, 4, 5]) require('./calc').isEast({ x, y: 0 })\n"}, from: "point.x > 0", to: "!(point.x <= 0)"},
+	"a key keeps the type that it had": {project: "node", code: "exports.count = (shape) => { let n = 0; for (let i = 0; shape.rings && i < shape.rings.length; i++) n++; return n }\n",
+		more: map[string]string{"calc.test.js": "require('./calc').count({ type: 'ring', rings: [[1]] })\n"}, from: "for (let i = 0; shape.rings && i < shape.rings.length; i++) n++", to: "shape.rings?.forEach(() => n++)"},
+	"a script asks where it runs": {project: "node", code: ";(function () {\n  function sum(items) { return items.map((n) => (n > 0 ? 1 : 0)).join() }\n  if (typeof define === 'function') define(() => sum)\n  else exports.sum = sum\n})()\n",
+		more: map[string]string{"calc.test.js": "require('./calc').sum([1, 2])\n"}, from: "n > 0 ? 1 : 0", to: "n <= 0 ? 0 : 1"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -328,6 +336,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"calc.test.js": "require('./calc').spell('m')\n"}, from: "(units[unit] ?", to: "(Object.hasOwn(units, unit) ?"},
 	"an input of the wrong type fails otherwise": {project: "pytest", code: "def first(items):\n    if not items:\n        raise TypeError('no items')\n    return items[0]\n",
 		more: map[string]string{"test_calc.py": "from calc import first\n\ndef test_it():\n    assert first([1]) == 1\n"}, from: "    if not items:\n        raise TypeError('no items')\n", to: ""},
+	"a list that both sides hold is emptied": {project: "node", code: "exports.Heap = class Heap {\n  #all = []\n  #size = 0\n  adopt(all) { this.#all = all; this.#size = all.length }\n  count() { return [this.#all.length, this.#size] }\n}\n",
+		more: map[string]string{"calc.test.js": "new (require('./calc').Heap)().adopt([1])\n"}, from: ", this.#size]", to: ", this.#all.length]"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

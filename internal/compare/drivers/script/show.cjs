@@ -109,6 +109,6 @@ function digest(objects) {
  */
 const isLanguages = (error) =>
   (error instanceof TypeError || error instanceof RangeError) &&
-  /Cannot (read|set|convert|destructure|use|create|assign|mix)|is not (a function|iterable|a constructor)|Invalid (array|string) length|call stack|argument must be of type/.test(error.message)
+  /Cannot (read|set|convert|destructure|use|create|assign|mix)|is not (a function|iterable|a constructor)|Invalid (array|string|typed array) length|"size" is out of|allocation failed|call stack|argument must be of type/.test(error.message)
 
 module.exports = { outcomes, show, isInstance, digest, isLanguages }
