@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -101,43 +100,6 @@ func (s *shape) hasTrees() bool {
 	holdsMaps := func(v value) bool { return v.Kind == listKind && slices.ContainsFunc(v.Items, isMap) }
 	option := s.optionFor(value{Kind: mapKind})
 	return option != nil && slices.ContainsFunc(option.Samples, func(v value) bool { return slices.ContainsFunc(v.Items, holdsMaps) })
-}
-
-var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
-
-// asksForHost matches how a script finds out where it runs.
-var asksForHost = text.Regexp(`^typeof (define|module|exports|require|window|self|global|globalThis|process|document)\b`)
-
-var copiesDeeply, makesText = text.Regexp(`deepcopy|structuredClone|[cC]loneDeep`), text.Regexp(`\b(str|String)\(\w+\)`)
-
-// inPlaceOfText gives the types that an edit may no longer copy or convert.
-func (e *edits) inPlaceOfText() (all []*shape) {
-	if copiesDeeply().MatchString(e.code) {
-		all = append(all, &shape{Kind: listKind, elem: union(&shape{Kind: textKind})})
-	}
-	if len(makesText().FindAllString(e.sides[oldSide], -1)) > len(makesText().FindAllString(e.sides[newSide], -1)) {
-		all = append(all, &shape{Kind: intKind})
-	}
-	return all
-}
-
-// askedAbout gives the types that the changed functions of Python or JavaScript test any value for.
-func (e *edits) askedAbout(language source.Language) []*shape {
-	if language == source.Go {
-		return nil
-	}
-	var u usage
-	for _, m := range testedName().FindAllStringSubmatchIndex(e.before, 100) {
-		if asksForHost().MatchString(e.before[m[0]:m[1]]) {
-			continue
-		} else if m[2] >= 0 {
-			rest, _, _ := strings.Cut(e.before[m[1]:], "\n")
-			u += usage(e.before[m[2]:m[3]] + "§" + rest + "\n")
-		} else if language == source.JavaScript {
-			u += usage("§" + e.before[m[4]:m[5]] + "\n")
-		}
-	}
-	return u.handled(language)
 }
 
 // fillGap finds a type for a parameter that the tests and annotations say nothing of: from how
@@ -334,42 +296,4 @@ func (in inference) usageOfField(name string) (u usage) {
 
 func (s *shape) mayLack(name string) bool {
 	return slices.ContainsFunc(s.Samples, func(sample value) bool { return !sample.hasKey(name) })
-}
-
-var (
-	takesIterable = text.Regexp(`\bItera(ble|tor)\b`)
-	asksForAnySet = text.Regexp(`isinstance\(§, .*\b(Abstract)?Set\b`)
-	takesSequence = text.Regexp(`\b(Sequence|Collection)\b|^(sequence|items|values)$`)
-)
-
-// allowCollections lets a place in Python that is not only for lists or dicts take their kin.
-func allowCollections(p *parameter, s *shape, u usage) {
-	if s.optionFor(value{Kind: madeKind, Text: "builtins:range"}) != nil {
-		s.allow(&shape{Kind: listKind, elem: union(&shape{Kind: intKind})})
-	}
-	lists := slices.DeleteFunc(slices.Clone(s.options), func(option *shape) bool { return option.Kind != listKind })
-	if i := slices.IndexFunc(lists, func(list *shape) bool { return !list.elem.isEmpty() }); i >= 0 {
-		elem, hint := lists[i].elem, cmp.Or(p.Annotation, p.Name)
-		isAnyIterable := takesIterable().MatchString(hint) || isIterable().MatchString(hint) || s.optionFor(value{Kind: listKind, Type: "iterator"}) != nil
-		if isAnyIterable {
-			s.allow(&shape{Kind: listKind, Type: "iterator", elem: elem})
-			s.allow(&shape{Kind: mapKind, key: elem, elem: elem})
-		}
-		for _, flavour := range []string{"", "tuple", "deque", "sequence"} {
-			if isAnyIterable || takesSequence().MatchString(hint) || len(lists) > 1 && p.Annotation == "" && s.optionFor(textValue("")) != nil {
-				s.allow(&shape{Kind: listKind, Type: flavour, elem: elem})
-			}
-		}
-		for _, list := range lists {
-			list.elem = either(list.elem.isEmpty(), elem, list.elem)
-		}
-	}
-	if set := s.optionFor(value{Kind: listKind, Type: "set"}); set != nil && u.has(asksForAnySet) {
-		s.allow(&shape{Kind: listKind, Type: "keys", elem: set.elem})
-	}
-	if dict := s.optionFor(value{Kind: mapKind}); dict != nil && strings.Contains(strings.ToLower(p.Annotation+p.Name), "mapping") {
-		for _, flavour := range []string{"OrderedDict", "UserDict"} {
-			s.allow(&shape{Kind: mapKind, Type: flavour, key: dict.key, elem: dict.elem})
-		}
-	}
 }

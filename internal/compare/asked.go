@@ -1,0 +1,47 @@
+package compare
+
+import (
+	"strings"
+
+	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
+)
+
+// This file reads from the changed code which types the items of any data may be of.
+
+var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
+
+// asksForHost matches how a script finds out where it runs.
+var asksForHost = text.Regexp(`^typeof (define|module|exports|require|window|self|global|globalThis|process|document)\b`)
+
+var copiesDeeply, makesText = text.Regexp(`deepcopy|structuredClone|[cC]loneDeep`), text.Regexp(`\b(str|String)\(\w+\)`)
+
+// inPlaceOfText gives the types that an edit may no longer copy or convert.
+func (e *edits) inPlaceOfText() (all []*shape) {
+	if copiesDeeply().MatchString(e.code) {
+		all = append(all, &shape{Kind: listKind, elem: union(&shape{Kind: textKind})})
+	}
+	if len(makesText().FindAllString(e.sides[oldSide], -1)) > len(makesText().FindAllString(e.sides[newSide], -1)) {
+		all = append(all, &shape{Kind: intKind})
+	}
+	return all
+}
+
+// askedAbout gives the types that the changed functions of Python or JavaScript test any value for.
+func (e *edits) askedAbout(language source.Language) []*shape {
+	if language == source.Go {
+		return nil
+	}
+	var u usage
+	for _, m := range testedName().FindAllStringSubmatchIndex(e.before, 100) {
+		if asksForHost().MatchString(e.before[m[0]:m[1]]) {
+			continue
+		} else if m[2] >= 0 {
+			rest, _, _ := strings.Cut(e.before[m[1]:], "\n")
+			u += usage(e.before[m[2]:m[3]] + "§" + rest + "\n")
+		} else if language == source.JavaScript {
+			u += usage("§" + e.before[m[4]:m[5]] + "\n")
+		}
+	}
+	return u.handled(language)
+}
