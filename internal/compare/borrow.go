@@ -132,6 +132,9 @@ var (
 func (g *generator) withJSONItemChanged(s string) string {
 	const most = 60
 	item := pick(g.dice, jsonItems)
+	if strings.Contains(s, `":`) && g.chance(10) {
+		return strings.Replace(s, `":`, `\u00e9":`, 1)
+	}
 	values := slices.DeleteFunc(jsonItem().FindAllStringIndex(s, most), func(at []int) bool { return strings.HasPrefix(s[at[1]:], ":") })
 	at := pick(g.dice, values)
 	if at == nil || !json.Valid([]byte(s)) {

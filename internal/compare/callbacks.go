@@ -19,7 +19,7 @@ var namesReceiver = text.Regexp(`^(context|ctx|thisArg|thisp|scope|self)$`)
 
 // callback may give one that the program has used. The drivers make one function of equal ones.
 func (g *generator) callback(s *shape, depth int) value {
-	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && g.chance(40) {
+	if again := pick(g.dice, g.callbacks); again.Kind == funcKind && again.Type == s.Type && !s.Orders && g.chance(40) {
 		return again
 	}
 	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(either(g.leanings.toThrowing, 40, 70)) {
@@ -34,7 +34,7 @@ func (g *generator) callback(s *shape, depth int) value {
 func (g *generator) freshCallback(s *shape, depth int) value {
 	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
 	switch {
-	case s.Orders && !iterating().MatchString(g.entry.Name) || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
+	case s.Orders || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
 		v.Text = byOrder
 	case g.language == source.Go:
 		v.Text = either(s.Echoes, v.Text, fromTable)

@@ -103,6 +103,10 @@ func (c *catalogue) admit(e *entry) {
 			if p.shape = c.shapes[p.ShapeName]; len(written) == len(e.Parameters) {
 				p.Name = written[i].Name
 			}
+			if p.shape.Orders && iterating().MatchString(e.Name) {
+				plain := *p.shape
+				plain.Orders, p.shape = false, &plain
+			}
 		}
 	} else {
 		e.learn(c.unit.calls[functionKey(e.function)], c.unit.annotations)

@@ -269,7 +269,7 @@ const stalled = "does not end"
 
 var bubbleFault = text.Regexp(`(?m)^(fatal error|panic): .*synctest`)
 
-var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", line \d+)`)
+var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", ?\\?"?line\\?"?[ :]+\d+)`)
 
 var address, padding = text.Regexp(`0x[0-9a-f]{8,}`), text.Regexp(` {2,}`)
 
@@ -279,7 +279,7 @@ var localName = text.Regexp(`[\w.]+\.<locals>\.`)
 var namedFile = text.Regexp(`<dir>/[\w./-]+|\b(open|mkdir) \S+: `)
 
 // signsOfAccident spare most replies that pattern, which would take half of the search's time.
-var signsOfAccident = []string{"0x", ".go:", ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}
+var signsOfAccident = []string{"0x", ".go:", `.go\"`, ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}
 
 // withoutAccidents takes out paths, addresses and line numbers, which are no behaviour.
 func (d *driver) withoutAccidents(s string) string {

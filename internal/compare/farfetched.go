@@ -18,7 +18,7 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) ||
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
 			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
@@ -27,13 +27,16 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
 
-// hasLargestCount reports whether a program passes the largest whole number of Go's or JavaScript's, at which
-// `n < most+1` and `n <= most` part.
+// hasLargestCount reports whether a program passes one of the largest whole numbers of Go's or JavaScript's, at
+// which `n < most+1` and `n <= most` part, as do `a < b` and `a-b < 0`.
 func (s *search) hasLargestCount(p program) bool {
 	if s.language == source.JavaScript {
 		return p.contains(func(v value) bool { return v.Kind == intKind && v.Text == strconv.Itoa(1<<53-1) }) && !knowsOfLargest().MatchString(s.unit.edits.before)
 	}
-	return p.contains(func(v value) bool { return v.Type == "int" && v.Text == strconv.Itoa(math.MaxInt) })
+	return p.contains(func(v value) bool {
+		n, _ := strconv.Atoi(v.Text)
+		return v.Type == "int" && (n > math.MaxInt/2 || n < math.MinInt/2)
+	})
 }
 
 var namesSize = text.Regexp(`(?i)(size|length|width|height|capacity|offset)$`)
@@ -83,6 +86,12 @@ func failsHalfDone(old, now string) bool {
 	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
 }
 
+// reordersOptions reports whether the sides only fill a caller's options with their defaults in another order.
+func reordersOptions(p program, old, now string) bool {
+	return isReordered(old, now) && strings.Contains(old[:sharedLength(old, now)], " is now {") &&
+		slices.ContainsFunc(p[len(p)-1].Args, func(a argument) bool { return holdsOptions().MatchString(a.parameter.Name) })
+}
+
 // passesUnexpectedNil reports whether the last step gives nil for an interface, though the old code never asks for nil.
 func (s *search) passesUnexpectedNil(p program) bool {
 	return !strings.Contains(s.unit.edits.before, "= nil") && slices.ContainsFunc(p[len(p)-1].Args, func(a argument) bool {
@@ -90,11 +99,15 @@ func (s *search) passesUnexpectedNil(p program) bool {
 	})
 }
 
-// breaksAnOrder reports whether a program puts NaN in a caller's type, whose methods then keep no law.
+// breaksAnOrder reports whether a program puts NaN in a caller's type or a generic one, whose methods then keep no law.
 func (s *search) breaksAnOrder(p program) bool {
-	return p.contains(func(v value) bool {
+	isNaN := func(v value) bool { return v.Kind == floatKind && v.Text == "NaN" }
+	isOfGeneric := func(st step) bool {
+		return st.entry != nil && strings.HasSuffix(st.entry.Owner, "]") && st.contains(isNaN)
+	}
+	return slices.ContainsFunc(p, isOfGeneric) || p.contains(func(v value) bool {
 		own := s.catalogue.shapes[v.Type]
-		return own != nil && own.Callers && v.contains(func(v value) bool { return v.Kind == floatKind && v.Text == "NaN" })
+		return own != nil && own.Callers && v.contains(isNaN)
 	})
 }
 

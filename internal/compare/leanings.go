@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -142,7 +143,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toWaiting = u.readsClock
 	l.toThrowing = handlesErrors().MatchString(u.edits.code)
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
-	l.toReentry = expectsReentry().MatchString(u.edits.before)
+	l.toReentry = expectsReentry().MatchString(u.edits.before) || slices.ContainsFunc(slices.Collect(maps.Keys(changedNames(u.scope.change))), visitsAll().MatchString)
 	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
 	l.toNaN = knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))

@@ -71,8 +71,6 @@ func (g *generator) token() string {
 		return ""
 	case n < 66 && g.language == source.Go:
 		return string(rune(rawByte + pick(g.dice, []int{0x80, 0xa0, 0xc3, 0xff})))
-	case n < 64:
-		return loneSurrogate
 	case n < 73:
 		return string(rune(' ' + g.IntN(95)))
 	case n < 75:

@@ -87,12 +87,8 @@ func (v value) isRecast() bool {
 	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic}, v.Type)
 }
 
-// JSON holds no broken text, so runes for private use stand in: rawByte plus a byte that
-// is no UTF-8, and loneSurrogate for half a pair.
-const (
-	rawByte       = 0xf700
-	loneSurrogate = "\uf800"
-)
+// JSON holds no broken text, so a rune for private use stands in: rawByte plus a byte that is no UTF-8.
+const rawByte = 0xf700
 
 // value is an argument, as a driver builds it.
 type value struct {

@@ -316,7 +316,7 @@ var (
 
 // quoted escapes all but ASCII, and runs of spaces, which a message would fold.
 func (w writer) quoted(s string) string {
-	s = strings.NewReplacer(`\uf800`, `\ud800`, "  ", ` \x20`, "`", `\x60`, `\a`, `\x07`, `\\`, `\\`).Replace(strconv.QuoteToASCII(s))
+	s = strings.NewReplacer("  ", ` \x20`, "`", `\x60`, `\a`, `\x07`, `\\`, `\\`).Replace(strconv.QuoteToASCII(s))
 	if s = rawByteEscape().ReplaceAllString(s, `\x$1`); w.language == source.JavaScript {
 		return longEscape().ReplaceAllString(s, `\u{$1}`)
 	}

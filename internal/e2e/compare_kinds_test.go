@@ -255,6 +255,10 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "from calc import words\n\ndef test_it():\n    assert words('a b')\n"}, "[word for line in text for word in line.split()]", "''.join(text).split()", "words(["},
 	"a time to live that is no nanoseconds": {"go", "package calc\n\nimport \"time\"\n\ntype Cache struct{ all []int }\n\nfunc New(ttl time.Duration) *Cache {\n\tgo func() { time.NewTicker(ttl / 1000).Stop() }()\n\treturn &Cache{}\n}\n\nfunc (c *Cache) Add(n int) int {\n\tif c.all = append(c.all, n); len(c.all) > 3 {\n\t\treturn 1\n\t}\n\treturn 0\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1.Add(0)"},
+	"an error that tells more at length": {"go", "package calc\n\nimport \"fmt\"\n\ntype long struct{}\n\nfunc (long) Error() string { return \"short\" }\n\nfunc (long) Format(f fmt.State, _ rune) { fmt.Fprint(f, \"one\") }\n\nfunc Fail() error { return long{} }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "\"one\"", "\"two\"", "at length \"one\""},
+	"an item that is added while all are visited": {"node", "exports.List = class List {\n  #all = []\n  push(n) { this.#all.push(n) }\n  forEach(visit) { for (const n of this.#all) visit(n) }\n}\n",
+		map[string]string{"calc.test.js": "const list = new (require('./calc').List)()\nlist.push(1)\nlist.forEach(() => {})\n"}, "of this.#all", "of Array.from(this.#all)", "calls v1.push("},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -314,6 +318,10 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc.test.js": "require('./calc').count({ type: 'ring', rings: [[1]] })\n"}, from: "for (let i = 0; shape.rings && i < shape.rings.length; i++) n++", to: "shape.rings?.forEach(() => n++)"},
 	"a script asks where it runs": {project: "node", code: ";(function () {\n  function sum(items) { return items.map((n) => (n > 0 ? 1 : 0)).join() }\n  if (typeof define === 'function') define(() => sum)\n  else exports.sum = sum\n})()\n",
 		more: map[string]string{"calc.test.js": "require('./calc').sum([1, 2])\n"}, from: "n > 0 ? 1 : 0", to: "n <= 0 ? 0 : 1"},
+	"a comparison keeps its laws": {project: "go", code: "package calc\n\nfunc Equal(less func(a, b int) bool, a, b int) bool { return !less(a, b) && !less(b, a) }\n\nfunc Each(visit func(a, b int) bool) bool { return visit(0, 1) }\n",
+		more: map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestEach(t *testing.T) {\n\tEach(func(a, b int) bool { return true })\n\tEqual(func(a, b int) bool { return a < b }, 1, 2)\n}\n"}, from: "!less(a, b) && !less(b, a)", to: "!less(b, a) && !less(a, b)"},
+	"a line of the code is no behaviour": {project: "go", code: "package calc\n\nimport (\n\t\"fmt\"\n\t\"runtime\"\n)\n\nfunc Where() string {\n\t_, _, line, _ := runtime.Caller(0)\n\treturn fmt.Sprintf(`{\"file\":\"calc.go\",\"line\":%d}`, line)\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\t_, _, line", to: "\t_ = 0\n\t_, _, line"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -338,6 +346,12 @@ var farFetched = map[string]slip{
 		more: map[string]string{"test_calc.py": "from calc import first\n\ndef test_it():\n    assert first([1]) == 1\n"}, from: "    if not items:\n        raise TypeError('no items')\n", to: ""},
 	"a list that both sides hold is emptied": {project: "node", code: "exports.Heap = class Heap {\n  #all = []\n  #size = 0\n  adopt(all) { this.#all = all; this.#size = all.length }\n  count() { return [this.#all.length, this.#size] }\n}\n",
 		more: map[string]string{"calc.test.js": "new (require('./calc').Heap)().adopt([1])\n"}, from: ", this.#size]", to: ", this.#all.length]"},
+	"a difference of two numbers does not overflow": {project: "go", code: "package calc\n\nfunc Before(a, b int) bool { return a-b < 0 }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "a-b < 0", to: "a < b"},
+	"a key of a generic type is no NaN": {project: "go", code: "package calc\n\ntype Bound[K int | float64] struct{}\n\nfunc (Bound[K]) Below(k K) bool { return k < 1 }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "k < 1", to: "!(k >= 1)"},
+	"defaults are filled in in another order": {project: "node", code: "exports.fill = (options) => { options.a ??= 1; options.b ??= 2 }\n",
+		more: map[string]string{"calc.test.js": "require('./calc').fill({})\n"}, from: "options.a ??= 1; options.b ??= 2", to: "options.b ??= 2; options.a ??= 1"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

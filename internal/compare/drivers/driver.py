@@ -497,7 +497,7 @@ class Run:
         self.undo: list[tuple[Any, Any]] = []
 
     def build(self, value: dict[str, Any]) -> Any:
-        kind, text = value["kind"], value.get("text", "").replace("\uf800", "\ud800")
+        kind, text = value["kind"], value.get("text", "")
         flavour = value.get("type", "")
         if flavour == "subclass":
             plain = self.build({**value, "type": ""})

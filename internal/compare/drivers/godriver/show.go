@@ -184,6 +184,12 @@ func showError(err error) (text string) {
 	defer func() { recover() }() // A nil pointer in an interface has no text.
 	text = "error"
 	text += " " + strconv.Quote(err.Error())
+	if _, formats := err.(fmt.Formatter); formats {
+		// A stack trace is no behaviour.
+		if long := fmt.Sprintf("%+v", err); long != err.Error() && !strings.Contains(long, ".go:") {
+			text += " at length " + strconv.Quote(long)
+		}
+	}
 	for inner, depth := err, 0; inner != nil && depth < deepest; inner, depth = errors.Unwrap(inner), depth+1 {
 		if name := publicName(reflect.TypeOf(inner)); name != "" {
 			text += relation(depth == 0, " of type ") + name

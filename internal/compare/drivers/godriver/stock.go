@@ -136,6 +136,7 @@ func init() {
 	Maker("writerThatFailsAtOnce", func() *shortWriter { return &shortWriter{} })
 	Maker("writerThatFailsOnce", func() *stumblingWriter { return &stumblingWriter{} })
 	Maker("wrappedError", func(err error) error { return fmt.Errorf("wrapped: %w", err) })
+	Maker("wrappedErrors", func(a, b error) error { return fmt.Errorf("wrapped: %w, %w", a, b) })
 	Maker("zeroTime", func() time.Time { return time.Time{} })
 	Maker("writerThatFailsAfter", func(room uint8) *shortWriter { return &shortWriter{room: int(room)} })
 	Maker("io.NopCloser", io.NopCloser)

@@ -90,7 +90,7 @@ class Run {
    * @returns {any}
    */
   build(value) {
-    const text = (value.text ?? '').replaceAll('\uf800', '\ud800')
+    const text = value.text ?? ''
     if (Object.hasOwn(SCALARS, value.kind)) return SCALARS[value.kind](text, value.type)
     const items = (value.items ?? []).map((v) => this.build(v))
     if (value.kind === 'func') {
