@@ -259,6 +259,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "\"one\"", "\"two\"", "at length \"one\""},
 	"an item that is added while all are visited": {"node", "exports.List = class List {\n  #all = []\n  push(n) { this.#all.push(n) }\n  forEach(visit) { for (const n of this.#all) visit(n) }\n}\n",
 		map[string]string{"calc.test.js": "const list = new (require('./calc').List)()\nlist.push(1)\nlist.forEach(() => {})\n"}, "of this.#all", "of Array.from(this.#all)", "calls v1.push("},
+	"an object of a library that is installed in the checkout": {"pytest", "def shifted(zone, hours):\n    return zone.offset + abs(hours)\n",
+		map[string]string{".gitignore": ".venv/\n__pycache__/\n", ".venv/site-packages/pytz.py": "class Zone:\n    offset = 1\n", "test_calc.py": "import sys\nsys.path.append('.venv/site-packages')\nimport pytz\nfrom calc import shifted\n\ndef test_it():\n    assert shifted(pytz.Zone(), 1) == 2\n"}, "abs(hours)", "hours", "<the tests' Zone>"},
 }
 
 // check makes the project and the edit, and has the edit compared.

@@ -267,7 +267,8 @@ def encode_foreign(thing: Any, name: str, each: Callable[[Iterable[object]], lis
     class Copier(pickle.Pickler):
         def persistent_id(self, inner: Any) -> None:
             library = (inner if isinstance(inner, type) else type(inner)).__module__.partition(".")[0]
-            if library not in (*PICKLED, "builtins", "copyreg") or getattr(inner, "nbytes", 0) > 3000 or copy.tell() > 3000:
+            is_large = type(inner).__name__ == "ndarray" and inner.nbytes > 3000
+            if library not in (*PICKLED, "builtins", "copyreg") or is_large or copy.tell() > 3000:
                 raise pickle.PicklingError
 
     copy = io.BytesIO()
@@ -280,7 +281,7 @@ def encode_foreign(thing: Any, name: str, each: Callable[[Iterable[object]], lis
 
 def is_ours(cls: type) -> bool:
     file = getattr(sys.modules.get(cls.__module__), "__file__", None) or "/"
-    return "test" not in cls.__module__ and _realpath(file).startswith(PLAN["root"])
+    return "test" not in cls.__module__ and "-packages/" not in file and _realpath(file).startswith(PLAN["root"])
 
 
 class Watched:
