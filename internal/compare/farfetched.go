@@ -112,10 +112,13 @@ func (s *search) breaksAnOrder(p program) bool {
 }
 
 // isMalformed reports whether a program of Go's builds an object that no constructor would give: with a
-// negative number put straight into a field, or with a nil in a field's list of pointers, as clearing it leaves.
+// negative number put straight into a field, or with a nil in a field's list of objects, as clearing it leaves.
 func (p program) isMalformed() bool {
 	isOdd := func(v value) bool {
-		return isNegative(v) || strings.HasPrefix(v.Type, "[]*") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
+		if isRef(v) && p[v.Step].Op == letOp {
+			v = p[v.Step].Args[0].Value
+		}
+		return isNegative(v) || v.Kind == listKind && !strings.HasSuffix(v.Type, "interface {}") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
 	}
 	spoils := func(s step) bool {
 		return s.Op == setOp && isOdd(s.Args[0].Value) || s.Op == scrambleOp && p[len(p)-1].contains(refTo(s.On.Step))

@@ -354,6 +354,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "k < 1", to: "!(k >= 1)"},
 	"defaults are filled in in another order": {project: "node", code: "exports.fill = (options) => { options.a ??= 1; options.b ??= 2 }\n",
 		more: map[string]string{"calc.test.js": "require('./calc').fill({})\n"}, from: "options.a ??= 1; options.b ??= 2", to: "options.b ??= 2; options.a ??= 1"},
+	"a field's list of interfaces has no nil": {project: "go", code: "package calc\n\ntype Sized interface{ Size() int }\n\ntype All struct{ Items []Sized }\n\nfunc (a All) First() int {\n\tfor _, item := range a.Items {\n\t\tif _, is := item.(Sized); is {\n\t\t\treturn item.Size()\n\t\t}\n\t}\n\treturn 0\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "_, is := item.(Sized); is", to: "true"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {
