@@ -116,12 +116,21 @@ func (s *search) breaksAnOrder(p program) bool {
 func (p program) isMalformed() bool {
 	isOdd := func(v value) bool {
 		if isRef(v) && p[v.Step].Op == letOp {
+			if slices.ContainsFunc(p, func(s step) bool { return (s.Op == alterOp || s.Op == scrambleOp) && s.On.Step == v.Step }) {
+				return true
+			}
 			v = p[v.Step].Args[0].Value
 		}
 		return isNegative(v) || v.Kind == listKind && !strings.HasSuffix(v.Type, "interface {}") && slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind == nullKind })
 	}
 	spoils := func(s step) bool {
-		return s.Op == setOp && isOdd(s.Args[0].Value) || s.Op == scrambleOp && p[len(p)-1].contains(refTo(s.On.Step))
+		switch s.Op {
+		case setOp:
+			return isOdd(s.Args[0].Value)
+		case scrambleOp:
+			return p[len(p)-1].contains(refTo(s.On.Step))
+		}
+		return false
 	}
 	return slices.ContainsFunc(p, spoils) || p.contains(func(v value) bool { return v.Kind == recordKind && slices.ContainsFunc(v.Items, isOdd) })
 }
