@@ -186,9 +186,10 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}
 	for _, fn := range c.Recorded {
+		key := functionKey(fn)
 		for _, call := range c.Tests.Calls[suite.PlaceOf(fn)] {
 			// The checkout's path means nothing to a call, or in a witness.
-			u.calls[functionKey(fn)] = append(u.calls[functionKey(fn)], bytes.ReplaceAll(call, []byte(c.Root+"/"), nil))
+			u.calls[key] = append(u.calls[key], bytes.ReplaceAll(call, []byte(c.Root+"/"), nil))
 		}
 	}
 	return u

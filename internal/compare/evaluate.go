@@ -125,14 +125,19 @@ func (p *player) memberOf(code *source.Sketch, b *bindings) thing {
 	switch of := p.evaluate(code.Of, b); {
 	case of.is(source.Collection):
 		return p.field(of, code.Text)
-	case of.value.Kind == refKind && p.attribute(of, getOp, code.Text) == nil:
-		return p.take(p.member(of, callOp, getattr), of, nil, []thing{textThing(code.Text)})
 	case of.value.Kind == refKind:
-		return p.take(p.attribute(of, getOp, code.Text), of, nil, nil)
+		if e := p.attribute(of, getOp, code.Text); e != nil {
+			return p.take(e, of, nil, nil)
+		}
+		return p.byGetattr(of, code.Text)
 	case of.isModule || of.is(source.Name) || of.is(source.Member):
 		return thing{code: code, within: b}
 	}
 	return thing{}
+}
+
+func (p *player) byGetattr(of thing, name string) thing {
+	return p.take(p.member(of, callOp, getattr), of, nil, []thing{textThing(name)})
 }
 
 func (p *player) indexed(code *source.Sketch, b *bindings) thing {
@@ -210,7 +215,7 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 		return callee{p.member(t, callOp, "Header."+code.Text), t}
 	} else if code.Form == source.Member && !isSelf(code.Of.Text) {
 		if t = p.evaluate(code.Of, b); p.member(t, callOp, code.Text) == nil && p.member(t, callOp, getattr) != nil {
-			t = p.take(p.member(t, callOp, getattr), t, nil, []thing{textThing(code.Text)})
+			t = p.byGetattr(t, code.Text)
 			return callee{p.member(t, callOp, "__call__"), t}
 		} else if t.value.Kind == refKind {
 			return callee{p.member(t, callOp, code.Text), t}

@@ -116,7 +116,7 @@ func (s *search) breaksAnOrder(p program) bool {
 func (p program) isMalformed() bool {
 	isOdd := func(v value) bool {
 		if isRef(v) && p[v.Step].Op == letOp {
-			if slices.ContainsFunc(p, func(s step) bool { return (s.Op == alterOp || s.Op == scrambleOp) && s.On.Step == v.Step }) {
+			if slices.ContainsFunc(p, func(s step) bool { return s.changesInPlace() && s.On.Step == v.Step }) {
 				return true
 			}
 			v = p[v.Step].Args[0].Value

@@ -15,9 +15,10 @@ func (s *shape) findRecords() {
 		if option.elem != nil {
 			option.elem.findRecords()
 		}
+		isPoint := option.isPoint()
 		for _, f := range option.Fields {
 			f.shape.findRecords()
-			f.required = option.isPoint()
+			f.required = isPoint
 		}
 		for _, sample := range either(isList(option), option.Samples, nil) {
 			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple" && slices.ContainsFunc(sample.Items, isNoText)
@@ -72,7 +73,7 @@ func (p program) fits() bool {
 	// What is changed in place may be a part of any value that has a name.
 	isChanged := false
 	for _, s := range p {
-		changes := s.Op == alterOp || s.Op == scrambleOp
+		changes := s.changesInPlace()
 		if isChanged = isChanged || changes; changes && p[s.On.Step].Op == letOp {
 			if a := p[s.On.Step].Args[0]; !a.parameter.shape.fits(emptied(a.Value)) {
 				return false

@@ -120,12 +120,12 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 		}
 	}
 	var errs [2]error
-	hasClock := u.readsClock || anyHas(files, isConcurrent())
+	hasClock, words := u.readsClock || anyHas(files, isConcurrent()), u.edits.wordsAround(own[oldSide])
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
 		program := filepath.Join(b.scratch, "program")
 		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, u.edits.wordsAround(own[oldSide])), program)
+			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, words), program)
 		}
 		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
 		if hasClock {

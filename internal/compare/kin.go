@@ -7,12 +7,11 @@ import "slices"
 
 // shareFields adds to the maps that an entry takes the keys that maps much like them have elsewhere.
 func (c *catalogue) shareFields(e *entry) {
-	const mostFields = 60
 	for _, own := range e.maps() {
 		known := slices.Clone(own.Fields)
 		for _, kin := range c.maps {
 			for _, f := range either(kin.hasMostOf(known), kin.Fields, nil) {
-				if own.field(f.Name) == nil && len(own.Fields) < mostFields {
+				if own.field(f.Name) == nil && len(own.Fields) < mostKnownFields {
 					own.Fields = append(own.Fields, &field{Name: f.Name, shape: f.shape})
 				}
 			}

@@ -12,7 +12,7 @@ import (
 // spoilsBothSides reports whether a program changes a container in place, and both sides then give something
 // else than without that. Both hold it, so neither has lost a copy, and what they make of the damage is no behaviour.
 func (s *search) spoilsBothSides(p program, saw [2]string) bool {
-	isKept := func(i int) bool { return p[i].Op != alterOp && p[i].Op != scrambleOp }
+	isKept := func(i int) bool { return !p[i].changesInPlace() }
 	whole := p.keeping(isKept)
 	if len(whole) == len(p) || !isKept(len(p)-1) {
 		return false
@@ -74,6 +74,9 @@ func (s *search) breaksOthers(a argument) bool {
 	const most, share = 40, 8
 	tried, broken := 0, 0
 	for _, other := range slices.Backward(s.corpus.near) {
+		if tried == most {
+			break
+		}
 		other = other.clone()
 		has := false
 		for _, st := range other {
@@ -81,7 +84,7 @@ func (s *search) breaksOthers(a argument) bool {
 				st.Args[i].Value, has = overlaid(st.Args[i].Value, a.Value), true
 			}
 		}
-		if has && tried < most {
+		if has {
 			replies := s.drivers[oldSide].run(other, stepLimit)
 			tried, broken = tried+1, broken+oneIf(replies[len(replies)-1].Misuse)
 		}

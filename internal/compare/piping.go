@@ -2,7 +2,6 @@ package compare
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"continuous-refactoring/internal/source"
@@ -18,13 +17,14 @@ func textWritten(r reply) (v value) {
 	if r.Failed || at < 0 {
 		return v
 	}
-	v.Kind = map[string]kind{"": textKind, "[]byte(": bytesKind, "b": bytesKind, "Buffer(": bytesKind}[head[:at]]
-	if quoted, err := strconv.QuotedPrefix(head[at:]); err == nil && v.Kind != "" {
-		plain, _ := strconv.Unquote(quoted)
-		v.Text = escapeRawBytes(plain)
+	if v.Kind = kindsByPrefix[head[:at]]; v.Kind != "" {
+		v.Text = escapeRawBytes(unquotedStart(head[at:]))
 	}
 	return v
 }
+
+// kindsByPrefix goes by what a driver writes before the quote.
+var kindsByPrefix = map[string]kind{"": textKind, "[]byte(": bytesKind, "b": bytesKind, "Buffer(": bytesKind}
 
 // pipe ends the program with a call that is near the change, and takes the result of a step. It may
 // spell that out, so that it can be varied later.

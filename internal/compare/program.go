@@ -140,6 +140,8 @@ func (s step) gives(result int) string {
 	return s.entry.Types[result]
 }
 
+func (s step) changesInPlace() bool { return s.Op == alterOp || s.Op == scrambleOp }
+
 func isRef(v value) bool { return v.Kind == refKind }
 
 func refTo(step int) func(value) bool {

@@ -53,7 +53,7 @@ func NewScope(change source.Change, project Project) *Scope {
 		}
 	}
 	s.spread()
-	s.addCallers(project)
+	s.addCallers()
 	s.addDoors(project)
 	s.spread()
 	s.addSupport()
@@ -105,7 +105,7 @@ func (s *Scope) spread() {
 }
 
 // addCallers takes in the files that use what reaches the change, until that is public.
-func (s *Scope) addCallers(project source.Project) {
+func (s *Scope) addCallers() {
 	const rounds, mostNames, mostUsers = 3, 12, 8
 	asked := map[string]bool{}
 	for range rounds {
@@ -117,7 +117,7 @@ func (s *Scope) addCallers(project source.Project) {
 					continue
 				}
 				asked[name] = true
-				users := slices.DeleteFunc(slices.Clone(project.Containing(name)), func(user *source.File) bool {
+				users := slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
 					isFar := path.Dir(user.Path) != path.Dir(f.Path)
 					return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
 						f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))

@@ -150,9 +150,11 @@ func (s *shape) allow(option *shape) {
 	}
 }
 
+const mostKnownFields = 60
+
 // learn widens a union to a value that a test passed.
 func (s *shape) learn(v value) {
-	const mostSamples, mostFields = 300, 60
+	const mostSamples = 300
 	if s == nil || s.Kind != unionKind || v.contains(func(v value) bool { return v.Kind == unknownKind }) {
 		return
 	}
@@ -175,7 +177,7 @@ func (s *shape) learn(v value) {
 			continue
 		}
 		option.key.learn(v.Keys[i])
-		if name := v.Keys[i].Text; v.Keys[i].Kind == textKind && option.field(name) == nil && len(option.Fields) < mostFields {
+		if name := v.Keys[i].Text; v.Keys[i].Kind == textKind && option.field(name) == nil && len(option.Fields) < mostKnownFields {
 			option.Fields = append(option.Fields, &field{Name: name, shape: union()})
 		}
 		if f := option.field(v.Keys[i].Text); f != nil {

@@ -40,12 +40,18 @@ func (g *generator) freshText() string {
 // hear keeps a text that a call gave. What one function writes is what another can read.
 func (g *generator) hear(saw string) {
 	const kept = 300
-	quoted, _ := strconv.QuotedPrefix(saw[max(strings.IndexByte(saw, '"'), 0):])
-	s, _ := strconv.Unquote(quoted)
+	s := unquotedStart(saw[max(strings.IndexByte(saw, '"'), 0):])
 	if len(s) < 2 || len(s) > longestText/10 {
 		return
 	}
 	g.heard = g.keptAmong(g.heard, escapeRawBytes(s), kept)
+}
+
+// unquotedStart gives "" unless an account begins with a whole quoted text.
+func unquotedStart(saw string) string {
+	quoted, _ := strconv.QuotedPrefix(saw)
+	s, _ := strconv.Unquote(quoted)
+	return s
 }
 
 // keptAmong adds a text to some, in the place of any one once they are as many as most.
