@@ -81,6 +81,7 @@ func (s *search) judge(p program, old, now []reply) {
 		if unsteady := s.investigate(p[:agreed+1], old[agreed].Saw, now[agreed].Saw); unsteady >= 0 {
 			s.goOnPast(p, unsteady)
 		}
+		s.spoilt = append(s.spoilt, p.checksum(encoded(request{Steps: p, Quick: true})))
 		for _, r := range now[:agreed+1] {
 			for _, hit := range r.Hits {
 				s.cause = cmp.Or(s.changedAt(hit), s.cause)

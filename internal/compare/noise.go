@@ -42,7 +42,20 @@ func (s *search) overlook(a, b string) bool {
 	for _, d := range s.drivers {
 		d.setup.Hidden = append(d.setup.Hidden, field)
 	}
+	s.forgive()
 	return true
+}
+
+// forgive gives another try to the calls that noise has spoilt. It may be overlooked by now, or show
+// where it is only in several runs.
+func (s *search) forgive() {
+	for _, sum := range s.spoilt {
+		delete(s.tried, sum)
+	}
+	s.spoilt = nil
+	for _, e := range s.catalogue.entries {
+		e.noisy = min(e.noisy, 1+e.agreed)
+	}
 }
 
 // goOnPast has a program run again with a step unseen, since the later ones may be steady. A token that is

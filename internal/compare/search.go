@@ -49,6 +49,10 @@ type search struct {
 	overlooked, suspicions int
 	// noise counts, by field, the steps on which it did not agree with itself.
 	noise map[string]int
+	// spoilt has the checksums of the programs whose difference came to nothing. pardons counts how often they
+	// ran again for want of others.
+	spoilt  []uint64
+	pardons int
 	// sound are programs that worked, of which one is tried again in its turn.
 	sound     []program
 	soundTurn int
@@ -81,7 +85,8 @@ const (
 	// harmlessSize is that of a program whose stall is not put down to its size.
 	harmlessSize = 800
 	// mostDoubts bounds the differences that are tried in fresh processes, and fail there.
-	mostDoubts = 20
+	mostDoubts  = 20
+	mostPardons = 40
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
@@ -174,6 +179,11 @@ type batch struct {
 
 var checksums = crc64.MakeTable(crc64.ISO)
 
+// checksum takes the program's request.
+func (p program) checksum(line []byte) uint64 {
+	return crc64.Checksum(line, checksums) + p.unsteadySteps()
+}
+
 func (s *search) nextBatch(size int) *batch {
 	b := &batch{hurries: s.calls > manyCalls && len(s.reached) > 0}
 	for i := range size {
@@ -189,7 +199,7 @@ func (s *search) nextBatch(size int) *batch {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})
-		if sum := crc64.Checksum(line, checksums) + p.unsteadySteps(); len(p) > 0 && !s.tried[sum] {
+		if sum := p.checksum(line); len(p) > 0 && !s.tried[sum] {
 			at := len(b.programs)
 			if !slices.ContainsFunc(p, step.mayUseFiles) {
 				at, b.piped = b.piped, b.piped+1
@@ -199,6 +209,9 @@ func (s *search) nextBatch(size int) *batch {
 	}
 	if s.idle++; len(b.programs) > 0 {
 		s.idle = 0
+	} else if s.pardons < mostPardons && len(s.spoilt) > 0 {
+		s.pardons++
+		s.forgive()
 	}
 	return b
 }
