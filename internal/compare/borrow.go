@@ -46,10 +46,11 @@ type encoding struct {
 	decode func(string) ([]byte, error)
 }
 
-var encodings = []encoding{
-	{`(?i)base64|b64|atob|BasicAuth`, base64.StdEncoding.EncodeToString, base64.StdEncoding.DecodeString},
-	{`(?i)hex\.Decode|unhexlify|fromhex|['"]hex['"]`, hex.EncodeToString, hex.DecodeString},
-}
+var (
+	inBase64  = encoding{`(?i)base64|b64|atob|BasicAuth`, base64.StdEncoding.EncodeToString, base64.StdEncoding.DecodeString}
+	inHex     = encoding{`(?i)hex\.Decode|unhexlify|fromhex|['"]hex['"]`, hex.EncodeToString, hex.DecodeString}
+	encodings = []encoding{inBase64, inHex}
+)
 
 // withEncodedEnd changes what the last field of s stands for, or makes it stand for something.
 func (g *generator) withEncodedEnd(s string) string {

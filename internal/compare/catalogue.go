@@ -25,13 +25,16 @@ type catalogue struct {
 	maps []*shape
 	// askedAbout are the types that the changed code of Python or JavaScript tests any value for.
 	askedAbout []*shape
+	// inPlaceOfText are those that the edit may no longer copy or convert.
+	inPlaceOfText []*shape
 	// settled has the keys that are among the entries, or never will be.
 	settled map[string]bool
 }
 
 func newCatalogue(u *unit, direct bool) *catalogue {
 	return &catalogue{
-		unit: u, direct: direct, askedAbout: u.edits.askedAbout(u.language), announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
+		unit: u, direct: direct, askedAbout: u.edits.askedAbout(u.language), inPlaceOfText: u.edits.inPlaceOfText(),
+		announced: [2]map[string]*entry{{}, {}}, settled: map[string]bool{},
 		methods: map[string][]*entry{}, makers: map[string][]*entry{}, byName: map[string][]*entry{}, shapes: map[string]*shape{},
 	}
 }

@@ -94,10 +94,10 @@ type reply struct {
 	// the program. Skipped says that the step was not taken, or with Misuse that it was given up.
 	Misuse  bool `json:"misuse"`
 	Skipped bool `json:"skipped"`
-	// Failed says that it gave nothing to go on with, and Makes the types of its results otherwise. Outside
-	// Go that means an error, and in Go Erred does.
-	Failed bool     `json:"failed"`
+	// Erred says that it ended in an error, and Failed that it gave nothing to go on with, as with Go's nil.
+	// Makes has the types of its results otherwise.
 	Erred  bool     `json:"erred"`
+	Failed bool     `json:"failed"`
 	Makes  []string `json:"makes"`
 	// Wording is that error's, whether or not it is in Saw.
 	Wording string `json:"wording"`

@@ -241,7 +241,7 @@ func (p *player) called(code *source.Sketch, b *bindings) thing {
 		return p.apply(to, code.Keys, args)
 	}
 	hasReceiver := to.value.Kind == textKind || to.is(source.Collection)
-	if t, isKnown := p.computed(code.Of.Text, slices.Concat(either(hasReceiver, []thing{to.thing}, nil), args)); isKnown {
+	if t, isKnown := p.computed(code.Of, slices.Concat(either(hasReceiver, []thing{to.thing}, nil), args)); isKnown {
 		return t
 	}
 	if t, isKnown := p.constructed(code, args); isKnown {

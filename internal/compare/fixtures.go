@@ -45,9 +45,14 @@ func (c *comparison) fixturesOf(tests []*source.File) (all []fixture) {
 
 // fixtureAt gives the one that a test means by a path, or else one of the same name.
 func (g *generator) fixtureAt(file string) (_ fixture, found bool) {
-	namesakes := slices.DeleteFunc(slices.Clone(g.literals.fixtures), func(f fixture) bool { return path.Base(f.path) != path.Base(file) })
-	if i := slices.IndexFunc(namesakes, func(f fixture) bool { return strings.HasSuffix(file, f.path) }); i >= 0 {
-		return namesakes[i], true
+	var namesakes []fixture
+	for _, f := range g.literals.fixtures {
+		if path.Base(f.path) != path.Base(file) {
+			continue
+		} else if strings.HasSuffix(file, f.path) {
+			return f, true
+		}
+		namesakes = append(namesakes, f)
 	}
 	return pick(g.dice, namesakes), len(namesakes) > 0
 }

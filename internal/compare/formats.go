@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"encoding/base64"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -16,12 +14,12 @@ import (
 var placeholder = text.Regexp(`%[-+# \d.]*[a-zA-Z]|\$?\{[\w.]*\}`)
 
 // computed gives the result of a well-known function. A method's receiver is its first argument.
-func (p *player) computed(name string, args []thing) (_ thing, isKnown bool) {
+func (p *player) computed(function *source.Sketch, args []thing) (_ thing, isKnown bool) {
 	if len(args) == 0 {
 		return thing{}, false
 	}
 	first, last := args[0], args[len(args)-1]
-	switch isText := first.value.Kind == textKind; strings.ToLower(name) {
+	switch isText := first.value.Kind == textKind; strings.ToLower(function.Text) {
 	case "sprintf", "format":
 		return p.formatted(first.value.Text, args[1:]), isText
 	case "join":
@@ -45,17 +43,19 @@ func (p *player) computed(name string, args []thing) (_ thing, isKnown bool) {
 			return textThing(strings.ReplaceAll(first.value.Text, args[1].value.Text, args[2].value.Text)), isText
 		}
 	case "encodetostring":
-		return textThing(base64.StdEncoding.EncodeToString([]byte(first.value.Text))), isText
+		return textThing(encodingOf(function).encode(unescapeRawBytes(first.value.Text))), isText
 	case "decodestring":
-		plain, err := hex.DecodeString(first.value.Text)
-		if err != nil {
-			plain, err = base64.StdEncoding.DecodeString(first.value.Text)
-		}
+		plain, err := encodingOf(function).decode(first.value.Text)
 		return textThing(escapeRawBytes(string(plain))), isText && err == nil
 	case "dedent":
 		return textThing(dedented(first.value.Text)), isText
 	}
 	return thing{}, false
+}
+
+// encodingOf takes one of Go's functions for that, such as hex.DecodeString.
+func encodingOf(function *source.Sketch) encoding {
+	return either(function.Of != nil && function.Of.Text == "hex", inHex, inBase64)
 }
 
 var indentation = text.Regexp(`^[ \t]*`)

@@ -22,7 +22,7 @@ type inference struct {
 func (c *catalogue) infer(e *entry) {
 	in := inference{unit: c.unit, entry: e}
 	if e.weight > 0 {
-		in.inItems, in.inMaps = c.askedAbout, c.unit.edits.inPlaceOfText()
+		in.inItems, in.inMaps = c.askedAbout, c.inPlaceOfText
 		c.shareFields(e)
 	}
 	name := e.shortName()

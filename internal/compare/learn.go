@@ -118,7 +118,7 @@ func (s *search) learn(p program, old, now []reply) {
 	firstNews, newsUpTo, isNear, size := 0, 0, false, 0
 	for i := range p {
 		size += p[i].size() + either(p.usesVariable(p[i]), 200, 0) + slowness(min(old[i].took, now[i].took))
-		isNews, reaches := s.learnHits(p[:i+1], size, isNear, !either(s.language == source.Go, old[i].Erred, old[i].Failed), [2][]int{old[i].Hits, now[i].Hits})
+		isNews, reaches := s.learnHits(p[:i+1], size, isNear, !old[i].Erred, [2][]int{old[i].Hits, now[i].Hits})
 		if isNews && reaches && firstNews == 0 {
 			firstNews = i + 1
 			s.noteTelling(p[:firstNews])

@@ -84,21 +84,28 @@ func (g *generator) isOfSameType(a, b value) bool {
 }
 
 func (g *generator) nudged(v value) value {
-	if v.Kind == textKind && g.chance(30) {
-		v.Text = pick(g.dice, []string{strings.ToUpper(v.Text), strings.ToLower(v.Text)})
+	if v.Kind == textKind && v.Text != "" && g.chance(75) {
+		v.Text = g.nudgedText(v.Text)
 	} else if len(v.Items) > 1 && v.isContainer() && g.chance(35) {
 		return reversed(v)
 	} else if i := g.IntN(len(v.Items) + 1); v.Kind == listKind && i+1 < len(v.Items) && v.Items[i].Kind == v.Items[i+1].Kind && g.chance(40) {
 		v.Items = slices.Concat(v.Items[:i], v.Items[i+1:i+2], v.Items[i+1:]) // The same items may be there, and not as often.
-	} else if other, found := g.withSibling(v.Text); v.Kind == textKind && found && g.chance(40) {
-		v.Text = other
-	} else if r := []rune(v.Text); v.Kind == textKind && len(r) > 0 && g.chance(60) {
-		r[len(r)-1-g.IntN(1+g.IntN(len(r)))] ^= 1
-		v.Text = string(r)
 	} else if v.isScalar() || v.isContainer() {
 		return g.mutated(v, nil, 1)
 	}
 	return v
+}
+
+// nudgedText takes one that is not empty.
+func (g *generator) nudgedText(s string) string {
+	if g.chance(40) {
+		return pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s)})
+	} else if other, found := g.withSibling(s); found && g.chance(50) {
+		return other
+	}
+	r := []rune(s)
+	r[len(r)-1-g.IntN(1+g.IntN(len(r)))] ^= 1
+	return string(r)
 }
 
 // reversed leaves a row of mixed kinds as it is, since each of its places has its own meaning.

@@ -63,7 +63,11 @@ func (g *generator) built(s *shape, depth int) value {
 	case floatKind:
 		v.Text = g.mutatedFloat(g.freshInteger(nil), s)
 	case textKind, bytesKind:
-		v.Text = either(s.Type == "json.Number", g.freshInteger(nil), g.freshText())
+		if s.Type == "json.Number" {
+			v.Text = g.freshInteger(nil)
+		} else {
+			v.Text = g.freshText()
+		}
 	case listKind, mapKind:
 		for range g.length(s, depth) {
 			v = g.withItem(v, s, depth)

@@ -214,7 +214,7 @@ func TestOpens(t *testing.T) {
 	"a call that is no longer woken": {"go", "package calc\n\ntype Gate struct{ open chan bool }\n\nfunc New() *Gate { return &Gate{make(chan bool, 9)} }\n\nfunc (g *Gate) Pass() { <-g.open }\n\nfunc (g *Gate) Open() { select { case g.open <- true: default: } }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "case g.open <- true: default:", "default:", "v1.Pass()"},
 	"channels as arguments": {"go", "package calc\n\nfunc Copy(to chan<- uint8, from <-chan uint8) {\n\tif n, is := <-from; is {\n\t\tto <- n + 0\n\t}\n}\n",
-		map[string]string{"calc_test.go": "package calc\n"}, "n + 0", "n + 1", "channel 1 brought {0}"},
+		map[string]string{"calc_test.go": "package calc\n"}, "n + 0", "n + 1", "channel 1 has {0}"},
 	"a document that only a file of the tests has": {"go", "package calc\n\nimport \"hash/crc32\"\n\nfunc Version(document []byte) int {\n\tif crc32.ChecksumIEEE(document) == 0x352441c2 {\n\t\treturn 1\n\t}\n\treturn 0\n}\n",
 		map[string]string{"calc_test.go": "package calc\n", "testdata/one.txt": "abc"}, "return 1", "return 2", "[]byte(\"abc\")"},
 	"a file that the tests name": {"pytest", "def name(release_file):\n    with open(release_file) as lines:\n        return lines.read().strip() if release_file.endswith('-release') else None\n",

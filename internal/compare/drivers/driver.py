@@ -628,7 +628,7 @@ class Run:
         except BaseException as error:
             reply["wording"] = f"({Shower().words(error, '')})"
             text, reply["misuse"] = show_error(error, reply["wording"])
-            reply["saw"], reply["failed"] = reply["saw"] + text, True
+            reply.update(saw=reply["saw"] + text, erred=True, failed=True)
             # Python itself refuses to go on through a container that has changed.
             reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
         if most_passes and max(hits.values(), default=0) >= most_passes:

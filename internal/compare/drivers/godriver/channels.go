@@ -51,7 +51,7 @@ func (r *run) channel(t reflect.Type, items []value) reflect.Value {
 	return made
 }
 
-// heard tells what the code has sent to the channels that it was passed.
+// heard empties the channels that the code was passed to send to, and tells what was in them.
 func (r *run) heard() (told string) {
 	for i, outlet := range r.outlets {
 		var items []string
@@ -61,7 +61,7 @@ func (r *run) heard() (told string) {
 			}
 		}
 		if items != nil {
-			told += fmt.Sprintf(", and channel %d brought {%s}", i+1, strings.Join(items, ", "))
+			told += fmt.Sprintf(", and channel %d has {%s}", i+1, strings.Join(items, ", "))
 		}
 	}
 	return told

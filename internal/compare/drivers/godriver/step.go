@@ -80,19 +80,16 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 	if s.On != nil {
 		on = r.results[s.On.Step][s.On.Result]
 	}
+	if sleep == nil && (s.Op == "wait" || s.Op == "send") {
+		panic("the clock is real")
+	}
 	switch s.Op {
 	case "write":
 		return func() []reflect.Value { return nil }, nil
 	case "wait":
-		if sleep == nil {
-			panic("the clock is real")
-		}
 		span := r.build(s.Args[0].Value, reflect.TypeOf(time.Second))
 		return func() []reflect.Value { sleep(time.Duration(span.Int())); return nil }, nil
 	case "send":
-		if sleep == nil {
-			panic("the clock is real")
-		}
 		item := r.build(s.Args[0].Value, on.Type().Elem())
 		return func() []reflect.Value { on.Send(item); return nil }, nil
 	case "let":

@@ -15,7 +15,7 @@ const { hidden, setup } = require('./wire.cjs')
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, fills?: boolean}} Step
- * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
  */
 
 /** @type {Record<string, (text: string, type?: string) => unknown>} */
@@ -232,11 +232,11 @@ class Run {
       if (value instanceof EventEmitter) this.listen(value)
       await this.settle(waits)
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
-      Object.assign(reply, { saw: reply.saw || show(value), misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
+      Object.assign(reply, { saw: reply.saw || show(value), erred: outcome?.error !== undefined, misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
       this.watch(value, index, 0)
       if (!step.on && step.op === 'call') reply.saw += notesOn(step.name ?? '')
     } catch (error) {
-      Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, failed: true, misuse: isLanguages(error) })
+      Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, erred: true, failed: true, misuse: isLanguages(error) })
     }
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
