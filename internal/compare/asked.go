@@ -21,7 +21,7 @@ func (e *edits) inPlaceOfText() (all []*shape) {
 	if copiesDeeply().MatchString(e.code) {
 		all = append(all, &shape{Kind: listKind, elem: union(&shape{Kind: textKind})})
 	}
-	if len(makesText().FindAllString(e.sides[oldSide], -1)) > len(makesText().FindAllString(e.sides[newSide], -1)) {
+	if e.drops(makesText()) {
 		all = append(all, &shape{Kind: intKind})
 	}
 	return all

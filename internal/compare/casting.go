@@ -105,9 +105,7 @@ func (p *player) take(e *entry, on thing, keywords []*source.Sketch, args []thin
 		if to := e.parameterFor(position, keyword); to != nil {
 			if v := arg.value; to.guessed && (v.isScalar() || v.Kind == madeKind || arg.is(source.Func) || arg.is(source.Class) || arg.is(source.Collection) && !p.cast(arg, nil, 0).contains(isUnmade)) {
 				// The test shows what is meant. Programs that rest on the guess keep the old parameter.
-				shown := *to
-				shown.guessed, shown.shape = false, union()
-				e.Parameters[slices.Index(e.Parameters, to)], to = &shown, &shown
+				to = e.withoutGuess(to)
 			}
 			known := len(cmp.Or(to.shape, union()).options)
 			if p.pass(arg, to, keyword, passed, e.Owner == "" || p.typeOf(on.value) != ""); to.shape != nil && len(to.shape.options) > known {

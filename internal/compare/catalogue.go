@@ -76,7 +76,7 @@ func (c *catalogue) add(told [2][]*entry) {
 		}
 	}
 	for _, e := range c.entries[known:] {
-		if c.unit.language != source.Go {
+		if c.unit.language != source.Go && e.Op != leaveOp {
 			c.infer(e)
 		}
 	}
@@ -111,6 +111,8 @@ func (c *catalogue) admit(e *entry) {
 				plain.Orders, p.shape = false, &plain
 			}
 		}
+	} else if e.Op == leaveOp {
+		e.Parameters = []*parameter{ending(c.unit.edits.caught())}
 	} else {
 		e.learn(c.unit.calls[functionKey(e.function)], c.unit.annotations)
 		c.maps = append(c.maps, e.maps()...)

@@ -70,6 +70,11 @@ func (s *search) next() program {
 	if w := s.corpus.chooseWay(s.dice); w != nil && s.chance(33) {
 		return s.poked(either(s.chance(60), w.programs[1], w.choose(s.dice)))
 	}
+	if a, b := s.corpus.chooseWay(s.dice), s.corpus.chooseWay(s.dice); a != b && s.chance(12) {
+		if p := s.merged(a.choose(s.dice), b.choose(s.dice)); p != nil {
+			return p
+		}
+	}
 	if p := s.corpus.choose(s.dice); p != nil {
 		s.donor = s.corpus.choose(s.dice)
 		return s.varied(p)

@@ -181,7 +181,8 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u.readsClock = anyHas(files, readsClock())
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
-	u.literals.siblings, u.literals.fixtures = siblingsIn(c.codeNear(files[oldSide])), c.fixturesOf(tests)
+	u.literals.siblings = siblingsIn(c.codeNear(files[oldSide]))
+	c.addFixtures(u)
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}

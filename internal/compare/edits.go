@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,6 +147,22 @@ func (e *edits) wordsAround(files []*source.File) []string {
 	return words
 }
 
+// caught gives the classes of error that Python's changed code has a clause for.
+func (e *edits) caught() (classes []string) {
+	for _, clause := range exceptClause().FindAllString(e.before+e.code, -1) {
+		classes = append(classes, errorClass().FindAllString(clause, -1)...)
+		if strings.Contains(clause, "BaseException") || clause == "except:" {
+			classes = append(classes, "KeyboardInterrupt")
+		}
+	}
+	return classes
+}
+
+// drops reports whether the new lines have something less often than the old.
+func (e *edits) drops(what *regexp.Regexp) bool {
+	return len(what.FindAllString(e.sides[oldSide], -1)) > len(what.FindAllString(e.sides[newSide], -1))
+}
+
 // touches reports whether a branch is on an edited line, or leads to one.
 func (e *edits) touches(p place) bool {
 	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])
@@ -157,10 +174,12 @@ var (
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
 	handlesErrors   = text.Regexp(`\b(except|catch|finally|suppress)\b`)
-	ownError        = text.Regexp(`\b((Type|Attribute|Key|Index|Value|OS|Runtime|ZeroDivision|Overflow)Error|StopIteration)\b`)
+	errorClass      = text.Regexp(`\b[A-Z][a-zA-Z]+\b`)
 	walksArrays     = text.Regexp(`(?m)^((forEach|map|filter|some|every|reduce|flatMap|from|keys|entries)\(|for|of)$`)
 	knowsOfCycles   = text.Regexp(`(?i)\b(seen|visited|refs|ancestors|parents|memo)\b|circ(ular|les)|cycl(es?|ic)\b|WeakSet|\bid\(`)
 	asksForObject   = text.Regexp(`['"]object['"]|is(Plain)?Object|\[object |structuredClone`)
+	sorts           = text.Regexp(`(?i)sort`)
+	makesFloat      = text.Regexp(`\bfloat\(`)
 	replaces        = text.Regexp(`(?i)replace|\bsub\(`)
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)

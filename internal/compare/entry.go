@@ -63,6 +63,8 @@ type parameter struct {
 	shape *shape
 	// guessed says that nothing shows which type is meant, and tookUnknown that a test passed what cannot be made.
 	guessed, tookUnknown bool
+	// tallies has the guesses that the old code may yet decide between.
+	tallies map[guess]*tally
 }
 
 // alone gives the parameter for one of its arguments.

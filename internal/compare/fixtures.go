@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -21,11 +22,11 @@ var (
 	namesFile  = text.Regexp(`(?i)^(.*path|.*file(_?name)?|fn|fname|src)s?$`)
 )
 
-// fixturesOf gives the small ones in the directories of some tests, and first those that they name.
-func (c *comparison) fixturesOf(tests []*source.File) (all []fixture) {
-	const most, mostLookedAt = 100, 1000
+// fixturesOf gives some of at most a size from the directories of some tests, and first those that they name.
+func (c *comparison) fixturesOf(tests []*source.File, most, largest int) (all []fixture) {
+	const mostLookedAt = 1000
 	files := slices.DeleteFunc(slices.Clone(c.files[oldSide]), func(f git.TreeFile) bool {
-		return !f.Regular() || f.Size > longestText || !inFixtures().MatchString(f.Path) || !slices.ContainsFunc(tests, func(test *source.File) bool {
+		return !f.Regular() || f.Size > largest || !inFixtures().MatchString(f.Path) || !slices.ContainsFunc(tests, func(test *source.File) bool {
 			return source.LanguageOf(f.Path) != test.Language && strings.HasPrefix("/"+f.Path, path.Join("/", path.Dir(test.Path)))
 		})
 	})
@@ -41,6 +42,37 @@ func (c *comparison) fixturesOf(tests []*source.File) (all []fixture) {
 		all = append(all, fixture{f.Path, escapeRawBytes(blobs[f.ID])})
 	}
 	return all
+}
+
+// addFixtures takes the small files whole. Go's tests are not watched as they run, so it also takes the
+// cases from their tables in larger ones: the texts in JSON, and the lines of the rest.
+func (c *comparison) addFixtures(u *unit) {
+	const mostWhole, mostTables, largestTable, mostCases, longestCase = 100, 30, 200_000, 200, 300
+	l := u.literals
+	if l.fixtures = c.fixturesOf(l.tests, mostWhole, longestText); u.language != source.Go {
+		return
+	}
+	for _, f := range c.fixturesOf(l.tests, mostTables, largestTable) {
+		cases := strings.Split(f.content, "\n")
+		if path.Ext(f.path) == ".json" {
+			cases = textsInJSON(f.content)
+		}
+		cases = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(cases))), func(s string) bool { return len(s) > longestCase })
+		for i := 0; i < len(cases); i += 1 + len(cases)/mostCases {
+			l.cases = append(l.cases, cases[i])
+		}
+	}
+}
+
+func textsInJSON(document string) (texts []string) {
+	for decoder := json.NewDecoder(strings.NewReader(document)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return texts
+		} else if s, isText := token.(string); isText {
+			texts = append(texts, s)
+		}
+	}
 }
 
 // fixtureAt gives the one that a test means by a path, or else one of the same name.
@@ -118,6 +150,9 @@ func (g *generator) withFiles(e *entry) program {
 			content = v.Text
 		}
 	}
+	if line, _, _ := strings.Cut(content, "\n"); g.chance(25) {
+		content += "\n" + g.withWordChanged(line)
+	}
 	passed, files := map[*parameter]value{}, 0
 	next := func() value {
 		files++
@@ -126,6 +161,9 @@ func (g *generator) withFiles(e *entry) program {
 	for _, p := range e.Parameters {
 		switch list := p.shape.listOption(); {
 		case !namesFile().MatchString(p.Name):
+			if p.shape.takesText() && !p.Optional && g.chance(50) { // It may name something in them.
+				passed[p] = textValue(pick(g.dice, identifier().FindAllString(content, 20)))
+			}
 		case list != nil && list.elem.takesText():
 			passed[p] = value{Kind: listKind, Type: list.Type, Items: []value{next(), next()}}
 		case p.shape.takesText() || g.language != source.Go && !p.Rest && !strings.HasSuffix(p.Name, "_file"):

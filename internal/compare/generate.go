@@ -134,6 +134,7 @@ func (g *generator) isWorthCalling(e *entry) bool {
 // observed ends the program with a few questions to the objects in it.
 func (g *generator) observed() program {
 	const most = 4
+	g.leaveAll()
 	if g.furnish(); len(g.program) > 1 && g.chance(either(g.leanings.toReentry, 25, 6)) && g.program.contains(func(v value) bool { return v.Kind == funcKind }) {
 		g.reenter()
 	}
@@ -145,7 +146,7 @@ func (g *generator) observed() program {
 		}
 		object := objects[len(objects)-1-g.IntN(1+g.IntN(len(objects)))]
 		e := g.method(g.typeOf(object), func(e *entry) int {
-			return (1 + e.affinity) * either(len(e.Parameters) == 0 || e.isOfFunction(), 4, oneIf(len(e.Parameters) == 1 && e.Op == callOp && e.affinity > 0))
+			return (1 + e.affinity) * either(len(e.Parameters) == 0 || e.isOfFunction(), 4*oneIf(e.Name != enterMethod), oneIf(len(e.Parameters) == 1 && e.Op == callOp && e.affinity > 0))
 		})
 		isAsked := func(s step) bool { return s.entry == e && s.On.Step == object.Step }
 		if e != nil && g.isWorthCalling(e) && !slices.ContainsFunc(g.program[end:], isAsked) && g.call(e, &object, nil, deepest) {
@@ -193,6 +194,9 @@ func (g *generator) call(e *entry, on *value, passed map[*parameter]value, depth
 		if on = &object; object.Kind != refKind {
 			return false
 		}
+	}
+	if e.Op == leaveOp {
+		g.enter(*on, e.Owner)
 	}
 	vary := passed == nil
 	if vary {

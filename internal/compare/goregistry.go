@@ -161,8 +161,8 @@ func makersIn(files []*ast.File) (names []string) {
 // Nothing in a main package is public. edited are the words around the change.
 func (c *comparison) register(declaration ast.Decl, isMain bool, edited []string) (lines []string) {
 	add := func(function, name string, parameters *ast.FieldList, format string) {
-		for _, instance := range instances(parameters) {
-			lines = append(lines, fmt.Sprintf("zzdriver.%s(%q, %t, "+format+")", function, name+instance, isMain || !ast.IsExported(name), name+instance))
+		for _, instance := range instances(parameters, slices.ContainsFunc(edited, looksAtTypes().MatchString)) {
+			lines = append(lines, fmt.Sprintf("zzdriver.%s(%q, %t, "+format+")", function, name+strings.ReplaceAll(instance, "zztime.", "time."), isMain || !ast.IsExported(name), name+instance))
 		}
 	}
 	switch d := declaration.(type) {
@@ -199,14 +199,15 @@ func (c *comparison) register(declaration ast.Decl, isMain bool, edited []string
 	return lines
 }
 
-var identifier = text.Regexp(`\w+`)
+var identifier, looksAtTypes = text.Regexp(`\w+`), text.Regexp(`^(reflect|Sprint|any)$`)
 
 // instances gives type arguments to try, such as [int] and [string], or just "".
-func instances(parameters *ast.FieldList) (all []string) {
+// With asksForType, one is a named type that has methods.
+func instances(parameters *ast.FieldList, asksForType bool) (all []string) {
 	if parameters == nil {
 		return []string{""}
 	}
-	for _, basic := range []string{"int", "string", "float64", "uint8"} {
+	for _, basic := range []string{"int", "string", "float64", "uint8", either(asksForType, "zztime.Month", "int")} {
 		chosen := map[string]string{}
 		var names []string
 		for _, parameter := range parameters.List {

@@ -52,11 +52,16 @@ func (c *catalogue) infer(e *entry) {
 			in.widenInside(p, p.shape, u, 0)
 			continue
 		}
-		in.fillGap(p, u, c.entries)
+		if in.fillGap(p, u, c.entries); p.shape.isEmpty() && !p.Optional {
+			p.startGuessing(c.guessesFor(e))
+		}
 		// A tree that only the project's own code has passed has rules, which a varied one may break.
 		p.guessed = p.guessed || !isTested && p.shape.hasTrees()
 		if !p.guessed {
 			in.widen(p, u)
+		}
+		if p.shape.isUnknown() && e.weight > 0 && u != "" {
+			p.startGuessing(c.guessesFor(e))
 		}
 	}
 }
@@ -103,19 +108,16 @@ func (s *shape) hasTrees() bool {
 }
 
 // fillGap finds a type for a parameter that the tests and annotations say nothing of: from how
-// it is used, from one of the same name beside it, or by a guess.
+// it is used, or from one of the same name beside it.
 func (in inference) fillGap(p *parameter, u usage, others []*entry) {
-	isUnknown := func(s *shape) bool {
-		return !slices.ContainsFunc(s.options, func(option *shape) bool { return !option.isNone() })
-	}
-	if !isUnknown(p.shape) {
+	if !p.shape.isUnknown() {
 		return
 	}
 	var found []*shape
 	for _, other := range others {
 		isKin := other.Owner == in.entry.Owner && other.Owner != "" || other.function != nil && in.entry.function != nil && other.function.File == in.entry.function.File && len(p.Name) > 2
 		if i := slices.IndexFunc(other.Parameters, func(q *parameter) bool {
-			return q.Name == p.Name && !isUnknown(q.shape) && !q.guessed && !q.Rest && !q.Keywords
+			return q.Name == p.Name && !q.shape.isUnknown() && !q.guessed && !q.Rest && !q.Keywords
 		}); i >= 0 &&
 			(isKin && (found == nil || p.guessed || other.Owner != "") || found == nil && p.shape.isEmpty()) {
 			// What the tests passed here, and could not be noted, was of some other type.
@@ -137,8 +139,6 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
 	case namesEncoding().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
-	case found == nil && p.shape.isEmpty() && !p.Optional:
-		found, p.guessed = []*shape{{Kind: intKind}, {Kind: textKind}, {Kind: listKind, elem: union(&shape{Kind: intKind})}}, true
 	}
 	p.shape.options = append(p.shape.options, found...)
 }

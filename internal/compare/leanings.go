@@ -35,6 +35,10 @@ type leanings struct {
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
 	toMappings, toTuples bool
+	// toDecimals is for those where a number of Python's did, which the edit may no longer make a float.
+	toDecimals bool
+	// toLongLists is for lists that a sort no longer takes by insertion, and with ties in them.
+	toLongLists bool
 	// toEnums is for their members where a text or a number of Python's did.
 	toEnums bool
 	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
@@ -45,7 +49,7 @@ type leanings struct {
 	toThrowing bool
 	// toCauses is for Python's errors that have another behind them.
 	toCauses bool
-	// caught are the errors of Python's own that the changed code may catch.
+	// caught are the errors that Python's changed code may catch.
 	caught []string
 	// toInterfaces is for values in Go's `any` that have methods.
 	toInterfaces bool
@@ -125,21 +129,18 @@ func (u *unit) leanings() (l leanings) {
 			l.toMappings = l.toMappings || isUneven(m[1])
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
+		l.toDecimals = u.edits.drops(makesFloat())
 		l.toEnums = strings.Contains(u.edits.before, "Enum")
 		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
-		for _, clause := range exceptClause().FindAllString(u.edits.before+u.edits.code, -1) {
-			l.caught = append(l.caught, ownError().FindAllString(clause, -1)...)
-			if strings.Contains(clause, "BaseException") || clause == "except:" {
-				l.caught = append(l.caught, "KeyboardInterrupt")
-			}
-		}
+		l.caught = u.edits.caught()
 	}
 	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
+	l.toLongLists = sorts().MatchString(u.edits.code)
 	l.toWaiting = u.readsClock
 	l.toThrowing = handlesErrors().MatchString(u.edits.code)
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)

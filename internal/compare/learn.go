@@ -60,6 +60,7 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 func (s *search) judge(p program, old, now []reply) {
 	agreed, differs := parting(p, old, now)
 	s.sinceNews++
+	s.catalogue.tallyGuesses(p, old)
 	for _, replies := range [][]reply{old, now} {
 		if last := len(replies) - 1; replies[last].died && p.contains(value.reenters) {
 			s.deadlocks++
@@ -236,7 +237,7 @@ func (s *search) learnResult(p program, i int, r reply) {
 	}
 	e.agreed += oneIf(!p[i].isUnsteady)
 	s.calls += oneIf(!p[i].isUnsteady)
-	p[i].asked, p[i].wrote = r.Asked, textWritten(r)
+	p[i].asked, p[i].wrote = r.Asked, writtenIn(r)
 	e.givesContainers = e.givesContainers || !r.Failed && e.agreed < 200 && hasContainer().MatchString(r.Saw[:min(len(r.Saw), 40)])
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {

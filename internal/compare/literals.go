@@ -26,9 +26,11 @@ type literals struct {
 	patterns []*pattern
 	siblings map[string][]string
 	fixtures []fixture
-	tests    []*source.File
-	byTest   []testLiterals
-	byName   map[string][]source.Literal
+	// cases are texts from the tables among those.
+	cases  []string
+	tests  []*source.File
+	byTest []testLiterals
+	byName map[string][]source.Literal
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {

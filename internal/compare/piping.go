@@ -9,10 +9,14 @@ import (
 
 // This file hands what one call wrote to another that reads it, as a decoder reads a token.
 
-// textWritten gives a step's first result if that was a text or bytes, and otherwise the zero value.
-func textWritten(r reply) (v value) {
+// writtenIn gives a step's first result if that was a text or bytes, and otherwise the zero value. For a plain
+// map it gives the start of its account, which has its keys.
+func writtenIn(r reply) (v value) {
 	const longest = 500
 	head := r.Saw[:min(len(r.Saw), longest)]
+	if strings.HasPrefix(head, "{") {
+		return value{Kind: mapKind, Text: head}
+	}
 	at := strings.IndexAny(head, `"'`)
 	if r.Failed || at < 0 {
 		return v
@@ -33,6 +37,9 @@ func (g *generator) pipe() bool {
 	writer := g.program[from]
 	takes := func(p *parameter) bool {
 		option := p.shape.optionFor(writer.wrote)
+		if writer.wrote.Kind == mapKind && (g.language == source.Go || option == nil || !option.isDescribedBy(writer.wrote.Text)) {
+			return false
+		}
 		return !p.Rest && option != nil && option.Kind == writer.wrote.Kind && !option.closed && (g.language != source.Go || option.Type == writer.gives(0))
 	}
 	if writer.wrote.Kind == "" || len(g.catalogue.entries) == 0 || len(g.program) >= longestProgram {
@@ -51,13 +58,22 @@ func (g *generator) pipe() bool {
 		switch {
 		case i != to || !takes(a.parameter):
 			args[i].Value = g.asFor(writer, a)
-		case writer.wrote.Text != "" && g.chance(50):
+		case writer.wrote.Kind != mapKind && writer.wrote.Text != "" && g.chance(50):
 			args[i].Value = value{Kind: writer.wrote.Kind, Type: writer.gives(0), Text: writer.wrote.Text}
 		default:
 			args[i].Value = value{Kind: refKind, Step: from}
 		}
 	}
 	return true
+}
+
+// isDescribedBy reports whether an account of a map has most of the keys that one of this shape may have, and two at least.
+func (s *shape) isDescribedBy(account string) bool {
+	shared := 0
+	for _, f := range s.Fields {
+		shared += oneIf(strings.Contains(account, f.Name+": ") || strings.Contains(account, f.Name+"': "))
+	}
+	return shared > 1 && 2*shared > len(s.Fields)
 }
 
 // asFor gives a reader's argument as the writer had it: the same option, or an empty struct of the same type to fill.

@@ -27,6 +27,8 @@ const (
 	sendOp operation = "send"
 	// resumeOp takes the rest of an iterator that a step paused.
 	resumeOp operation = "resume"
+	// leaveOp ends a `with` block of Python's.
+	leaveOp operation = "leave"
 	// waitOp lets time pass, in the unit of the language's own sleep.
 	waitOp operation = "wait"
 	// writeOp gives the sample files their content. The engine does that before the program starts.
@@ -56,7 +58,7 @@ type step struct {
 	makes []string
 	// asked are the variables of the environment that it read when it last ran.
 	asked []string
-	// wrote is its first result when it last ran, if that was a text or bytes. A long one has only its kind.
+	// wrote is its first result when it last ran, as writtenIn gives that. A long text has only its kind.
 	wrote value
 	// isUnsteady marks one on which the old code did not agree with itself. Only whether it fails is compared.
 	isUnsteady bool
@@ -203,7 +205,7 @@ func (p program) unsteadySteps() (bits uint64) {
 // isGuess reports whether any argument is of a type that nothing shows to be meant.
 func (p program) isGuess() bool {
 	return slices.ContainsFunc(p, func(s step) bool {
-		return slices.ContainsFunc(s.Args, func(a argument) bool { return a.parameter != nil && a.parameter.guessed })
+		return slices.ContainsFunc(s.Args, func(a argument) bool { return a.parameter != nil && a.parameter.guessed && !a.Value.isNone() })
 	})
 }
 

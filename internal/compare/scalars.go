@@ -169,6 +169,9 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 	other, _ := strconv.ParseFloat(literal, 64)
 	whole, _ := strconv.ParseFloat(g.freshInteger(nil), 64)
 	f = pick(g.dice, []float64{-f, f + 0.5, f * 10, f / 10, f * other, f + pick(g.dice, oddFloats), math.Round(f), math.Nextafter(f, 0), other, other, whole, whole / 1000, whole - 0.001, pick(g.dice, oddFloats), g.NormFloat64() * 100})
+	if g.chance(12) {
+		f, _ = strconv.ParseFloat(g.nearHalf(), 64)
+	}
 	// Outside Go, only the code and the tests show whether a function is meant for these.
 	mayBeOdd := g.language == source.Go || g.leanings.toNaN || s != nil && slices.ContainsFunc(s.Samples, func(v value) bool { return strings.ContainsAny(v.Text, "NIni") })
 	if mayBeOdd && g.chance(6) {
@@ -177,6 +180,11 @@ func (g *generator) mutatedFloat(text string, s *shape) string {
 		f = 0
 	}
 	return floatText(f, -1)
+}
+
+// nearHalf spells a number on which the ways of rounding to some place part.
+func (g *generator) nearHalf() string {
+	return pick(g.dice, []string{"", "", "-"}) + g.digits(1+g.IntN(1+g.IntN(3))) + "." + g.digits(g.IntN(1+g.IntN(7))) + pick(g.dice, []string{"5", "5", "5", "49999", "995"})
 }
 
 // floatText spells a number as every driver reads it. digits is -1 for as many as it needs.

@@ -179,9 +179,9 @@ type batch struct {
 
 var checksums = crc64.MakeTable(crc64.ISO)
 
-// checksum takes the program's request.
+// checksum takes the program's request. One that rested on a guess is worth running again once it does not.
 func (p program) checksum(line []byte) uint64 {
-	return crc64.Checksum(line, checksums) + p.unsteadySteps()
+	return crc64.Checksum(line, checksums) + 2*p.unsteadySteps() + uint64(oneIf(p.isGuess()))
 }
 
 func (s *search) nextBatch(size int) *batch {
@@ -195,7 +195,7 @@ func (s *search) nextBatch(size int) *batch {
 		}
 		p = s.affordable(p)
 		// A guess can give no witness, so it is worth little once other programs get through.
-		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && (s.guess != "" || len(s.reached) > 0 && s.chance(80)) {
+		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && (s.guess != "" || len(s.reached) > 0) && s.chance(80) {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})

@@ -72,6 +72,11 @@ func (s *shape) isNone() bool { return s.Kind == nullKind || s.Kind == undefined
 
 func (s *shape) isEmpty() bool { return s == nil || s.Kind == unionKind && len(s.options) == 0 }
 
+// isUnknown reports whether a union takes nothing but what stands for none.
+func (s *shape) isUnknown() bool {
+	return !slices.ContainsFunc(s.options, func(option *shape) bool { return !option.isNone() })
+}
+
 // optionFor gives the part of a shape that v belongs to, or nil.
 func (s *shape) optionFor(v value) *shape {
 	if s == nil || s.Kind == anyKind && v.Type == "" {

@@ -26,6 +26,8 @@ func (g *generator) freshText() string {
 		s = pick(g.dice, g.heard)
 	case len(g.literals.fixtures) > 0 && g.chance(4):
 		s = pick(g.dice, g.literals.fixtures).content
+	case len(g.literals.cases) > 0 && g.chance(20):
+		s = pick(g.dice, g.literals.cases)
 	case !found || g.chance(20):
 		s = g.token()
 	case len(g.scalars) > 0 && g.chance(15):
@@ -270,6 +272,9 @@ func (g *generator) withSpanChanged(s string) string {
 	}
 	// Lengths have boundaries too.
 	if length, _ := strconv.Atoi(g.freshInteger(nil)); length > len(r) && length < longestText {
+		if g.chance(30) && length*len(s) < longestText { // So have counts.
+			return strings.Repeat(s, length)
+		}
 		return before + strings.Repeat(string([]rune(span + "a")[:1]), length-len(r)) + span + after
 	}
 	return s
@@ -326,7 +331,7 @@ func (g *generator) withNumberChanged(s string) string {
 	}
 	n := s[run[0]:run[1]]
 	return s[:run[0]] + pick(g.dice, []string{"0" + n, "-" + n, g.freshInteger(nil), g.mutatedInteger(n, nil), "0", n + ".5", n + "6789", g.digits(len(n)), g.digits(len(n)),
-		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64, "12", n + "." + g.digits(9)}) + s[run[1]:]
+		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64, "12", n + "." + g.digits(9), g.nearHalf()}) + s[run[1]:]
 }
 
 func (g *generator) withLineChanged(s string) string {

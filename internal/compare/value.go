@@ -113,6 +113,8 @@ func (v value) isScalar() bool {
 	return slices.Contains([]kind{boolKind, intKind, floatKind, textKind}, v.Kind)
 }
 
+func (v value) isNone() bool { return v.Kind == nullKind || v.Kind == undefinedKind }
+
 func (v value) reenters() bool { return v.Kind == funcKind && len(v.Keys) > 0 }
 
 func (v value) isWritten() bool { return v.Kind == funcKind && v.Text == asWritten }

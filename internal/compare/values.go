@@ -87,14 +87,25 @@ func (g *generator) built(s *shape, depth int) value {
 	return v
 }
 
+// shortList is the length from which sorting, for one, works otherwise.
+const shortList = 13
+
+// lengthened adds near copies of a list's items, many of which tie with one in all but one part.
+func (g *generator) lengthened(list value, s *shape, depth int) value {
+	for few, length := len(list.Items), shortList+g.IntN(12); len(list.Items) < length; {
+		list.Items = append(list.Items, g.mutated(list.Items[g.IntN(few)], s.elem, depth+1))
+	}
+	return list
+}
+
 func (g *generator) length(s *shape, depth int) int {
 	switch {
 	case s.Length > 0:
 		return s.Length
 	case depth >= deepest:
 		return 0
-	case depth == 0 && g.chance(6): // Sorting, for one, works otherwise on a long list.
-		return 13 + g.IntN(28)
+	case depth == 0 && g.chance(either(g.leanings.toLongLists, 20, 6)):
+		return shortList + g.IntN(28)
 	}
 	return g.IntN(max(6-2*depth, 3))
 }
@@ -225,11 +236,15 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = "UserDict"
 	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
 		v.Type = "tuple"
+	case v.Kind == intKind && g.language == source.Python && whole.takes(value{Kind: floatKind}) && g.chance(50): // It stays equal.
+		v.Kind = floatKind
+	case g.leanings.toDecimals && (v.Kind == floatKind || v.Kind == intKind && whole.takes(value{Kind: floatKind})):
+		return madeOfTexts("decimal:Decimal", v.Text)
 	case g.leanings.toEnums && (v.Kind == textKind || v.Kind == intKind) && g.chance(50):
 		v.Type = member
 	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
 		v.Type = subclass
-	case v.Kind == listKind && g.leanings.toHoles && whole.listOption() != nil && whole.listOption().elem.takes(value{Kind: undefinedKind}):
+	case v.Kind == listKind && g.leanings.toHoles && cmp.Or(whole.listOption(), &shape{elem: whole}).elem.takes(value{Kind: undefinedKind}):
 		v.Type = sparse
 	case v.Kind == mapKind && g.leanings.toPrototypes:
 		v.Type = pick(g.dice, []string{bare, inheriting})
@@ -267,12 +282,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	case boolKind:
 		v.Text = strconv.FormatBool(v.Text != "true")
 	case intKind:
-		// Python takes 1.0 and True for equal to 1, so an item may be any of them.
-		if g.language == source.Python && depth > 0 && whole.takes(value{Kind: floatKind}) && g.parameter != nil && isIterable().MatchString(g.parameter.Name) && g.chance(10) {
-			v.Kind = floatKind
-		} else {
-			v.Text = g.mutatedInteger(v.Text, s)
-		}
+		v.Text = g.mutatedInteger(v.Text, s)
 	case floatKind:
 		v.Text = g.mutatedFloat(v.Text, s)
 	case textKind, bytesKind:
@@ -306,6 +316,9 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 	}
 	if len(v.Items) >= 2 && v.Kind == listKind && v.Items[0].Kind == floatKind && g.chance(8) {
 		return g.drawnTogether(v)
+	}
+	if v.Kind == listKind && !isRow && len(v.Items) > 1 && len(v.Items) < shortList && g.chance(either(g.leanings.toLongLists, 25, 1)) {
+		return g.lengthened(v, s, depth)
 	}
 	choice := g.IntN(10)
 	// An option under another name is only ignored.

@@ -123,6 +123,11 @@ func (w writer) step(s step) string {
 			return v.Type + "(" + args[0] + ")"
 		}
 		return args[0]
+	case leaveOp:
+		if class := s.Args[0].Value.Text; class != "" {
+			return fmt.Sprintf("%s(%s, %[2]s(), None)", callee, class)
+		}
+		return callee + "(None, None, None)"
 	case copyOp:
 		return "copy." + s.Name + "(" + w.value(*s.On) + ")"
 	case itemOp:

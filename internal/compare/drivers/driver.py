@@ -110,6 +110,7 @@ SCALARS: dict[str, Callable[[str], object]] = {
 # The functions of the module copy, and the methods by which a class has a say in them.
 COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
 THROWN = "from the callback"
+GENERATED_CONTEXT, A_CONTEXT = type(contextlib.contextmanager(lambda: iter(()))()), "a context"
 PLAIN = (type(None), bool, int, float, str, bytes, complex)
 
 # open() takes a number for a descriptor, and closes that. These are numbers that no call is likely to pass.
@@ -304,6 +305,8 @@ class Describer:
         self.described.add(cls)
         if not issubclass(cls, enum.Enum):
             self.add_copiers(cls)
+        if inspect.isfunction(getattr(cls, "__exit__", None)):
+            self.add_ending(self.name_of(cls), self.probe(getattr(cls, "__exit__", None)))
         for name in dir(cls):
             member = inspect.getattr_static(cls, name, None)
             facts = {"private": name[0] == "_" and name not in OPERATORS, "borrowed": cls.__name__[0] == "_"}
@@ -325,6 +328,9 @@ class Describer:
         for name, methods in COPIERS.items():
             for method in [getattr(cls, method) for method in methods if inspect.isfunction(getattr(cls, method, None))][:1]:
                 self.entries.append({"op": "copy", "name": name, "owner": self.name_of(cls), "probe": self.probe(method), "borrowed": True})
+
+    def add_ending(self, owner: str, probe: int) -> None:
+        self.entries.append({"op": "leave", "name": "__exit__", "owner": owner, "probe": probe, "borrowed": True})
 
     def probe(self, function: Any) -> int:
         code = getattr(inspect.unwrap(getattr(function, "__func__", function)), "__code__", None)
@@ -366,11 +372,20 @@ class Describer:
             return name
         if type(thing) in (list, tuple):
             return self.list_type_of(next(iter(thing), None))  # type: ignore[call-overload]
+        if type(thing) is GENERATED_CONTEXT:
+            return self.any_context()
         cls = vars(type(thing)).get("_stands_for", type(thing))
         if cls not in PLAIN and is_ours(cls):
             self.add_members(cls)
             return self.name_of(cls)
         return ""
+
+    def any_context(self) -> str:
+        if A_CONTEXT not in self.described:
+            self.described.add(A_CONTEXT)
+            self.entries.append({"op": "call", "name": "__enter__", "owner": A_CONTEXT, "borrowed": True})
+            self.add_ending(A_CONTEXT, 0)
+        return A_CONTEXT
 
     def list_type_of(self, item: object) -> str:
         """Names the type of a list, if more can be done with its items."""
@@ -394,10 +409,10 @@ def constant(thing: object) -> dict[str, str] | None:
 class Shower:
     """Writes down what a caller can see of a value. Its budget ends cycles."""
 
-    def __init__(self) -> None:
-        self.budget = 1000
+    def __init__(self, budget: int = 1000, around: abc.Sequence[object] = ()) -> None:
+        self.budget = budget
         # The objects around the one in hand, to which it may lead back.
-        self.around: list[object] = []
+        self.around = list(around)
         # The lists and dicts so far, by their ids. A caller who changes one that comes twice changes both.
         self.containers: dict[int, object] = {}
 
@@ -427,17 +442,27 @@ class Shower:
         if isinstance(thing, (set, frozenset)) and all(type(item) is str for item in thing):  # A word list is long, and often seen.
             return name + "{" + ", ".join(map(ascii, sorted(thing)[:MOST_ITEMS])) + "}"
         if isinstance(thing, (set, frozenset)):
-            return name + "{" + ", ".join(sorted(Shower().show(item, DEEPEST - 2) for item in thing)[:MOST_ITEMS]) + "}"
+            return name + self.show_set(thing)
         if isinstance(thing, (list, tuple, collections.deque, Sequence)):
             more = f", … {len(thing)} in all" if len(thing) > MOST_ITEMS else ""
             return name + "[" + ", ".join(self.show(item, depth + 1) for item in itertools.islice(thing, MOST_ITEMS)) + more + "]"
         if inspect.isclass(thing):
             return "a class" if thing.__name__ in HIDDEN else thing.__name__
+        if cls is GENERATED_CONTEXT or name == "object" and hasattr(cls, "__exit__"):
+            return A_CONTEXT
         if cls is Items:
             return f"an iterator with {len(thing.left)} left"
         if not is_ours(cls):
             return "a function" if callable(thing) else "an iterator" if isinstance(thing, abc.Iterator) else self.words(thing, name)
         return self.show_object(thing, name, depth)
+
+    def show_set(self, items: abc.Set[object]) -> str:
+        """Gives each item a budget of its own, since their order is by chance."""
+        share = self.budget // len(items) + 1
+        showers = [Shower(share, self.around) for _ in items]
+        shown = sorted(shower.show(item, DEEPEST - 2) for shower, item in zip(showers, items))
+        self.budget -= sum(share - shower.budget for shower in showers)
+        return "{" + ", ".join(shown[:MOST_ITEMS]) + "}"
 
     def show_object(self, thing: Any, name: str, depth: int) -> str:
         if any(thing is outer for outer in self.around):
@@ -495,6 +520,8 @@ class Run:
         self.functions: dict[str, object] = {}
         self.reentered = False
         self.undo: list[tuple[Any, Any]] = []
+        # The objects of the `with` blocks that are open, innermost last.
+        self.entered: list[Any] = []
 
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "")
@@ -548,8 +575,19 @@ class Run:
         for held, content in self.undo:
             refill(held, content)
 
+    def enter(self, context: Any) -> object:
+        given = context.__enter__()
+        self.entered.append(context)
+        return given
+
+    def leave(self, error: BaseException | None) -> object:
+        """Ends the innermost block, and gives whether that has stopped its error."""
+        return bool(self.entered.pop().__exit__(error and type(error), error, None) and error)
+
     def callback(self, mode: str, table: list[object], reentry: list[Any]) -> Callable[..., object]:
         label = f"#{len(self.functions) + 1}" if self.functions else ""
+        if mode == "throw":
+            error_class(table[0])  # A step is skipped if there is none.
 
         def callback(*args: Any, **keywords: object) -> object:
             if mode == "order":
@@ -585,6 +623,13 @@ class Run:
             return lambda: self.alter(on, 3 * (op == "scramble"), step.get("fills", False))
         if op == "resume":
             return lambda: on
+        if op == "leave":
+            if self.entered[-1] is not on:
+                raise LookupError("its block is not the innermost")
+            error = thrown(args[0]) if args[0] else None
+            return lambda: self.leave(error)
+        if name == "__enter__":
+            return lambda: self.enter(on)
         if op == "copy":
             return lambda: getattr(copy, name)(on)
         if op == "item":
@@ -708,10 +753,18 @@ def compiled(code: str) -> Any:
 
 def thrown(name: str, link: str = "", other: str = "") -> BaseException:
     """Gives a callback's error, which may have another for its cause or its context."""
-    error: BaseException = getattr(builtins, name)(THROWN)
+    error = error_class(name).__new__(error_class(name), THROWN)
     if link:
-        setattr(error, link, getattr(builtins, other)(THROWN))
+        setattr(error, link, thrown(other))
     return error
+
+
+@functools.lru_cache(maxsize=None)
+def error_class(name: str) -> type[BaseException]:
+    """Finds one of the project's, or of Python's own."""
+    holders = [sys.modules.get(module["name"]) for module in SETUP["modules"]]
+    found = [getattr(holder, name, None) for holder in (*holders, builtins)]
+    return next(cls for cls in found if inspect.isclass(cls) and issubclass(cls, BaseException))
 
 
 def refill(container: Any, content: Any) -> None:

@@ -92,11 +92,22 @@ func (m TextMarshaler) MarshalText() ([]byte, error) {
 	return []byte("<" + m + ">"), nil
 }
 
-// ErrorAndStringer shows which of the two a type switch asks for first.
-type ErrorAndStringer string
+// These show which of their methods a type switch asks for first.
+type (
+	ErrorAndStringer     string
+	ErrorAndMarshaler    string
+	StringerAndMarshaler string
+)
 
 func (e ErrorAndStringer) Error() string  { return "error " + string(e) }
 func (e ErrorAndStringer) String() string { return "string " + string(e) }
+
+func (e ErrorAndMarshaler) Error() string                { return "error " + string(e) }
+func (e ErrorAndMarshaler) MarshalText() ([]byte, error) { return []byte("text " + e), nil }
+
+func (s *StringerAndMarshaler) String() string               { return "string " + string(*s) }
+func (s *StringerAndMarshaler) MarshalText() ([]byte, error) { return []byte("text " + *s), nil }
+func (s *StringerAndMarshaler) MarshalJSON() ([]byte, error) { return json.Marshal("JSON " + *s) }
 
 // These stand for a caller's own types.
 type (
@@ -112,8 +123,8 @@ type (
 )
 
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
-var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""), new(Stringer), new(int), new(string),
-	[]int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record), Records{}, Table{}, json.Number("")}
+var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""),
+	ErrorAndMarshaler(""), new(StringerAndMarshaler), new(Stringer), new(int), new(string), []int{}, []string{}, [2]int{}, map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record), Records{}, Table{}, json.Number("")}
 
 var santiago = sync.OnceValue(func() *time.Location {
 	zone, _ := time.LoadLocation("America/Santiago")

@@ -24,7 +24,8 @@ function bytesOf(view) {
 const outcomes = new WeakMap()
 
 /**
- * @typedef {{left: number, around: object[]}} Budget How many more values may be shown, and the objects that have led to the one in hand.
+ * @typedef {{left: number, around: object[], shown: Set<object>}} Budget
+ * How many more values may be shown, the objects that have led to the one in hand, and all so far.
  */
 
 /**
@@ -33,16 +34,19 @@ const outcomes = new WeakMap()
  * @param {Budget} budget
  * @returns {string}
  */
-function show(thing, depth = 0, budget = { left: 1000, around: [] }, isField = false) {
+function show(thing, depth = 0, budget = { left: 1000, around: [], shown: new Set() }, isField = false) {
   if (--budget.left < 0 || depth > DEEPEST) return '…'
   if (typeof thing === 'string') return thing.includes('globalThis.__probe(') ? 'the code of a function' : quote(thing)
   if (typeof thing === 'function') return 'a function'
   if (typeof thing !== 'object' || thing === null) return Object.is(thing, -0) ? '-0' : String(thing) + (typeof thing === 'bigint' ? 'n' : '')
   if (budget.around.includes(thing)) return '…'
+  // A caller who changes plain data that comes twice changes both.
+  const isAgain = budget.shown.has(thing) && !Object.isFrozen(thing) && ![thing, ...budget.around].some(isInstance)
+  budget.shown.add(thing)
   budget.around.push(thing)
   const shown = showObject(thing, depth, budget, isField)
   budget.around.pop()
-  return shown
+  return (isAgain ? 'the same ' : '') + shown
 }
 
 /** @type {(thing: any, depth: number, budget: Budget, isField: boolean) => string} */
