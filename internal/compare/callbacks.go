@@ -23,24 +23,12 @@ func (g *generator) callback(s *shape, depth int) value {
 		return again
 	}
 	if written := pick(g.dice, s.Samples); written.isWritten() && g.chance(either(g.leanings.toThrowing, 40, 70)) {
-		return g.rewrittenCallback(written)
+		return written
 	}
 	v := g.freshCallback(s, depth)
 	v.Bound = g.leanings.toReceivers || g.language == source.JavaScript && slices.ContainsFunc(g.entry.Parameters, func(p *parameter) bool { return namesReceiver().MatchString(p.Name) })
 	g.callbacks = append(g.callbacks, v)
 	return v
-}
-
-// lastAnswer matches a function's code, with the last thing that it gives apart.
-var lastAnswer = text.Regexp(`(?s)^(.*(?:\breturn |=> |^lambda[^:]*: ))[^{\n;][^\n;]*?([\s;}]*)$`)
-
-// rewrittenCallback may have a test's function give nothing, where the edited lines ask what is there.
-func (g *generator) rewrittenCallback(written value) value {
-	if g.leanings.toEmpty && g.chance(25) {
-		nothing := either(g.language == source.Python, "None", pick(g.dice, []string{"null", "undefined"}))
-		written.Items = []value{textValue(lastAnswer().ReplaceAllString(written.Items[0].Text, "${1}"+nothing+"$2"))}
-	}
-	return written
 }
 
 func (g *generator) freshCallback(s *shape, depth int) value {
@@ -62,6 +50,9 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 			v.Text = throws
 		}
 		results := pick(g.dice, []*shape{{Kind: intKind}, {Kind: boolKind}, {Kind: textKind}})
+		if depth < deepest && slices.ContainsFunc(g.catalogue.askedAbout, func(s *shape) bool { return s.Kind == funcKind }) && g.chance(20) {
+			results = &shape{Kind: funcKind}
+		}
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
 		if g.leanings.toEmpty && g.chance(30) {
 			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}

@@ -4,10 +4,8 @@
 package compare
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -87,7 +85,7 @@ type unit struct {
 	hidden    []string
 	goPackage string
 	// calls are the arguments that the tests passed, by functionKey.
-	calls map[string][]json.RawMessage
+	calls map[string][]value
 	// plainer gives the unit with fewer probes, or is nil. A type that was taken for code makes
 	// a probe a syntax error.
 	plainer func() (*unit, error)
@@ -175,7 +173,7 @@ func (c *comparison) note(obstacle error) {
 }
 
 func (c *comparison) newUnit(language source.Language, files [2][]*source.File) *unit {
-	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]json.RawMessage{}}
+	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]value{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
 	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
 	u.readsClock = anyHas(files, readsClock())
@@ -186,13 +184,7 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}
-	for _, fn := range c.Recorded {
-		key := functionKey(fn)
-		for _, call := range c.Tests.Calls[suite.PlaceOf(fn)] {
-			// The checkout's path means nothing to a call, or in a witness.
-			u.calls[key] = append(u.calls[key], bytes.ReplaceAll(call, []byte(c.Root+"/"), nil))
-		}
-	}
+	c.addCalls(u)
 	return u
 }
 

@@ -319,10 +319,7 @@ func (d *driver) runAlone(p program, line []byte, limit time.Duration) []reply {
 	if !d.isReady() {
 		return []reply{{Skipped: true, Misuse: true}}
 	}
-	if slices.ContainsFunc(p, isWrite) {
-		d.work.furnish(p.files())
-		defer d.work.furnish(usualFiles)
-	}
+	d.work.furnish(either(slices.ContainsFunc(p, isWrite), p.files(), usualFiles))
 	d.send(line)
 	replies := d.repliesTo(p, limit)
 	if d.stop == nil {
@@ -359,6 +356,7 @@ func (d *driver) runAll(batch []program, lines [][]byte, piped int, hurries bool
 	var sending sync.WaitGroup
 	defer sending.Wait()
 	if piped = either(d.isReady(), piped, 0); piped > 0 {
+		d.work.furnish(usualFiles)
 		sending.Go(func() { d.send(slices.Concat(lines[:piped]...)) })
 	}
 	for i, p := range batch {

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -130,18 +129,15 @@ func takesSameCalls(old, now *entry) bool {
 }
 
 // learn settles what an entry of Python or JavaScript takes.
-func (e *entry) learn(calls []json.RawMessage, a annotations) {
+func (e *entry) learn(calls []value, a annotations) {
 	if a.script && e.function != nil {
 		e.Parameters = writtenParameters(e.function)
 	}
 	for _, p := range e.Parameters {
 		p.shape = union()
 	}
-	for _, raw := range calls {
-		var call value
-		if json.Unmarshal(raw, &call) == nil && !call.contains(func(v value) bool { return v.Kind == mapKind && len(v.Keys) != len(v.Items) }) {
-			e.learnCall(call)
-		}
+	for _, call := range calls {
+		e.learnCall(call)
 	}
 	for _, p := range e.Parameters {
 		if !p.Rest && !isIterable().MatchString(p.Name) && !strings.Contains(p.Annotation, "...") {

@@ -78,10 +78,11 @@ func textsInJSON(document string) (texts []string) {
 // fixtureAt gives the one that a test means by a path, or else one of the same name.
 func (g *generator) fixtureAt(file string) (_ fixture, found bool) {
 	var namesakes []fixture
+	name := path.Base(file)
 	for _, f := range g.literals.fixtures {
-		if path.Base(f.path) != path.Base(file) {
+		if !strings.HasSuffix(f.path, name) || path.Base(f.path) != name {
 			continue
-		} else if strings.HasSuffix(file, f.path) {
+		} else if strings.HasSuffix("/"+file, "/"+f.path) {
 			return f, true
 		}
 		namesakes = append(namesakes, f)
@@ -98,13 +99,22 @@ func (g *generator) furnish() {
 	write := step{Op: writeOp}
 	for _, s := range g.program {
 		for i, a := range s.Args {
-			if _, has := written[a.Value.Text]; has || a.Value.Kind != textKind || len(a.Value.Text) > 300 || !namesFile().MatchString(a.parameter.Name) {
+			names := func(v value) bool {
+				_, isWritten := written[v.Text]
+				return (v.Kind == textKind || v.Kind == bytesKind) && !isWritten && len(v.Text) < 300 && (strings.Contains(v.Text, "/") || namesFile().MatchString(a.parameter.Name))
+			}
+			if isWrite(s) || !a.Value.contains(names) {
 				continue
 			}
-			if f, found := g.fixtureAt(a.Value.Text); found {
-				s.Args[i].Value.Text, written[path.Base(f.path)] = path.Base(f.path), f.content
-				write.Args = append(write.Args, fileWith(path.Base(f.path), f.content))
-			}
+			s.Args[i].Value = a.Value.rewritten(func(v value) value {
+				if f, found := g.fixtureAt(either(names(v), v.Text, "")); found {
+					v.Text = path.Base(f.path)
+					if _, isWritten := written[v.Text]; !isWritten {
+						written[v.Text], write.Args = f.content, append(write.Args, fileWith(v.Text, f.content))
+					}
+				}
+				return v
+			})
 		}
 	}
 	if write.Args != nil {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 )
 
 // This file asks the old code which type it is meant for, where no test, annotation or use has shown that.
@@ -49,6 +50,12 @@ func (p *parameter) startGuessing(all []guess) {
 	}
 }
 
+// hasGuessedEnough keeps guesses to a small share once other programs get through, since they can give no witness.
+func (s *search) hasGuessedEnough() bool {
+	const fewest, share = 500, 10
+	return len(s.reached) > 0 && s.guesses > fewest+len(s.tried)/share
+}
+
 // guessOf gives the zero guess for a value that says nothing, since much code passes over one that is empty.
 func (p program) guessOf(v value) guess {
 	switch {
@@ -76,8 +83,8 @@ func (c *catalogue) tallyGuesses(p program, old []reply) {
 	}
 }
 
-// settle gives an entry a parameter of the one type that works, if that is known by now. Programs that
-// rest on the guess keep the old parameter.
+// settle gives an entry a parameter of the one type that works, or of the classes that do, if that is known
+// by now. Programs that rest on the guess keep the old parameter.
 func (c *catalogue) settle(e *entry, p *parameter) {
 	const fewestTries, fewestWorked = 12, 6
 	var working []guess
@@ -89,11 +96,15 @@ func (c *catalogue) settle(e *entry, p *parameter) {
 			return
 		}
 	}
-	if len(working) != 1 || !slices.Contains(e.Parameters, p) {
+	isPlain := func(g guess) bool { return g.kind != objectKind }
+	if len(working) == 0 || len(working) > 1 && slices.ContainsFunc(working, isPlain) || !slices.Contains(e.Parameters, p) {
 		return
 	}
-	shown := e.withoutGuess(p)
-	shown.shape.options = append(slices.DeleteFunc(slices.Clone(p.shape.options), func(option *shape) bool { return !option.isNone() }), working[0].shape())
+	shown := e.withoutGuess(p).shape
+	shown.options = slices.DeleteFunc(slices.Clone(p.shape.options), func(option *shape) bool { return !option.isNone() })
+	for _, g := range slices.SortedFunc(slices.Values(working), func(a, b guess) int { return strings.Compare(a.class, b.class) }) {
+		shown.options = append(shown.options, g.shape())
+	}
 }
 
 // withoutGuess puts a parameter that takes nothing yet in the place of one, and gives it.

@@ -243,6 +243,8 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 		isOptions := option.Kind == mapKind && (holdsOptions().MatchString(p.Name) || strings.HasPrefix(p.Name, "{")) && depth == 0
 		if isOptions {
 			in.addOptions(option, u)
+		} else if option.Kind == mapKind && depth == 0 && !p.Keywords {
+			in.addKeys(option, s, u)
 		}
 		for _, f := range option.Fields {
 			if used := in.usageOfField(f.Name); isOptions || used != "" {

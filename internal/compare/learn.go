@@ -89,6 +89,9 @@ func (s *search) judge(p program, old, now []reply) {
 			}
 		}
 	}
+	if agreed < len(old) && old[agreed].Misuse && !old[agreed].Skipped && !p.isGuess() {
+		s.learnCrash(p[:agreed+1], old[agreed].Hits)
+	}
 	isSkipped := func(r reply) bool { return r.Skipped }
 	taken := p[:agreed].keeping(func(i int) bool { return !old[i].Skipped })
 	s.learn(taken, slices.DeleteFunc(old, isSkipped), slices.DeleteFunc(now, isSkipped))
@@ -150,6 +153,17 @@ func (s *search) learn(p program, old, now []reply) {
 	p = p[:max(newsUpTo, len(p.withoutQuestions()))]
 	if s.corpus.keep(p, isNear); newsUpTo > 0 && (isNear || len(s.corpus.near) == 0) {
 		s.sinceNews = 0
+	}
+}
+
+// learnCrash keeps a program on which the old code crashes, if it got somewhere new in the change first.
+// One more key or item may be all that it lacks.
+func (s *search) learnCrash(p program, hits []int) {
+	for _, hit := range hits {
+		if s.unit.edits.functions[s.unit.probes[oldSide].placeOf(hit).function] && s.corpus.wayThrough(oldSide, hit>>countBits) == nil {
+			s.corpus.ways[oldSide][hit] = s.wayFor(oldSide, hit)
+			s.corpus.ways[oldSide][hit].offer(s.dice, p, p.size(), false)
+		}
 	}
 }
 

@@ -1,13 +1,14 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
-// This file finds the options that code reads, and no test passed.
+// This file finds the options and other keys that code reads, and no test passed.
 
 var (
 	// optionRead matches a read from any object that is named for its options.
@@ -17,6 +18,7 @@ var (
 	listedOption = text.Regexp(`(?m)(?:^|,)\s*['"]?([a-zA-Z]\w*)['"]? *(?:[:=] *('[^'\n]*'|"[^"\n]*"|[^,\n]*))?`)
 	// fallback matches the last of a row of alternatives, or what a missing option is set to.
 	fallback = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *: *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
+	keyRead  = text.Regexp(`§\??\.([a-zA-Z]\w*)\b|§\[['"](\w+)['"]\]`)
 	isFlag   = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
 )
 
@@ -39,6 +41,24 @@ func (in inference) addOptions(s *shape, u usage) {
 	}
 	for _, m := range optionRead().FindAllStringSubmatch(code, most) {
 		s.addOption(m[1], "", usageIn(code, "."+m[1]))
+	}
+}
+
+// addKeys takes a map that is no options, and the union that it is in. What the function hands on to
+// itself from under a key is another such.
+func (in inference) addKeys(s, whole *shape, u usage) {
+	for _, m := range keyRead().FindAllStringSubmatch(string(u), -1) {
+		name := m[1] + m[2]
+		if in.language == source.Python && m[1] != "" || slices.Contains(s.keysRead, name) {
+			continue
+		}
+		s.keysRead = append(s.keysRead, name)
+		if again := nameOf(in.entry.function) + "(§" + m[0][len("§"):]; s.field(name) == nil && strings.Contains(string(u), again) {
+			inner := either(strings.Contains(string(u), again+"["), union(&shape{Kind: listKind, elem: whole}), whole)
+			s.Fields = append(s.Fields, &field{Name: name, shape: inner})
+		} else if m[1] != "" && name != "length" {
+			s.addOption(name, "", usageIn(strings.ReplaceAll(string(u), "§", "whole"), "."+name))
+		}
 	}
 }
 

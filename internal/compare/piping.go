@@ -67,13 +67,13 @@ func (g *generator) pipe() bool {
 	return true
 }
 
-// isDescribedBy reports whether an account of a map has most of the keys that one of this shape may have, and two at least.
+// isDescribedBy reports whether an account of a map has most of the keys that the code reads from one of this shape, and two at least.
 func (s *shape) isDescribedBy(account string) bool {
 	shared := 0
-	for _, f := range s.Fields {
-		shared += oneIf(strings.Contains(account, f.Name+": ") || strings.Contains(account, f.Name+"': "))
+	for _, key := range s.keysRead {
+		shared += oneIf(strings.Contains(account, key+": ") || strings.Contains(account, key+"': "))
 	}
-	return shared > 1 && 2*shared > len(s.Fields)
+	return shared > 1 && 2*shared > len(s.keysRead)
 }
 
 // asFor gives a reader's argument as the writer had it: the same option, or an empty struct of the same type to fill.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ func NewScope(change source.Change, project Project) *Scope {
 		}
 	}
 	s.spread()
+	s.addDispatchers()
 	s.addCallers()
 	s.addDoors(project)
 	s.spread()
@@ -104,6 +106,37 @@ func (s *Scope) spread() {
 	}
 }
 
+var dispatches = text.Regexp(`getattr\(self\b|\bthis\[`)
+
+// addDispatchers takes in the users of a class that looks its methods up by names which it works out, as a
+// visitor does. No code spells the way to those.
+func (s *Scope) addDispatchers() {
+	const mostUsers = 4
+	for _, f := range slices.Clone(s.files) {
+		for _, fn := range either(dispatches().MatchString(f.Content), f.Functions, nil) {
+			d, reaches := s.distance[nameOf(fn)]
+			if _, isKnown := s.distance[fn.Owner]; !reaches || isKnown || fn.Owner == "" || len(regexp.MustCompile(`\b`+regexp.QuoteMeta(fn.Name)+`\b`).FindAllString(f.Content, 2)) > 1 {
+				continue
+			}
+			s.distance[fn.Owner] = d + 1
+			users := s.usersOf(fn.Owner, f)
+			for _, user := range users[:min(len(users), mostUsers)] {
+				s.include(user)
+			}
+		}
+	}
+	s.spread()
+}
+
+// usersOf gives the files that may mean what one defines by a name.
+func (s *Scope) usersOf(name string, f *source.File) []*source.File {
+	return slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
+		isFar := path.Dir(user.Path) != path.Dir(f.Path)
+		return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
+			f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))
+	})
+}
+
 // addCallers takes in the files that use what reaches the change, until that is public.
 func (s *Scope) addCallers() {
 	const rounds, mostNames, mostUsers = 3, 12, 8
@@ -117,11 +150,7 @@ func (s *Scope) addCallers() {
 					continue
 				}
 				asked[name] = true
-				users := slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
-					isFar := path.Dir(user.Path) != path.Dir(f.Path)
-					return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
-						f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))
-				})
+				users := s.usersOf(name, f)
 				for _, user := range users[:min(len(users), mostUsers)] {
 					s.include(user)
 				}

@@ -32,7 +32,8 @@ type search struct {
 	corpus          *corpus
 	tried           map[uint64]bool
 	clock           clock
-	calls           int
+	// calls counts those on which the sides agreed, and guesses the programs that rest on one.
+	calls, guesses int
 	// waiting are the programs of the opening that are still to run.
 	waiting []program
 	// past has the latest programs that the drivers have run since they started.
@@ -194,13 +195,13 @@ func (s *search) nextBatch(size int) *batch {
 			p = s.next()
 		}
 		p = s.affordable(p)
-		// A guess can give no witness, so it is worth little once other programs get through.
-		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && (s.guess != "" || len(s.reached) > 0) && s.chance(80) {
+		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && s.hasGuessedEnough() {
 			continue
 		}
 		line := encoded(request{Steps: p, Quick: true})
 		if sum := p.checksum(line); len(p) > 0 && !s.tried[sum] {
 			at := len(b.programs)
+			s.guesses += oneIf(p.isGuess())
 			if !slices.ContainsFunc(p, step.mayUseFiles) {
 				at, b.piped = b.piped, b.piped+1
 			}

@@ -38,6 +38,8 @@ type shape struct {
 
 	elem, key        *shape
 	options, results []*shape
+	// keysRead are those of a map that the code asks for, whatever is under them.
+	keysRead []string
 	// closed says that nothing but the samples fits.
 	closed bool
 }

@@ -102,6 +102,8 @@ type value struct {
 	Result int     `json:"result,omitempty"`
 	// Bound has a callback tell of its `this`, which counts only where a caller can choose that.
 	Bound bool `json:"bound,omitempty"`
+	// File is the content of the temporary one that a text named when a test passed it. No driver gets that.
+	File *string `json:"file,omitempty"`
 
 	// boxed says that it is passed in Go's `any`, so that a witness must name its type.
 	boxed bool

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,12 +17,16 @@ import (
 // workDir is the one directory that generated calls can write to. It has a file and a
 // directory for them to find.
 type workDir struct {
-	path     string
+	path string
+	// files is what it was last given, or nil once that has changed, and pristine its listing then.
+	files    map[string]string
 	pristine string
 }
 
 // sampleFiles are the names for a program's own, and usualFiles what is there if it has none.
 var sampleFiles, usualFiles = []string{"a.txt", "b.txt"}, map[string]string{"a.txt": "one\n\ntwo three\r\n4"}
+
+const sampleDir = "d"
 
 func newWorkDir(parent string) (w workDir, err error) {
 	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
@@ -31,8 +36,11 @@ func newWorkDir(parent string) (w workDir, err error) {
 	return w, err
 }
 
-// furnish empties the directory, and puts those back.
+// furnish sees to it that the directory has just those.
 func (w *workDir) furnish(files map[string]string) error {
+	if w.files != nil && maps.Equal(w.files, files) {
+		return nil
+	}
 	root, err := os.OpenRoot(w.path)
 	if err != nil {
 		return err
@@ -42,11 +50,11 @@ func (w *workDir) furnish(files map[string]string) error {
 	for _, entry := range entries {
 		disk.RemoveTree(filepath.Join(w.path, entry.Name()))
 	}
-	err = root.Mkdir("d", 0o700)
+	err = root.Mkdir(sampleDir, 0o700)
 	for name, content := range files {
 		err = cmp.Or(err, root.WriteFile(name, unescapeRawBytes(content), 0o600))
 	}
-	w.pristine = w.listing()
+	w.files, w.pristine = files, w.listing()
 	return err
 }
 
@@ -83,14 +91,13 @@ func (w workDir) read(name string) []byte {
 	return content
 }
 
-// changes gives "" if the directory is as it was. Otherwise it gives what is there, and
-// makes it so again.
+// changes gives "" if the directory is as it was. Otherwise it gives what is there.
 func (w *workDir) changes() string {
 	now := w.listing()
 	if now == w.pristine {
 		return ""
 	}
-	w.furnish(usualFiles)
+	w.files = nil
 	return "the files " + text.Truncate(now, 2000)
 }
 

@@ -277,12 +277,18 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "v.Int()", "key", "Key[time.Month]("},
 	"a case in the tests' table": {"go", "package calc\n\nimport \"hash/crc32\"\n\nfunc IsKnown(s string) bool { return crc32.ChecksumIEEE([]byte(s)) == 222957957 }\n",
 		map[string]string{"calc_test.go": "package calc\n", "testdata/cases.json": "[{\"given\": \"hello world\"}]"}, "== 222957957", "== 1", "hello world"},
-	"a record that one function gives and another takes": {"node", "exports.parse = (s) => ({ folder: s.slice(0, 1), base: s.slice(1), depth: s.length })\nexports.format = (parts) => parts.folder + parts.base + (Object.keys(parts).length > 2 ? Object.values(parts)[2].toFixed?.() ?? '' : '')\n",
+	"a record that one function gives and another takes": {"node", "exports.parse = (s) => ({ folder: s.slice(0, 1), base: s.slice(1), depth: s.length })\nexports.format = (parts) => parts.folder + parts.base + (Object.values(parts)[2]?.toFixed?.() ?? '')\n",
 		map[string]string{"calc.test.js": "require('./calc').parse('ab')\nrequire('./calc').format({ folder: 'a', base: 'b' })\n"}, "toFixed?.()", "toFixed?.(1)", "format("},
 	"an error that can also write itself": {"go", "package calc\n\nimport \"encoding\"\n\nfunc Kind(v any) int {\n\tswitch v.(type) {\n\tcase encoding.TextMarshaler:\n\t\treturn 1\n\tcase error:\n\t\treturn 2\n\t}\n\treturn 0\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "case encoding.TextMarshaler:\n\t\treturn 1\n\tcase error:\n\t\treturn 2", "case error:\n\t\treturn 2\n\tcase encoding.TextMarshaler:\n\t\treturn 1", "ErrorAndMarshaler("},
 	"data that comes twice in a result": {"node", "exports.pair = (n) => [[n], [n]]\n",
 		map[string]string{"calc.test.js": "require('./calc').pair(1)\n"}, "[[n], [n]]", "Array(2).fill([n])", "the same ["},
+	"a file that a test has made": {"pytest", "import zlib\n\ndef is_known(source):\n    with open(source, 'rb') as file:\n        return zlib.crc32(file.read()) == 222957957\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it(tmp_path):\n    (tmp_path / 'note').write_text('hello' + chr(32) + 'world')\n    calc.is_known(tmp_path / 'note')\n"}, "== 222957957", "== 1", "<note holds \"hello world\">"},
+	"a key under which a function goes on": {"node", "exports.size = function size(node) {\n  if (node.kind === 'group') return size(node.members[0]) + 1\n  return node.width\n}\n",
+		map[string]string{"calc.test.js": "require('./calc').size({ kind: 'box', width: 2 })\n"}, "+ 1", "+ 2", "\"members\": ["},
+	"a visitor's method": {"pytest", "from visitor import Visitor\n\ndef run(source):\n    return Visitor().visit({'type': source[0], 'children': [{'text': source[1:]}]})\n",
+		map[string]string{"visitor.py": "class Visitor:\n    def visit(self, node):\n        return getattr(self, 'visit_' + node['type'])(node)\n    def visit_n(self, node):\n        return len(node['children'][0]['text']) > 3\n", "test_calc.py": "import calc\n\ndef test_it():\n    calc.run('nab')\n"}, "> 3", ">= 3", "`run(\"n"},
 }
 
 // check makes the project and the edit, and has the edit compared.

@@ -22,6 +22,8 @@ with open(os.environ["CONTINUOUS_REFACTORING_PLAN"], "rb") as plan_file:
 
 # Tests may mock or close anything, so these are taken now and each record opens its file.
 _open, _write, _close, _dumps, _realpath = os.open, os.write, os.close, json.dumps, os.path.realpath
+_read, _stat = os.read, os.stat
+TEMPORARY, STARTED = os.path.join(os.environ.get("TMPDIR") or "/tmp", ""), os.stat(os.environ["CONTINUOUS_REFACTORING_PLAN"]).st_mtime
 
 
 def note(**record: object) -> None:
@@ -193,12 +195,7 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     if depth > 5:
         return UNKNOWN
     if cls is str or cls is bytes:
-        thing = thing[:3000]
-        return (
-            {"kind": "text", "text": thing}
-            if cls is str
-            else {"kind": "bytes", "text": "".join(chr(b + 0xF700 * (b > 127)) for b in thing)}
-        )
+        return {"kind": "text", "text": thing[:3000], **file_at(thing)} if cls is str else {"kind": "bytes", "text": as_text(thing[:3000])}
     if cls in (list, tuple, set, frozenset) or name == "collections:deque":
         return {"kind": "list", "type": "" if cls is list else cls.__name__, "items": each(thing)}
     if cls is dict or name in ("collections:OrderedDict", "collections:defaultdict", "collections:Counter"):
@@ -223,6 +220,27 @@ def encode(thing: Any, depth: int = 0) -> dict[str, object]:
     if name in ("builtins:generator", "builtins:map", "builtins:filter", "builtins:zip") or cls.__module__ == "itertools":
         return {"kind": "list", "type": "iterator", "items": []}
     return encode_object(thing, name, each)
+
+
+def as_text(raw: bytes) -> str:
+    return "".join(chr(b + 0xF700 * (b > 127)) for b in raw)
+
+
+def file_at(path: str) -> dict[str, object]:
+    """Tells of the content of a small file that a test has made for itself."""
+    if not path.startswith(TEMPORARY) or path.startswith(PLAN["root"]):
+        return {}
+    try:
+        facts = _stat(path)
+        if facts.st_mode & 0o170000 != 0o100000 or facts.st_size > 3000 or facts.st_mtime < STARTED:
+            return {}
+        file = _open(path, os.O_RDONLY)
+    except (OSError, ValueError):
+        return {}
+    try:
+        return {"file": as_text(_read(file, 3000))}
+    finally:
+        _close(file)
 
 
 def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list[dict[str, object]]]) -> dict[str, object]:
