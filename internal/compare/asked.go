@@ -11,6 +11,25 @@ import (
 
 var testedName = text.Regexp(`(typeof |isinstance\(|isArray\()[\w$.\[\]]+|[\w$.\[\]]+( instanceof | [=!]==? (?:null|undefined)| is (?:not )?None)`)
 
+var askedMethod = text.Regexp(`hasattr\([\w.]+, *['"](\w+)['"]\)|typeof [\w$.]+\.(\w+) *===? *['"]function`)
+
+// ducks gives objects that have one of the methods which the changed code asks for and calls, and no more.
+func (e *edits) ducks(language source.Language) (all []*shape) {
+	const most = 6
+	for _, m := range askedMethod().FindAllStringSubmatch(e.before, most) {
+		name := m[1] + m[2]
+		if !strings.Contains(e.before, "."+name+"(") || name == "then" {
+			continue
+		}
+		duck := value{Kind: madeKind, Text: "types:SimpleNamespace", Keys: []value{textValue(name)}, Items: []value{{Kind: funcKind, Text: fromTable, Items: []value{textValue("<a>")}}}}
+		if language == source.JavaScript {
+			duck.Kind, duck.Text = mapKind, ""
+		}
+		all = append(all, &shape{Kind: duck.Kind, Samples: []value{duck}})
+	}
+	return all
+}
+
 // asksForHost matches how a script finds out where it runs.
 var asksForHost = text.Regexp(`^typeof (define|module|exports|require|window|self|global|globalThis|process|document)\b`)
 
@@ -43,5 +62,5 @@ func (e *edits) askedAbout(language source.Language) []*shape {
 			u += usage("§" + e.before[m[4]:m[5]] + "\n")
 		}
 	}
-	return u.handled(language)
+	return append(u.handled(language), e.ducks(language)...)
 }

@@ -183,7 +183,7 @@ var (
 	replaces        = text.Regexp(`(?i)replace|\bsub\(`)
 	asksForClass    = text.Regexp(`\b(isinstance|type|__class__|cls|instanceof|constructor|super|new)\b`)
 	asksForPresence = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
-	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)`)
+	asksForOwnKeys  = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)|\.constructor\b|instanceof Object`)
 	expectsReentry  = text.Regexp(`(?i)listener|handler|observer|subscri|walk|emit|dispatch|evict|hook|worker|notif|trigger|publish|dispose|unlock|\.slice\(\)|\[\.\.\.|\.copy\(\)|\[:\]|\bin (list|tuple)\(`)
 	visitsAll       = text.Regexp(`^(?i:(for)?each|use)$`)
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)

@@ -25,9 +25,19 @@ var (
 // fixturesOf gives some of at most a size from the directories of some tests, and first those that they name.
 func (c *comparison) fixturesOf(tests []*source.File, most, largest int) (all []fixture) {
 	const mostLookedAt = 1000
+	quoted := map[[2]string]bool{}
+	quotes := func(test *source.File, name string) bool {
+		key := [2]string{test.Path, name}
+		if _, isKnown := quoted[key]; !isKnown {
+			quoted[key] = strings.Contains(test.Content, `"`+name+`"`) || strings.Contains(test.Content, `"`+name+"/")
+		}
+		return quoted[key]
+	}
 	files := slices.DeleteFunc(slices.Clone(c.files[oldSide]), func(f git.TreeFile) bool {
-		return !f.Regular() || f.Size > largest || !inFixtures().MatchString(f.Path) || !slices.ContainsFunc(tests, func(test *source.File) bool {
-			return source.LanguageOf(f.Path) != test.Language && strings.HasPrefix("/"+f.Path, path.Join("/", path.Dir(test.Path)))
+		return !f.Regular() || f.Size > largest || !slices.ContainsFunc(tests, func(test *source.File) bool {
+			below, isBelow := strings.CutPrefix("/"+f.Path, strings.TrimSuffix(path.Join("/", path.Dir(test.Path)), "/")+"/")
+			dir, _, _ := strings.Cut(below, "/")
+			return isBelow && source.LanguageOf(f.Path) != test.Language && (inFixtures().MatchString(f.Path) || quotes(test, dir))
 		})
 	})
 	files = files[:min(len(files), mostLookedAt)]

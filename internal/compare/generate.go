@@ -308,6 +308,9 @@ func (g *generator) object(of string, depth int) value {
 		g.program = append(g.program, known.rewritten(withoutReentry).shifted(0, start)...)
 	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):
 		if v, ok := g.resolved(g.built(literal, 0), depth); ok {
+			if v.isContainer() && literal.Nullable && v.Type[0] != '*' && g.chance(15) { // That is what `var` declares.
+				v = value{Kind: nullKind, Type: v.Type}
+			}
 			g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: v, parameter: &parameter{shape: literal}}}, makes: []string{literal.Object}})
 		}
 	case maker != nil:

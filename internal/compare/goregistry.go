@@ -66,6 +66,7 @@ func importLine(alias, importPath string) string {
 var makers = map[string][]string{
 	"math/big": {"NewInt", "NewRat"}, "net/url": {"Parse"}, "regexp": {"Compile"}, "net": {"ParseIP", "ParseCIDR"}, "net/netip": {"ParseAddr", "ParsePrefix"},
 	"net/http": {"NewRequest"}, "bufio": {"NewReader", "NewScanner", "NewWriter"}, "reflect": {"ValueOf", "TypeOf"}, "os": {"Open"},
+	"log/slog": {"String", "Int", "Any", "Group", "Time", "AnyValue"},
 }
 
 var (

@@ -161,6 +161,11 @@ func (in inference) widen(p *parameter, u usage) {
 			s.allow(&shape{Kind: anyKind})
 		}
 		in.allowHandled(s, u)
+		for _, duck := range in.edits.ducks(in.language) {
+			if u.calls(duck.Samples[0].Keys[0].Text) && !s.hasLike(duck) {
+				s.options = append(s.options, duck)
+			}
+		}
 		for _, m := range classTest().FindAllStringSubmatch(string(usageIn(in.edits.code, p.Name)), -1) {
 			if in.entry.weight > 0 && testedTypes(in.language, strings.ToLower(m[1]+m[2])) == nil {
 				s.allow(&shape{Kind: objectKind, Type: m[1] + m[2]})
@@ -248,6 +253,9 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 		}
 		for _, f := range option.Fields {
 			if used := in.usageOfField(f.Name); isOptions || used != "" {
+				if !isOptions && isPayload().MatchString(f.Name) && f.shape.variety() > 1 && !used.has(looksInside) {
+					f.shape.allow(&shape{Kind: anyKind})
+				}
 				if in.allowHandled(f.shape, used); in.language == source.JavaScript && (isOptions || option.mayLack(f.Name)) {
 					f.shape.allow(&shape{Kind: undefinedKind})
 				}

@@ -47,6 +47,31 @@ func (g *generator) repeat(i int) {
 	}
 }
 
+// fork is for a step that derives one object from another. It lets that other grow first, and derives a
+// second from it. Both may then have appended to one array.
+func (g *generator) fork(i int) bool {
+	s := g.program[i]
+	if s.On == nil || s.entry == nil || len(s.Args) == 0 || !slices.Contains(s.makes, s.entry.Owner) || len(g.program) >= longestProgram {
+		return false
+	}
+	parent, grows := *s.On, s.entry
+	if g.chance(50) {
+		grows = g.method(s.entry.Owner, func(e *entry) int { return oneIf(e.Op == callOp && len(e.Parameters) > 0) * (1 + e.affinity) })
+	}
+	g.insertAt(i, func() {
+		for range pick(g.dice, []int{1, 2, 3, 3, 5}) {
+			if on := parent; grows != nil && g.call(grows, &on, nil, deepest-1) && grows == s.entry {
+				parent = value{Kind: refKind, Step: len(g.program) - 1}
+			}
+		}
+		i = len(g.program)
+	})
+	g.program[i].On = &parent
+	g.insertAt(i+1, func() { g.call(s.entry, &parent, nil, deepest-1) })
+	g.use(value{Kind: refKind, Step: i}, s.entry.Owner)
+	return true
+}
+
 // persist has a method called until a count in its object is just past a round number.
 func (g *generator) persist(i int) bool {
 	s := &g.program[i]

@@ -55,6 +55,8 @@ var holder = text.Regexp(`[\w$.]+\??§`)
 
 func (u usage) has(pattern func() *regexp.Regexp) bool { return pattern().MatchString(string(u)) }
 
+func (u usage) calls(method string) bool { return strings.Contains(string(u), "§."+method+"(") }
+
 // needs are the ways of using a value that tell its type.
 var needs = []struct {
 	pattern func() *regexp.Regexp

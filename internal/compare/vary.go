@@ -27,7 +27,7 @@ func (g *generator) varied(p program) program {
 		case choice < 6 && g.adjust(i):
 		case choice < 3:
 			g.insertAt(0, g.configure)
-		case choice < 15 && g.wait(i):
+		case choice < 15 && g.wait(i+g.IntN(2)):
 		case choice < 20 && g.moveDates():
 		case choice >= 95 && g.pipe():
 		case choice >= 45 && choice < 48 && g.remark(i):
@@ -35,6 +35,7 @@ func (g *generator) varied(p program) program {
 			g.varyArgument(g.stepWithArguments())
 		case choice < 53:
 			g.splice(i)
+		case choice < 58 && g.fork(i):
 		case choice < 56:
 			g.repeat(i)
 		case choice < 58:

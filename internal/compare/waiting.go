@@ -14,7 +14,7 @@ import (
 // This file lets time pass between calls. The drivers' clocks are their own, so that costs no waiting.
 
 var (
-	readsClock = text.Regexp(`\btime\.(Now|Since|Until|Sleep|After|Tick|NewTi|time\b)|context\.With(Timeout|Deadline)|monotonic\b|\.(utc)?now\(|new Date\(\)|\bset(Timeout|Interval)\b`)
+	readsClock = text.Regexp(`\btime\.(Now|Since|Until|Sleep|After|Tick|NewTi|time\b)|context\.With(Timeout|Deadline)|monotonic|perf_counter|time_ns|hrtime|\.(utc)?now\(|new Date\(\)|\bset(Timeout|Interval)\b`)
 	// isConcurrent matches code of Go's that works with goroutines.
 	isConcurrent = text.Regexp(`\bchan\b|sync\.(New)?Cond\b|[\t{;] ?go [\w.]+\(`)
 	// waits matches what a test calls to let time pass.
@@ -37,7 +37,7 @@ func waitFor(span string) step {
 	return step{Op: waitOp, Args: []argument{{Value: value{Kind: intKind, Text: span}, parameter: &parameter{shape: &shape{Kind: intKind, Bits: 56, Unsigned: true}}}}}
 }
 
-// wait has step i come at about the time that one of the program's numbers may stand for.
+// wait has step i, or the program's end, come at about the time that one of the program's numbers may stand for.
 func (g *generator) wait(i int) bool {
 	if !g.leanings.toWaiting || i == 0 {
 		return false

@@ -119,7 +119,7 @@ func (w writer) step(s step) string {
 		return "<" + strings.Join(args, ", and ") + ">"
 	case letOp:
 		// Go would take a bare constant for an int or a string.
-		if v := s.Args[0].Value; w.language == source.Go && v.isScalar() && !v.boxed && !slices.Contains([]string{"", "int", "string", "bool", "float64"}, v.Type) {
+		if v := s.Args[0].Value; w.language == source.Go && (v.isScalar() || v.isNone()) && !v.boxed && !slices.Contains([]string{"", "int", "string", "bool", "float64"}, v.Type) {
 			return v.Type + "(" + args[0] + ")"
 		}
 		return args[0]

@@ -728,7 +728,8 @@ class Clock:
         def monotonic() -> float:
             return 1000 + self.elapsed
 
-        vars(time).update(time=now, monotonic=monotonic, sleep=self.tick)
+        vars(time).update(time=now, monotonic=monotonic, perf_counter=monotonic, sleep=self.tick)
+        vars(time).update(time_ns=lambda: int(now() * 1e9), monotonic_ns=lambda: int(monotonic() * 1e9))
         # datetime asks the system itself, and takes no new attribute. A subclass in its place would show.
         with contextlib.suppress(Exception):
             members = gc.get_referents(vars(datetime.datetime))[0]

@@ -257,7 +257,9 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
     if hasattr(cls, "__members__"):
         return {"kind": "name", "text": f"{name}.{thing._name_}"}
     fields = [field for field, facts in getattr(cls, "__dataclass_fields__", {}).items() if facts.init] or getattr(cls, "_fields", None)
-    if fields and not any(field[0] == "_" for field in fields):
+    # A dataclass may have an __init__ of its own, which takes other arguments.
+    is_own = os.path.isabs(getattr(getattr(cls.__init__, "__code__", None), "co_filename", ""))
+    if fields and not is_own and not any(field[0] == "_" for field in fields):
         return {
             "kind": "made",
             "text": name,

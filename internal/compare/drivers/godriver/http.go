@@ -3,6 +3,7 @@
 package godriver
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -15,6 +16,12 @@ func init() {
 	Maker("httptest.NewRecorder", httptest.NewRecorder)
 	Maker("handlerThatAccepts", func() http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "accepted", http.StatusAccepted) })
+	})
+	Maker("handlerThatWrites", func(part string, hundreds uint8) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			io.WriteString(w, part)
+			io.WriteString(w, strings.Repeat("0123456789", 10*int(hundreds)))
+		})
 	})
 	extensions = append(extensions, namedValue{name: "Header.Add", value: reflect.ValueOf(func(r *http.Request, key, value string) { r.Header.Add(key, value) })})
 	extensions = append(extensions, namedValue{name: "Header.Set", value: reflect.ValueOf(func(r *http.Request, key, value string) { r.Header.Set(key, value) })})

@@ -65,7 +65,7 @@ func (r *run) take(s step) (result reply) {
 	}
 	last := results[len(results)-1]
 	result.Erred = last.Type() == errorType && !last.IsNil()
-	if result.Failed = len(results) > 1 && result.Erred || seen[0] == "nil"; !result.Failed {
+	if result.Failed = len(results) > 1 && result.Erred || seen[0] == "nil" && s.Op != "let"; !result.Failed {
 		r.results[len(r.results)-1] = results
 		for i, v := range results {
 			r.watch(v, i)

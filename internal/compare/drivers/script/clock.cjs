@@ -2,13 +2,21 @@
 'use strict'
 
 const { promisify } = require('util')
-const { MOST_ITEMS, attempt, setImmediate } = require('./basics.cjs')
+const { MOST_ITEMS, setImmediate } = require('./basics.cjs')
+const { uncaught } = require('./wire.cjs')
 
 /** The timers are real until the modules have loaded. */
 const clock = { elapsed: 0, isLoaded: false }
 const now = () => 1_700_000_000_000 + clock.elapsed
 globalThis.Date = new Proxy(Object.assign(Date, { now }), { construct: (date, args, target) => Reflect.construct(date, args.length > 0 ? args : [now()], target) })
 performance.now = () => 1000 + clock.elapsed
+const nanoseconds = () => BigInt(Math.round(performance.now() * 1e6))
+/** @type {(since?: [number, number]) => [number, number]} */
+function hrtime([seconds, rest] = [0, 0]) {
+  const passed = Number(nanoseconds()) - seconds * 1e9 - rest
+  return [Math.floor(passed / 1e9), passed % 1e9]
+}
+process.hrtime = Object.assign(hrtime, { bigint: nanoseconds })
 
 /** @type {Set<Timeout>} */
 const timers = new Set()
@@ -45,7 +53,11 @@ class Timeout {
   fire() {
     timers.delete(this)
     if (this.#repeats) this.refresh()
-    attempt(this.#work)
+    try {
+      this.#work()
+    } catch (error) {
+      uncaught.push(error)
+    }
   }
 
   ref() {

@@ -10,7 +10,7 @@ const { Timeout, clock, nextTimer, passTime, timers } = require('./clock.cjs')
 const { SYMBOLS, bases, entries, named, typeOf } = require('./describe.cjs')
 const { takeHits } = require('./hits.cjs')
 const { isLanguages, outcomes, show } = require('./show.cjs')
-const { hidden, setup } = require('./wire.cjs')
+const { hidden, setup, uncaught } = require('./wire.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
@@ -29,10 +29,19 @@ const SCALARS = {
   bytes: (text) => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
 }
 
+/**
+ * Keeps a promise that the code passes over from counting as uncaught.
+ * @param {Promise<unknown>} promise
+ */
+function handled(promise) {
+  promise.catch(() => {})
+  return promise
+}
+
 /** @type {Record<string, (outcome: unknown) => object>} */
 const PROMISES = {
   'Promise.resolve': (outcome) => Promise.resolve(outcome),
-  'Promise.reject': (outcome) => Promise.reject(outcome),
+  'Promise.reject': (outcome) => handled(Promise.reject(outcome)),
   thenable: (outcome) => ({ then: (/** @type {any[]} */ ...args) => Promise.resolve(outcome).then(...args) }),
 }
 
@@ -221,6 +230,7 @@ class Run {
     const reply = { saw: '' }
     this.callbacks = []
     this.reentered = false
+    uncaught.length = 0
     takeHits()
     await passTime(clock.elapsed + (step.op === 'wait' ? args[0] : 10))
     try {
@@ -241,6 +251,7 @@ class Run {
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
     reply.hits = hits.join()
+    if (uncaught.length > 0) Object.assign(reply, { saw: `${reply.saw}, and left ${show(uncaught[0])} uncaught`, misuse: reply.misuse || isLanguages(uncaught[0]) })
     if (hidden.has('callback order')) this.callbacks.sort()
     if (this.callbacks.length > 0) reply.saw += `, and called back with ${hidden.has('callback arguments') ? '' : this.callbacks.join(' ')}`
     if (entries.length > 0) reply.entries = entries.splice(0)

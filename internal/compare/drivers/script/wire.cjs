@@ -47,11 +47,13 @@ process.exit = (code) => {
 }
 // Node's own would make reading the requests fail whenever none is waiting. Importing node:process is enough for that.
 Object.defineProperty(process, 'stdin', { value: Readable.from([]) })
-process.on('unhandledRejection', () => {})
-process.on('uncaughtException', () => {})
+/** The errors that would have ended a caller's process, since a step last took them. @type {unknown[]} */
+const uncaught = []
+process.on('unhandledRejection', (error) => uncaught.push(error))
+process.on('uncaughtException', (error) => uncaught.push(error))
 
 /** @type {Setup} */
 const setup = receive()
 const hidden = new Set(setup.hidden)
 
-module.exports = { receive, write, answer, exit, setup, hidden }
+module.exports = { receive, write, answer, exit, setup, hidden, uncaught }
