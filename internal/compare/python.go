@@ -2,7 +2,7 @@ package compare
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,8 +17,8 @@ import (
 	"continuous-refactoring/internal/source"
 )
 
-//go:embed drivers/driver.py
-var pythonDriver []byte
+//go:embed drivers/python/*.py drivers/python/zzdriver/*.py
+var pythonDriver embed.FS
 
 // interpreter is what a Python says of itself.
 type interpreter struct {
@@ -46,11 +46,11 @@ func (c *comparison) pythonUnits(ctx context.Context) ([]*unit, error) {
 		return nil, err
 	}
 	roots, libraries := c.pythonPaths(py)
-	script, reads := c.scratch.Join("driver.py"), slices.Concat(libraries, c.installed())
+	script, reads := c.scratch.Join("drivers", "python", "driver.py"), slices.Concat(libraries, c.installed())
 	for _, prefix := range py.Prefixes {
 		reads = append(reads, toolchain(prefix)...)
 	}
-	if err := os.WriteFile(script, pythonDriver, 0o600); err != nil {
+	if err := os.CopyFS(c.scratch.Path, pythonDriver); err != nil {
 		return nil, err
 	}
 	files := [2][]*source.File{c.Scope.onSide(oldSide, source.Python), c.Scope.onSide(newSide, source.Python)}
@@ -72,7 +72,7 @@ func (c *comparison) pythonUnits(ctx context.Context) ([]*unit, error) {
 		for _, root := range append(sideRoots, c.Subdir) {
 			l.setup.Paths = append(l.setup.Paths, filepath.Join(l.setup.Root, root))
 		}
-		l.setup.Paths, l.reads = append(l.setup.Paths, libraries...), append(slices.Clone(reads), script, l.setup.Root)
+		l.setup.Paths, l.reads = append(l.setup.Paths, libraries...), append(slices.Clone(reads), filepath.Dir(script), l.setup.Root)
 		u.launches[side] = l
 	})
 	if err := errors.Join(errs[:]...); err != nil {

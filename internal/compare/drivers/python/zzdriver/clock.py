@@ -1,0 +1,37 @@
+"""Has the time that the code reads."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import gc
+import time
+
+
+class Clock:
+    """Moves a second with each step and not otherwise, so that what expires does so on both sides."""
+
+    def __init__(self) -> None:
+        self.elapsed, self.real = 0.0, time.monotonic
+
+    def install(self) -> None:
+        def now() -> float:
+            return 1_700_000_000.25 + self.elapsed
+
+        def monotonic() -> float:
+            return 1000 + self.elapsed
+
+        vars(time).update(time=now, monotonic=monotonic, perf_counter=monotonic, sleep=self.tick)
+        vars(time).update(time_ns=lambda: int(now() * 1e9), monotonic_ns=lambda: int(monotonic() * 1e9))
+        # datetime asks the system itself, and takes no new attribute. A subclass in its place would show.
+        with contextlib.suppress(Exception):
+            members = gc.get_referents(vars(datetime.datetime))[0]
+            self.replaced = dict(members)  # Python's own cache of methods may still point at these.
+            members["now"] = classmethod(lambda cls, tz=None: cls.fromtimestamp(now(), tz))
+            members["utcnow"] = classmethod(lambda cls: cls.fromtimestamp(now(), datetime.timezone.utc).replace(tzinfo=None))
+
+    def tick(self, seconds: float = 1) -> None:
+        self.elapsed += seconds
+
+
+clock = Clock()
