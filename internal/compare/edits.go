@@ -155,7 +155,8 @@ func (e *edits) caught() (classes []string) {
 			classes = append(classes, "KeyboardInterrupt")
 		}
 	}
-	return classes
+	// These are how an iterator ends, and no callback's errors.
+	return slices.DeleteFunc(classes, func(class string) bool { return strings.HasSuffix(class, "Iteration") || class == "GeneratorExit" })
 }
 
 // drops reports whether the new lines have something less often than the old.

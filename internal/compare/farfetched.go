@@ -69,15 +69,14 @@ func isNegative(v value) bool {
 }
 
 // garbage matches a text into which JavaScript has put what it did not find.
-var garbage = text.Regexp(`^"[^"]*(undefined|\[native code\]|\[object Object\])`)
+var garbage = text.Regexp(`^"[^"]*(undefined|NaN|\[native code\]|\[object Object\])`)
 
 // isGarbled reports whether only the old code made a mess of an input, and so was not meant for it.
 func isGarbled(p program, old, now string) bool {
-	isUndefined := func(v value) bool {
-		return v.Kind == undefinedKind || v.Type == sparse || strings.Contains(v.Text, "undefined")
-	}
 	m := garbage().FindStringSubmatch(old)
-	return m != nil && !garbage().MatchString(now) && (m[1] != "undefined" || !p.contains(isUndefined))
+	return m != nil && !garbage().MatchString(now) && !p.contains(func(v value) bool {
+		return strings.Contains(v.Text, m[1]) || m[1] == "undefined" && (v.Kind == undefinedKind || v.Type == sparse)
+	})
 }
 
 // failsHalfDone reports whether both sides fail alike, and only the old one has changed something by then.

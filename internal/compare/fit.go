@@ -8,9 +8,9 @@ import "slices"
 const fewestOfRecord, longestRecord = 5, 4
 
 // findRecords marks those in a union that has learned from the tests. They are lists that always had as
-// many items, and that were tuples of more than texts, or many different ones of a few numbers.
+// many items, and that were tuples of more than texts, or many different ones of a few such items.
 func (s *shape) findRecords() {
-	lengths, different, isTuple, isNumbers := map[int]bool{}, map[string]bool{}, false, true
+	lengths, different, isTuple, isRows := map[int]bool{}, map[string]bool{}, false, true
 	for _, option := range s.options {
 		if option.elem != nil {
 			option.elem.findRecords()
@@ -22,10 +22,10 @@ func (s *shape) findRecords() {
 		}
 		for _, sample := range either(isList(option), option.Samples, nil) {
 			lengths[len(sample.Items)], different[string(encoded(sample))], isTuple = true, true, isTuple || sample.Type == "tuple" && slices.ContainsFunc(sample.Items, isNoText)
-			isNumbers = isNumbers && sample.isFewNumbers()
+			isRows = isRows && sample.isShortRow()
 		}
 	}
-	if len(lengths) == 1 && (isTuple || isNumbers && len(different) >= fewestOfRecord) {
+	if len(lengths) == 1 && (isTuple || isRows && len(different) >= fewestOfRecord) {
 		for _, list := range s.options {
 			if isList(list) {
 				list.Length = len(list.Samples[0].Items)
@@ -35,8 +35,14 @@ func (s *shape) findRecords() {
 }
 
 func (v value) isFewNumbers() bool {
-	return len(v.Items) <= longestRecord && !slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != intKind && item.Kind != floatKind })
+	return len(v.Items) <= longestRecord && !slices.ContainsFunc(v.Items, func(item value) bool { return !isNumber(item) })
 }
+
+func (v value) isShortRow() bool {
+	return len(v.Items) <= longestRecord && slices.ContainsFunc(v.Items, isNumber) && !slices.ContainsFunc(v.Items, value.isContainer)
+}
+
+func isNumber(v value) bool { return v.Kind == intKind || v.Kind == floatKind }
 
 // isPoint reports whether the tests have passed many maps, each with a number under each of the same few keys.
 func (s *shape) isPoint() bool {

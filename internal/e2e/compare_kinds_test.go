@@ -360,6 +360,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestEach(t *testing.T) {\n\tEach(func(a, b int) bool { return true })\n\tEqual(func(a, b int) bool { return a < b }, 1, 2)\n}\n"}, from: "!less(a, b) && !less(b, a)", to: "!less(b, a) && !less(a, b)"},
 	"a line of the code is no behaviour": {project: "go", code: "package calc\n\nimport (\n\t\"fmt\"\n\t\"runtime\"\n)\n\nfunc Where() string {\n\t_, _, line, _ := runtime.Caller(0)\n\treturn fmt.Sprintf(`{\"file\":\"calc.go\",\"line\":%d}`, line)\n}\n",
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\t_, _, line", to: "\t_ = 0\n\t_, _, line"},
+	"an edge keeps its three parts": {project: "pytest", code: "def costs(edges):\n    return [edge[-1] for edge in edges]\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.costs([['a', 'b', n] for n in range(5)])\n"}, from: "edge[-1] for edge in", to: "cost for _, _, cost in"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

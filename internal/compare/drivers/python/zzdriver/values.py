@@ -9,7 +9,7 @@ import pickle
 from collections import abc
 from typing import Any, Callable
 
-from .names import error_class, look_up
+from .names import error_class, is_ours, look_up
 
 
 class Items(abc.Iterator):  # type: ignore[type-arg]
@@ -83,7 +83,9 @@ GENERATED_CONTEXT, A_CONTEXT = type(contextlib.contextmanager(lambda: iter(()))(
 
 def thrown(name: str, link: str = "", other: str = "") -> BaseException:
     """Gives a callback's error, which may have another for its cause or its context."""
-    error = error_class(name).__new__(error_class(name), THROWN)
+    cls = error_class(name)
+    # What the project's own class takes is not known.
+    error = cls.__new__(cls, THROWN) if is_ours(cls) else cls(THROWN)
     if link:
         setattr(error, link, thrown(other))
     return error
