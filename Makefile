@@ -36,7 +36,7 @@ lint:
 lint-probes:
 	ruff check --no-cache --config .ci/ruff.toml internal
 	ruff format --no-cache --config .ci/ruff.toml --check internal
-	for file in $$(find internal -name '*.py' -not -path '*/zzdriver/*'); do mypy --strict --cache-dir=/dev/null $$file || exit; done
+	for file in $$(find internal -name '*.py' -not -path '*/zzdriver/*' -not -path '*_probe/*'); do mypy --strict --cache-dir=/dev/null $$file || exit; done
 	NODE_PATH='$(NODE_MODULES)' '$(NODE_MODULES)/.bin/eslint' --config .ci/eslint.config.cjs agent internal
 	'$(NODE_MODULES)/.bin/tsc' --project .ci/tsconfig.json --typeRoots '$(NODE_MODULES)/@types'
 

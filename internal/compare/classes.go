@@ -101,7 +101,7 @@ func (p *player) instance(class thing, keywords []*source.Sketch, args []thing) 
 		}
 	}
 	base := p.baseOf(class)
-	if v.Text == "" || v.contains(func(v value) bool { return v.Kind == unknownKind }) {
+	if v.Text == "" || v.contains(isUnknown) {
 		return thing{}
 	} else if base == "" {
 		return thing{value: v}

@@ -99,6 +99,7 @@ type comparison struct {
 	scratch *scratch.Dir
 	files   [2][]git.TreeFile
 	reached map[*source.Function]bool
+	traces  []trace
 	// loaded are the paths of the files of which any call was compared.
 	loaded map[string]bool
 }
@@ -149,6 +150,7 @@ func (c *comparison) compareAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	c.readTraces()
 	c.Scope.addPassed(c.Recorded, c.Tests.Calls)
 	var units []*unit
 	for i, prepare := range []func(context.Context) ([]*unit, error){c.goUnits, c.pythonUnits, c.scriptUnits} {
@@ -184,7 +186,9 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}
-	c.addCalls(u)
+	if c.addCalls(u); language == source.Python {
+		u.addTraces(c.traces)
+	}
 	return u
 }
 

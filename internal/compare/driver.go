@@ -118,16 +118,20 @@ type reply struct {
 
 	// died says that the process ended or stalled instead, and leftFiles that the program changed its directory.
 	died, leftFiles bool
-	took            time.Duration
+	// hasAddress says that one was taken out of Saw.
+	hasAddress bool
+	took       time.Duration
 }
 
 const calledBackWith = ", and called back with "
 
 func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith) }
 
-// looksLike passes over an error that one side raises by itself, in the very words of the language's own.
+// looksLike passes over an error that one side raises by itself, in the very words of the language's own. It
+// also passes over the numbers beside an address, since one may count its digits.
 func (r reply) looksLike(other reply) bool {
-	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording()
+	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording() ||
+		r.hasAddress && other.hasAddress && digitRun().ReplaceAllString(r.Saw, "0") == digitRun().ReplaceAllString(other.Saw, "0")
 }
 
 func (r reply) withoutWording() string { return strings.Replace(r.Saw, r.Wording, "", 1) }
@@ -245,6 +249,7 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 			if i > 0 {
 				r.Saw += fmt.Sprintf(", and printed %q", output[:i])
 			}
+			r.hasAddress = strings.Contains(r.Saw, "0x") && address().MatchString(r.Saw)
 			r.Saw = d.withoutAccidents(r.Saw)
 			return r
 		}

@@ -180,7 +180,7 @@ func (e *entry) learnCall(call value) {
 		if call.Kind == listKind && e.Parameters[i].Rest {
 			v = value{Kind: listKind, Items: call.Items[i:]}
 		}
-		if e.Parameters[i].shape.learn(v); !v.contains(func(v value) bool { return v.Kind == unknownKind }) {
+		if e.Parameters[i].shape.learn(v); !v.contains(isUnknown) {
 			passed[e.Parameters[i]] = v
 		} else {
 			e.Parameters[i].tookUnknown = true

@@ -91,11 +91,14 @@ func reordersOptions(p program, old, now string) bool {
 		slices.ContainsFunc(p[len(p)-1].Args, func(a argument) bool { return holdsOptions().MatchString(a.parameter.Name) })
 }
 
-// passesUnexpectedNil reports whether the last step gives nil for an interface, though the old code never asks for nil.
+// passesUnexpectedNil reports whether a program gives nil for an interface, though the old code never asks
+// that of anything but an error.
 func (s *search) passesUnexpectedNil(p program) bool {
-	return !strings.Contains(s.unit.edits.before, "= nil") && slices.ContainsFunc(p[len(p)-1].Args, func(a argument) bool {
-		return a.Value.Kind == nullKind && a.parameter.shape != nil && a.parameter.shape.Kind == objectKind
-	})
+	isNil := func(a argument) bool {
+		return a.Value.Kind == nullKind && a.parameter.shape != nil && a.parameter.shape.Kind == objectKind && a.parameter.shape.Type != "error"
+	}
+	asks := strings.Count(s.unit.edits.before, "= nil") > strings.Count(s.unit.edits.before, "err != nil")+strings.Count(s.unit.edits.before, "err == nil")
+	return !asks && slices.ContainsFunc(p, func(st step) bool { return slices.ContainsFunc(st.Args, isNil) })
 }
 
 // breaksAnOrder reports whether a program puts NaN in a caller's type or a generic one, whose methods then keep no law.

@@ -28,7 +28,8 @@ type structSpeller struct {
 }
 
 var commonFieldTypes = []string{"string", "int", "bool", "float64", "uint8", "[]string", "[]int", "[2]int", "[]*string", "*string", "*int", "**int", "any", "[]any",
-	"map[string]string", "zztime.Time", "*zztime.Time", "zztime.Duration", "struct{ A string }", "*struct{ A int }"}
+	"map[string]string", "zztime.Time", "*zztime.Time", "zztime.Duration", "struct{ A string }", "*struct{ A int }",
+	"[]*struct{ A int }", "map[string]struct{ A int }", "map[string][]*struct{ A int }"}
 
 // callersStructs gives lines for the registry, which need time as zztime.
 func callersStructs(tests []*source.File) (lines []string) {

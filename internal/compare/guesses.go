@@ -111,6 +111,9 @@ func (c *catalogue) settle(e *entry, p *parameter) {
 func (e *entry) withoutGuess(p *parameter) *parameter {
 	shown := *p
 	shown.guessed, shown.tallies, shown.shape = false, nil, union()
-	e.Parameters[slices.Index(e.Parameters, p)] = &shown
+	// A call to the same entry among its arguments may have done so already.
+	if i := slices.Index(e.Parameters, p); i >= 0 {
+		e.Parameters[i] = &shown
+	}
 	return &shown
 }

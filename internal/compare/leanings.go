@@ -35,6 +35,8 @@ type leanings struct {
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
 	toMappings, toTuples bool
+	// toDefaults is for a dict that makes what it lacks, where the edit asks for a key in another way.
+	toDefaults bool
 	// toDecimals is for those where a number of Python's did, which the edit may no longer make a float.
 	toDecimals bool
 	// toLongLists is for lists that a sort no longer takes by insertion, and with ties in them.
@@ -130,6 +132,7 @@ func (u *unit) leanings() (l leanings) {
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
 		l.toDecimals = u.edits.drops(makesFloat())
+		l.toDefaults = isUneven("KeyError")
 		l.toEnums = strings.Contains(u.edits.before, "Enum")
 		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")

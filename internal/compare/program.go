@@ -146,6 +146,8 @@ func (s step) changesInPlace() bool { return s.Op == alterOp || s.Op == scramble
 
 func isRef(v value) bool { return v.Kind == refKind }
 
+func isUnknown(v value) bool { return v.Kind == unknownKind }
+
 func refTo(step int) func(value) bool {
 	return func(v value) bool { return v.Kind == refKind && v.Step == step }
 }

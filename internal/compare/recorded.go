@@ -13,14 +13,19 @@ import (
 
 // This file reads the arguments that the tests passed, as their run noted them.
 
-// addCalls leaves out the checkout's path, which means nothing to a call, or in a witness.
+// decode leaves out the checkout's path, which means nothing to a call, or in a witness.
+func (c *comparison) decode(raw json.RawMessage, into any) bool {
+	return json.Unmarshal(bytes.ReplaceAll(raw, []byte(c.Root+"/"), nil), into) == nil
+}
+
+func isBroken(v value) bool { return v.Kind == mapKind && len(v.Keys) != len(v.Items) }
+
 func (c *comparison) addCalls(u *unit) {
-	isBroken := func(v value) bool { return v.Kind == mapKind && len(v.Keys) != len(v.Items) }
 	for _, fn := range c.Recorded {
 		key := functionKey(fn)
 		for _, raw := range c.Tests.Calls[suite.PlaceOf(fn)] {
 			var call value
-			if json.Unmarshal(bytes.ReplaceAll(raw, []byte(c.Root+"/"), nil), &call) == nil && !call.contains(isBroken) {
+			if c.decode(raw, &call) && !call.contains(isBroken) {
 				u.calls[key] = append(u.calls[key], call.rewritten(u.literals.atHome))
 			}
 		}

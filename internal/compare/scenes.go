@@ -9,12 +9,14 @@ import (
 )
 
 // scene is one of the project's tests. It shows in which order calls make sense, which chance
-// would seldom find for an object with many methods. It is read, and never run.
+// would seldom find for an object with many methods. It is never run here.
 type scene struct {
 	test  *source.Sketch
 	stage *stage
 	// call is the one that is handed the test, or nil.
 	call *source.Sketch
+	// trace stands for all three if the test was seen to run.
+	trace trace
 	// nearness is how much of what it calls seems to reach the change, and reaches says that it has.
 	nearness int
 	reaches  bool
@@ -163,7 +165,9 @@ func (g *generator) enact(s *scene) (programs []program) {
 	g.focus = nil
 	p := &player{generator: g, fuel: 3000}
 	// A helper of the tests' own may set things up before it runs one.
-	if b := p.enter(s.stage); s.call != nil && s.call.Of.Form == source.Name && p.evaluate(s.call.Of, b).is(source.Func) {
+	if b := p.enter(s.stage); s.trace != nil {
+		g.retrace(s.trace)
+	} else if s.call != nil && s.call.Of.Form == source.Name && p.evaluate(s.call.Of, b).is(source.Func) {
 		p.evaluate(s.call, b)
 	} else {
 		p.invoke(s.test, b, nil)

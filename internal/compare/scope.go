@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 // Scope is the code around a change: what can reach it, by the names that functions use.
 type Scope struct {
 	change  source.Change
-	project source.Project
+	project Project
 	// files are the edited ones and their callers, in the new tree. support defines
 	// types that they take.
 	files, support []*source.File
@@ -54,7 +53,6 @@ func NewScope(change source.Change, project Project) *Scope {
 		}
 	}
 	s.spread()
-	s.addDispatchers()
 	s.addCallers()
 	s.addDoors(project)
 	s.spread()
@@ -104,28 +102,6 @@ func (s *Scope) spread() {
 			}
 		}
 	}
-}
-
-var dispatches = text.Regexp(`getattr\(self\b|\bthis\[`)
-
-// addDispatchers takes in the users of a class that looks its methods up by names which it works out, as a
-// visitor does. No code spells the way to those.
-func (s *Scope) addDispatchers() {
-	const mostUsers = 4
-	for _, f := range slices.Clone(s.files) {
-		for _, fn := range either(dispatches().MatchString(f.Content), f.Functions, nil) {
-			d, reaches := s.distance[nameOf(fn)]
-			if _, isKnown := s.distance[fn.Owner]; !reaches || isKnown || fn.Owner == "" || len(regexp.MustCompile(`\b`+regexp.QuoteMeta(fn.Name)+`\b`).FindAllString(f.Content, 2)) > 1 {
-				continue
-			}
-			s.distance[fn.Owner] = d + 1
-			users := s.usersOf(fn.Owner, f)
-			for _, user := range users[:min(len(users), mostUsers)] {
-				s.include(user)
-			}
-		}
-	}
-	s.spread()
 }
 
 // usersOf gives the files that may mean what one defines by a name.

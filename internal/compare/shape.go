@@ -90,6 +90,8 @@ func (s *shape) optionFor(v value) *shape {
 		v.Type = ""
 	} else if v.Type == namedTuple {
 		v.Type = "tuple"
+	} else if v.Type == failing {
+		v.Type = "iterator"
 	}
 	for _, option := range s.options {
 		if option.Kind == v.Kind && option.Type == v.Type && (v.Kind != madeKind || option.Samples[0].Text == v.Text) {
@@ -162,7 +164,7 @@ const mostKnownFields = 60
 // learn widens a union to a value that a test passed.
 func (s *shape) learn(v value) {
 	const mostSamples = 300
-	if s == nil || s.Kind != unionKind || v.contains(func(v value) bool { return v.Kind == unknownKind }) {
+	if s == nil || s.Kind != unionKind || v.contains(isUnknown) {
 		return
 	}
 	option := s.optionFor(v)

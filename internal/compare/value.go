@@ -74,6 +74,8 @@ const (
 	lookup = "Lookup"
 	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
 	bare, inheriting = "bare", "inheriting"
+	// A failing iterator of Python's ends in the error that its Text names.
+	failing = "failing"
 	// A sparse array has a hole before its last item.
 	sparse = "sparse"
 	// A doubling list or map has its first item a second time, and a cyclic one has itself.
@@ -126,7 +128,7 @@ func (v value) hasKey(name string) bool {
 }
 
 func (v value) isContainer() bool {
-	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator"
+	return v.Kind == mapKind || v.Kind == bytesKind || v.Kind == listKind && v.Type != "iterator" && v.Type != failing
 }
 
 // rewritten gives a copy in which change has been applied to every value, innermost first.

@@ -223,7 +223,11 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Kind, v.Text = textKind, strings.Map(func(r rune) rune { return either(r&^0xff == rawByte, r-rawByte, r) }, v.Text)
 	case v.Type == "tuple" && g.leanings.toSubclasses:
 		v.Type = namedTuple
+	case v.Type == "iterator" && len(g.leanings.caught) > 0:
+		v.Type, v.Text = failing, pick(g.dice, g.leanings.caught)
 	case v.Type != "":
+	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):
+		v.Type = "defaultdict"
 	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toCycles && whole.optionFor(v) != nil && g.chance(60):
 		if len(v.Items) > 0 && v.Items[0].isContainer() && g.chance(60) {
 			v.Type = doubling

@@ -276,6 +276,8 @@ func (w writer) container(v value, list string) string {
 		return "<" + w.container(value{Kind: v.Kind}, list) + either(v.Type == cyclic, ", with itself in it>", ", with its first item in it twice>")
 	case v.Type == namedTuple:
 		return "<a named tuple of " + list + ">"
+	case v.Type == failing:
+		return "<an iterator that gives [" + list + "], and raises " + v.Text + ">"
 	case v.Type == "keys":
 		return "dict.fromkeys([" + list + "]).keys()"
 	case v.Type == "sequence":

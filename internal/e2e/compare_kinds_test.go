@@ -287,7 +287,7 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it(tmp_path):\n    (tmp_path / 'note').write_text('hello' + chr(32) + 'world')\n    calc.is_known(tmp_path / 'note')\n"}, "== 222957957", "== 1", "<note holds \"hello world\">"},
 	"a key under which a function goes on": {"node", "exports.size = function size(node) {\n  if (node.kind === 'group') return size(node.members[0]) + 1\n  return node.width\n}\n",
 		map[string]string{"calc.test.js": "require('./calc').size({ kind: 'box', width: 2 })\n"}, "+ 1", "+ 2", "\"members\": ["},
-	"a visitor's method": {"pytest", "from visitor import Visitor\n\ndef run(source):\n    return Visitor().visit({'type': source[0], 'children': [{'text': source[1:]}]})\n",
+	"a method that only a running test shows the way to": {"pytest", "from visitor import Visitor\n\ndef run(source):\n    return Visitor().visit({'type': source[0], 'children': [{'text': source[1:]}]})\n",
 		map[string]string{"visitor.py": "class Visitor:\n    def visit(self, node):\n        return getattr(self, 'visit_' + node['type'])(node)\n    def visit_n(self, node):\n        return len(node['children'][0]['text']) > 3\n", "test_calc.py": "import calc\n\ndef test_it():\n    calc.run('nab')\n"}, "> 3", ">= 3", "`run(\"n"},
 	"two objects that are derived from one": {"go", "package calc\n\ntype Path struct{ parts []string }\n\nfunc New() Path { return Path{} }\n\nfunc (p Path) Child(name string) Path { return Path{append(p.parts[:len(p.parts):len(p.parts)], name)} }\n\nfunc (p Path) Parts() int { return len(p.parts[len(p.parts)-1]) }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "p.parts[:len(p.parts):len(p.parts)]", "p.parts", ".Parts()"},
@@ -297,6 +297,12 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.render(1)\n"}, ".upper()", "", "SimpleNamespace(__html__="},
 	"an error that nothing catches": {"node", "exports.later = (work) => void setTimeout(() => { try { work() } catch (error) { return } }, 5)\n",
 		map[string]string{"calc.test.js": "require('./calc').later(() => {})\n"}, "{ return }", "{ throw error }", "uncaught"},
+	"a dict that makes what it lacks": {"pytest", "def has(table, key):\n    return table.get(key) is not None\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.has({'a': 1}, 'a')\n"}, "return table.get(key) is not None", "try:\n        return table[key] is not None\n    except KeyError:\n        return False", "defaultdict("},
+	"an iterator that fails halfway": {"pytest", "def listed(iterable):\n    try:\n        items = iter(iterable)\n    except TypeError:\n        return None\n    return list(items)\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.listed([1])\n"}, "items = iter(iterable)", "items = list(iterable)", "and raises TypeError>"},
+	"a call among the arguments of the same": {"pytest", "def size(parts):\n    return len(parts) + 1\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    if False:\n        calc.size({'a': calc.size({'b': 1})})\n"}, "+ 1", "+ 2", "size("},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -362,6 +368,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\t_, _, line", to: "\t_ = 0\n\t_, _, line"},
 	"an edge keeps its three parts": {project: "pytest", code: "def costs(edges):\n    return [edge[-1] for edge in edges]\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.costs([['a', 'b', n] for n in range(5)])\n"}, from: "edge[-1] for edge in", to: "cost for _, _, cost in"},
+	"the digits of an address are no behaviour": {project: "go", code: "package calc\n\nimport \"fmt\"\n\nfunc Show(p *int) (int, error) { return fmt.Print(p, \"\") }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "fmt.Print(p, \"\")", to: "fmt.Print(p)"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

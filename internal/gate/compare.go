@@ -35,7 +35,7 @@ func examineComparison(ctx context.Context, c Candidate, l Lab, f *Facts) error 
 			return err
 		}
 		r.Recorded = f.scope.RecordedBefore()
-		base, err := l.Validate(ctx, lab.Experiment{Purpose: lab.OfBase, Tree: baseTree, Probes: &suite.Request{Record: r.Recorded}})
+		base, err := l.Validate(ctx, lab.Experiment{Purpose: lab.OfBase, Tree: baseTree, Probes: &suite.Request{Record: r.Recorded, Trace: f.scope.Changed(r.Recorded)}})
 		if r.Tests = base.Run; err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ func examineValidation(ctx context.Context, c Candidate, l Lab, f *Facts) error 
 		// A report spares Go the run that would tell what its tests reach.
 		request.Watch = slices.DeleteFunc(slices.Clone(f.code.Parts), func(p source.Part) bool { return c.Policy.CoverageFile != "" && source.LanguageOf(p.Path) == source.Go })
 		request.Record = f.scope.Recorded()
+		request.Trace = f.scope.Changed(request.Record)
 	}
 	e := c.experiment(lab.OfChange, c.Tree, request)
 	e.CoverageFile = c.Policy.CoverageFile

@@ -1,8 +1,9 @@
 package suite
 
 import (
-	_ "embed"
+	"embed"
 	"errors"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 var (
 	//go:embed probes/probe.py
 	pythonProbe []byte
+	//go:embed probes/continuous_refactoring_probe/*.py
+	pythonProbeParts embed.FS
 	//go:embed probes/probe.cjs
 	nodeProbe []byte
 	//go:embed probes/shim.sh
@@ -49,7 +52,9 @@ func NewKit(env proc.Env) (k *Kit, err error) {
 	if k.dir, err = scratch.New(); err != nil {
 		return nil, err
 	}
-	err = errors.Join(pystart.Install(k.dir.Join("python"), pythonProbe), os.Mkdir(k.dir.Join("bin"), 0o700), os.Mkdir(k.Builds(), 0o700), os.Mkdir(k.dir.Join("node_modules"), 0o700))
+	parts, _ := fs.Sub(pythonProbeParts, "probes")
+	err = errors.Join(pystart.Install(k.dir.Join("python"), pythonProbe), os.CopyFS(k.dir.Join("python"), parts),
+		os.Mkdir(k.dir.Join("bin"), 0o700), os.Mkdir(k.Builds(), 0o700), os.Mkdir(k.dir.Join("node_modules"), 0o700))
 	for name, content := range map[string][]byte{
 		nodeProbePath: nodeProbe, "shim.sh": shim, "gotest/main.go": goProbeMain, "gotest/render.go": goProbeRender, "gotest/fate.go": goProbeFate,
 		"gotest/go.mod": []byte("module gotest\n\ngo 1.18\n"),

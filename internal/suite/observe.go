@@ -23,6 +23,8 @@ type Request struct {
 	Watch []source.Part
 	// Record are the functions whose arguments are to be noted.
 	Record []*source.Function
+	// Trace are those among them of which to note how Python's tests get there.
+	Trace []*source.Function
 	// Fresh keeps the runner from repeating results out of its cache.
 	Fresh bool
 	// Forgive has a runner exit with 0 if all that is wrong is that tests failed, so that the
@@ -59,6 +61,7 @@ type watchedFunction struct {
 	// Parameters.
 	Record     bool   `json:"record"`
 	Parameters string `json:"parameters"`
+	Trace      bool   `json:"trace"`
 	Name       string `json:"name"`
 	Line       int    `json:"line"`
 	Body       [2]int `json:"body"`
@@ -74,6 +77,7 @@ type record struct {
 	Crashed bool   `json:"crashed,omitempty"`
 	// Arguments are those of a call at Ran.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Trace     json.RawMessage `json:"trace,omitempty"`
 	Python    string          `json:"python,omitempty"`
 	Path      []string        `json:"path,omitempty"`
 	Node      string          `json:"node,omitempty"`
@@ -123,7 +127,7 @@ func watchedFiles(r Request) []watchedFile {
 	}
 	for _, fn := range r.Record {
 		w := &watch(fn.File)[fn.Index]
-		w.Wanted, w.Record, w.Parameters = true, true, argumentsOf(fn)
+		w.Wanted, w.Record, w.Trace, w.Parameters = true, true, slices.Contains(r.Trace, fn), argumentsOf(fn)
 	}
 	for _, part := range r.Watch {
 		if part.File != nil {
@@ -218,6 +222,10 @@ func (o *Observation) note(r record, run *Run) {
 		if run.Reached[*r.Ran] = true; r.Arguments != nil && len(run.Calls[*r.Ran]) < mostCalls {
 			run.Calls[*r.Ran] = append(run.Calls[*r.Ran], r.Arguments)
 		}
+	}
+	const mostTraces = 500
+	if r.Trace != nil && len(run.Traces) < mostTraces {
+		run.Traces = append(run.Traces, r.Trace)
 	}
 	if run.Node = cmp.Or(run.Node, r.Node); run.Python == "" {
 		run.Python, run.PythonPath = r.Python, r.Path

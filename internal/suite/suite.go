@@ -124,6 +124,8 @@ type Run struct {
 	Reached map[Place]bool
 	// Calls are arguments that the recorded functions got, in the form that compare reads.
 	Calls map[Place][]json.RawMessage
+	// Traces are series of the tests' calls that got to a traced function, likewise.
+	Traces []json.RawMessage
 	// Python and Node are the programs that ran watched code, and PythonPath is where that
 	// Python looked for modules.
 	Python, Node string

@@ -17,7 +17,7 @@ from .describe import Describer
 from .hits import hits, take_hits
 from .names import compiled, error_class, is_ours, look_up, subclass_of
 from .show import Shower, show, show_error
-from .values import CONTAINERS, PLAIN, SCALARS, thrown
+from .values import CONTAINERS, PLAIN, SCALARS, Items, thrown
 from .wire import HIDDEN, MOST_ITEMS, SETUP
 
 
@@ -66,6 +66,8 @@ class Run:
             again = items[0] if flavour == "doubling" else container
             container.extend([again]) if kind == "list" else container.update(again=again)
             return container
+        if flavour == "failing":
+            return Items(container, thrown(text))
         return CONTAINERS[flavour](container) if flavour else container
 
     def alter(self, held: Any, depth: int, fills: bool) -> None:

@@ -12,7 +12,7 @@ from collections import abc
 from typing import Any
 
 from .names import is_ours
-from .values import A_CONTEXT, GENERATED_CONTEXT, PLAIN, THROWN, Items, Sequence
+from .values import GENERATED_CONTEXT, PLAIN, THROWN, Items, Sequence
 from .wire import DEEPEST, HIDDEN, MOST_ITEMS, ROOT
 
 RAISE = importlib.import_module("opcode").opmap["RAISE_VARARGS"]
@@ -69,8 +69,8 @@ class Shower:
             return name + "[" + ", ".join(self.show(item, depth + 1) for item in itertools.islice(thing, MOST_ITEMS)) + more + "]"
         if inspect.isclass(thing):
             return "a class" if thing.__name__ in HIDDEN else thing.__name__
-        if cls is GENERATED_CONTEXT or name == "object" and hasattr(cls, "__exit__"):
-            return A_CONTEXT
+        if cls is GENERATED_CONTEXT:  # A private class may take its place.
+            return "object()"
         if cls is Items:
             return f"an iterator with {len(thing.left)} left"
         if not is_ours(cls):

@@ -15,12 +15,13 @@ from .names import error_class, is_ours, look_up
 class Items(abc.Iterator):  # type: ignore[type-arg]
     """An iterator that is passed as an argument. What is left in it can be seen."""
 
-    def __init__(self, items: list[Any]) -> None:
-        self.left = items[::-1]
+    def __init__(self, items: list[Any], error: BaseException | None = None) -> None:
+        self.left, self.error = items[::-1], error
 
     def __next__(self) -> object:
         if not self.left:
-            raise StopIteration
+            error, self.error = self.error, None
+            raise error or StopIteration
         return self.left.pop()
 
 
