@@ -12,7 +12,7 @@ import (
 // own: a schema to fill, or a subclass with the methods that its base leaves open.
 
 var (
-	pythonImport = text.Regexp(`(?m)^(import .*|from \S+ import (\([^)]*\)|.*))`)
+	pythonImport = text.Regexp(`(?m)^(import .*|from \S+ import (\([^)]*\)|(.*\\\r?\n)*.*))`)
 	// needsRunner matches what no caller has: a runner's tools, and the project's private names.
 	needsRunner = text.Regexp(`\b(pytest|mock|Mock|MagicMock|TestCase|nonlocal|assert\w*)\b|\b_[a-zA-Z]`)
 )
