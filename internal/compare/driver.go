@@ -128,11 +128,15 @@ const calledBackWith = ", and called back with "
 func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith) }
 
 // looksLike passes over an error that one side raises by itself, in the very words of the language's own. It
-// also passes over the numbers beside an address, since one may count its digits.
+// also passes over the count of bytes that a call gives for printing an address.
 func (r reply) looksLike(other reply) bool {
 	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording() ||
-		r.hasAddress && other.hasAddress && digitRun().ReplaceAllString(r.Saw, "0") == digitRun().ReplaceAllString(other.Saw, "0")
+		r.hasAddress && other.hasAddress && r.withoutCount() == other.withoutCount()
 }
+
+var firstCount = text.Regexp(`^\d+, `)
+
+func (r reply) withoutCount() string { return firstCount().ReplaceAllString(r.Saw, "") }
 
 func (r reply) withoutWording() string { return strings.Replace(r.Saw, r.Wording, "", 1) }
 

@@ -119,6 +119,9 @@ func (g *generator) furnish() {
 			s.Args[i].Value = a.Value.rewritten(func(v value) value {
 				if f, found := g.fixtureAt(either(names(v), v.Text, "")); found {
 					v.Text = path.Base(f.path)
+					if content, isWritten := written[v.Text]; isWritten && content != f.content { // That is a namesake's.
+						v.Text = strings.ReplaceAll(f.path, "/", "-")
+					}
 					if _, isWritten := written[v.Text]; !isWritten {
 						written[v.Text], write.Args = f.content, append(write.Args, fileWith(v.Text, f.content))
 					}

@@ -30,8 +30,8 @@ func (g guess) shape() *shape {
 
 // guessesFor gives the plain types, and a few of the classes in an entry's own file.
 func (c *catalogue) guessesFor(e *entry) []guess {
-	const most = 11
-	all := []guess{{kind: intKind}, {kind: textKind}, {kind: listKind, items: intKind}, {kind: listKind, items: textKind}, {kind: mapKind}, {kind: funcKind}}
+	const most = 12
+	all := []guess{{kind: intKind}, {kind: textKind}, {kind: bytesKind}, {kind: listKind, items: intKind}, {kind: listKind, items: textKind}, {kind: mapKind}, {kind: funcKind}}
 	for _, maker := range c.entries {
 		if maker.Op == newOp && maker.function != nil && e.function != nil && maker.function.File == e.function.File && len(all) < most {
 			if class := (guess{kind: objectKind, class: maker.Results[0]}); !slices.Contains(all, class) {

@@ -137,6 +137,8 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = []*shape{{Kind: boolKind}}, false
 	case namesNumbers().MatchString(p.Name) && strings.Contains(string(u), "§["):
 		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
+	case isSize(p) || isMeasure().MatchString(p.Name) && (len(p.Name) > 1 || slices.ContainsFunc(in.entry.Parameters, isSize)):
+		found, p.guessed = []*shape{{Kind: intKind}}, false
 	case namesEncoding().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	}
@@ -193,6 +195,8 @@ func (in inference) widen(p *parameter, u usage) {
 		in.widenInside(p, s, u, 0)
 	}
 }
+
+func isSize(p *parameter) bool { return namesSize().MatchString(p.Name) }
 
 var namesNumbers = text.Regexp(`^(values|numbers|nums|weights|[xy]s)$`)
 

@@ -303,6 +303,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.listed([1])\n"}, "items = iter(iterable)", "items = list(iterable)", "and raises TypeError>"},
 	"a call among the arguments of the same": {"pytest", "def size(parts):\n    return len(parts) + 1\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    if False:\n        calc.size({'a': calc.size({'b': 1})})\n"}, "+ 1", "+ 2", "size("},
+	"a size that only its name tells of": {"pytest", "class Box:\n    def __init__(self, width=None):\n        self.is_set = width is not None\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Box()\n"}, "width is not None", "bool(width)", "Box(width=0)"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -370,6 +372,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.costs([['a', 'b', n] for n in range(5)])\n"}, from: "edge[-1] for edge in", to: "cost for _, _, cost in"},
 	"the digits of an address are no behaviour": {project: "go", code: "package calc\n\nimport \"fmt\"\n\nfunc Show(p *int) (int, error) { return fmt.Print(p, \"\") }\n",
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "fmt.Print(p, \"\")", to: "fmt.Print(p)"},
+	"a block's error goes on by itself": {project: "pytest", code: "class Lock:\n    def __enter__(self):\n        return self\n    def __exit__(self, kind, error, trace):\n        if error:\n            raise\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    with calc.Lock():\n        pass\n"}, from: "        if error:\n            raise\n", to: "        return False\n"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

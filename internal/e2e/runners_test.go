@@ -128,6 +128,35 @@ func TestACommandThatTheProbesTurnRedGoesWithout(t *testing.T) {
 	r.Once(`--validation-command '[ -z "$NODE_OPTIONS" ]'`).Exits(0).Has("goes without them", "Committed")
 }
 
+// pythonWary fails if the probe can be patched, looks into a lazy object, or gives up a lock.
+const pythonWary = `import fcntl, os, sys
+import calc
+
+class Lazy:
+    __module__, asked = "library", 0
+    @property
+    def __class__(self):
+        Lazy.asked += 1
+        return Lazy
+
+def test_it(tmp_path):
+    assert not [name for name in sys.modules if "refactoring" in name]
+    with open(tmp_path / "held", "w") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX)
+        assert calc.total(file.name, 0) == "" and calc.total([Lazy()], 0) == []
+        assert ":%d " % os.fstat(file.fileno()).st_ino in open("/proc/locks").read()
+    assert Lazy.asked == 0
+`
+
+func TestEachRunnersProbeLeavesTheTestsAlone(t *testing.T) {
+	r, p := testenv.New(t), projects["pytest"]
+	p.files = map[string]string{p.file: pythonCalc, "test_calc.py": pythonWary}
+	readyToCompare(r, p)
+	r.Agent("sh $STUB/edit " + p.file + ` 's/a \* b/(a * b)/'`)
+	p.once(r, "--compare report").Exits(0)
+	r.LastBody().Has("1 test passed").Lacks("red run")
+}
+
 // A look at the probes' plan stands in for a test that counts milliseconds.
 func TestEachRunnersTestsMayBeTooTouchyToWatch(t *testing.T) {
 	each(t, map[string]project{"pytest": projects["pytest"], "node": projects["node"]}, func(r *testenv.Repo, p project) {

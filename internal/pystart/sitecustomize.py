@@ -4,6 +4,7 @@ import os
 import sys
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
+_PACKAGE = "continuous_refactoring_probe"
 
 
 def _run(path: str, names: "dict[str, object]") -> None:
@@ -16,7 +17,7 @@ class _Parts:
     """Imports the modules of a hook's own package, which is beside it too."""
 
     def find_spec(self, name: str, *_: object) -> object:
-        if not name.startswith("continuous_refactoring_"):
+        if not name.startswith(_PACKAGE):
             return None
         return type(__spec__)(name, self, is_package="." not in name)  # type: ignore[arg-type]
 
@@ -38,6 +39,9 @@ def _start() -> None:
         pass
     finally:
         sys.meta_path.remove(parts)  # type: ignore[arg-type]
+        # Libraries that fake the clock or the files patch every module that they find.
+        for name in [name for name in sys.modules if name.startswith(_PACKAGE)]:
+            del sys.modules[name]
     this = sys.modules.pop("sitecustomize")
     try:
         __import__("sitecustomize")

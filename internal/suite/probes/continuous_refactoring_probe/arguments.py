@@ -32,31 +32,40 @@ UNKNOWN: dict[str, object] = {"kind": "unknown"}
 NONE: dict[str, object] = {"kind": "null"}
 
 
+class Encoding:
+    """That of one call. Containers that refer to one another would take long without its limit."""
+
+    def __init__(self, name_object: Callable[[object], dict[str, int]]) -> None:
+        self.name_object, self.values_left = name_object, 5000
+
+
 def encode_call(frame: FrameType, name_object: Callable[[object], dict[str, int]] = lambda _: {}) -> dict[str, object] | None:
     """Describes a call's arguments by their names. name_object may tell more of one of the project's objects."""
     code, has_rest, has_keywords = frame.f_code, 4, 8
     count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & has_rest) + bool(code.co_flags & has_keywords)
     names = [name for name in code.co_varnames[:count] if name not in ("self", "cls")]
+    encoding = Encoding(name_object)
     try:
-        items = [encode(frame.f_locals[name], name_object) for name in names]
+        items = [encode(frame.f_locals[name], encoding) for name in names]
     except Exception:  # It would surface in the function itself.
         return None
     return {"kind": "map", "keys": [{"kind": "text", "text": name} for name in names], "items": items}
 
 
-def encode(thing: Any, name_object: Callable[[object], dict[str, int]], depth: int = 0) -> dict[str, object]:
+def encode(thing: Any, encoding: Encoding, depth: int = 0) -> dict[str, object]:
     """Describes an argument so that it can be made again. It runs none of the project's code."""
     cls = type(thing)
+    encoding.values_left -= 1
     name = f"{cls.__module__}:{cls.__qualname__}"
 
     def each(items: Iterable[object]) -> list[dict[str, object]]:
-        return [encode(item, name_object, depth + 1) for _, item in zip(range(40 >> min(depth, 2)), items)]
+        return [encode(item, encoding, depth + 1) for _, item in zip(range(40 >> min(depth, 2)), items)]
 
     if thing is None or cls is bool:
         return NONE if thing is None else {"kind": "bool", "text": str(thing).lower()}
     if cls is int or cls is float:
         return {"kind": cls.__name__, "text": repr(thing)} if cls is float or thing.bit_length() < 300 else UNKNOWN
-    if depth > 5:
+    if depth > 5 or encoding.values_left < 0:
         return UNKNOWN
     if cls is str or cls is bytes:
         return {"kind": "text", "text": thing[:3000], **file_at(thing)} if cls is str else {"kind": "bytes", "text": as_text(thing[:3000])}
@@ -84,7 +93,7 @@ def encode(thing: Any, name_object: Callable[[object], dict[str, int]], depth: i
     if name in ("builtins:generator", "builtins:map", "builtins:filter", "builtins:zip") or cls.__module__ == "itertools":
         return {"kind": "list", "type": "iterator", "items": []}
     described = encode_object(thing, name, each)
-    return {**described, **name_object(thing)} if described["kind"] == "object" else described
+    return {**described, **encoding.name_object(thing)} if described["kind"] == "object" else described
 
 
 def as_text(raw: bytes) -> str:
@@ -97,13 +106,19 @@ def file_at(path: str) -> dict[str, object]:
         return {}
     try:
         facts = _stat(path)
-        if facts.st_mode & 0o170000 != 0o100000 or facts.st_size > 3000 or facts.st_mtime < STARTED:
-            return {}
-        file = _open(path, os.O_RDONLY)
+        is_small = facts.st_mode & 0o170000 == 0o100000 and facts.st_size <= 3000
+        # To close a file is to give up the process's locks on it.
+        if is_small and facts.st_mtime >= STARTED and b":%d " % facts.st_ino not in read("/proc/locks"):
+            return {"file": as_text(read(path))}
     except (OSError, ValueError):
-        return {}
+        pass
+    return {}
+
+
+def read(path: str) -> bytes:
+    file = _open(path, os.O_RDONLY)
     try:
-        return {"file": as_text(_read(file, 3000))}
+        return b"".join(iter(lambda: _read(file, 1 << 16), b""))
     finally:
         _close(file)
 
@@ -144,7 +159,7 @@ def encode_foreign(thing: Any, name: str, each: Callable[[Iterable[object]], lis
     if name in RESTORED:
         items = [NONE if UNKNOWN in [item, *item.get("items", ())] else item for item in each(vars(thing).values())]  # type: ignore[misc]
         return {"kind": "made", "type": "restored", "text": name, "keys": each(vars(thing)), "items": items}
-    if name.partition(":")[0].partition(".")[0] not in PICKLED and not isinstance(thing, BaseException):
+    if name.partition(":")[0].partition(".")[0] not in PICKLED and not issubclass(type(thing), BaseException):
         return UNKNOWN
     import io
     import pickle

@@ -17,7 +17,8 @@ TEST_PATH = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_tests?|te
 # Tracing ends once it has cost the tests this many seconds.
 MOST_TIME = 1.0
 LONGEST, MOST_USES, MOST_INNER_CALLS, FARTHEST = 24, 8, 1000, 30
-IS_NESTED = 0x10
+# A flag of code, and one of a class.
+IS_NESTED, IS_WRITTEN_IN_PYTHON = 0x10, 0x200
 
 
 class Step:
@@ -52,7 +53,8 @@ class Tracer:
         self.histories: dict[int, list[Step]] = {}
         self.last: Step | None = None
         self.steps, self.arrivals, self.has_arrived = 0, 0, False
-        self.await_result: Callable[[CodeType], None] = lambda _: None
+        # Has returned called for some code, or no longer.
+        self.await_result: Callable[[CodeType, bool], None] = lambda _code, _is_awaited: None
 
     def path_of(self, code: CodeType) -> str:
         file = code.co_filename
@@ -66,7 +68,7 @@ class Tracer:
     def started(self, frame: FrameType) -> bool:
         """Gives whether further calls are of interest."""
         code = frame.f_code
-        path = self.time_left > 0 and self.path_of(code)
+        path = self.time_left > 0 and self.inner_calls.get(id(code), 0) < MOST_INNER_CALLS and self.path_of(code)
         if not path or path == "test":
             return False
         caller = frame.f_back
@@ -76,11 +78,14 @@ class Tracer:
             caller = caller.f_back
         if caller and self.path_of(caller.f_code) == "test" and code.co_name != "<module>":
             began = perf_counter()
-            self.add_step(frame, path)
+            try:
+                self.add_step(frame, path)
+            except Exception:  # It would surface in the test.
+                self.last = None
             self.time_left -= perf_counter() - began
-            return True
-        count = self.inner_calls[id(code)] = self.inner_calls.get(id(code), 0) + 1
-        return count < MOST_INNER_CALLS
+        else:
+            self.inner_calls[id(code)] = self.inner_calls.get(id(code), 0) + 1
+        return True
 
     def add_step(self, frame: FrameType, path: str) -> None:
         code = frame.f_code
@@ -102,12 +107,14 @@ class Tracer:
             if code.co_name == "__init__":
                 self.histories[id(receiver)] = [step]
             step.record.update(of=type(receiver).__name__, on=code.co_name != "__init__" and use(receiver).get("step") or 0)
-        self.await_result(code)
+        self.await_result(code, True)
 
     def returned(self, frame: FrameType, result: object) -> None:
         step = self.last
-        if step and step.frame == id(frame) and type(result).__module__ != "builtins":
-            self.histories[id(result)] = [step]
+        if step and step.frame == id(frame):
+            self.await_result(frame.f_code, False)
+            if type(result).__flags__ & IS_WRITTEN_IN_PYTHON:
+                self.histories[id(result)] = [step]
 
     def arrived(self) -> None:
         """Takes the start of a changed function. Later traces are thinned out, so that later tests have their say."""

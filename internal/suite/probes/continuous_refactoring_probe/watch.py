@@ -92,7 +92,9 @@ class Watcher:
             self.tracer.returned(sys._getframe(1), result)
 
         unassigned_tool = 4
-        self.tracer.await_result = lambda code: monitoring.set_local_events(unassigned_tool, code, monitoring.events.PY_RETURN)
+        self.tracer.await_result = lambda code, is_on: monitoring.set_local_events(
+            unassigned_tool, code, monitoring.events.PY_RETURN * is_on
+        )
         monitoring.use_tool_id(unassigned_tool, "continuous-refactoring")
         monitoring.register_callback(unassigned_tool, monitoring.events.PY_START, once)
         monitoring.register_callback(unassigned_tool, monitoring.events.PY_RETURN, returned)

@@ -8,6 +8,7 @@ import importlib
 import inspect
 import io
 import itertools
+import sys
 import zlib
 from collections import abc
 from typing import Any, Callable
@@ -97,7 +98,19 @@ class Run:
 
     def leave(self, error: BaseException | None) -> object:
         """Ends the innermost block, and gives whether that has stopped its error."""
-        return bool(self.entered.pop().__exit__(error and type(error), error, None) and error)
+        context = self.entered.pop()
+        if error is None:
+            context.__exit__(None, None, None)
+            return None
+        try:
+            try:
+                raise error
+            except BaseException:
+                return bool(context.__exit__(*sys.exc_info()))
+        except BaseException as raised:
+            if raised is not error:
+                raise
+            return False
 
     def callback(self, mode: str, table: list[object], reentry: list[Any]) -> Callable[..., object]:
         label = f"#{len(self.functions) + 1}" if self.functions else ""
