@@ -128,6 +128,12 @@ var (
 	jsonItems = strings.Fields(`null null true false 0 -0 1 1.0 1.5 1e2 10000000000000000 9007199254740993 "" "a" "1" "\u00e9" "\ud83d\ude00" "\/\n" [] {} [null] [1,"a"] {"a":null} {"a":1,"a":2}`)
 )
 
+// isDocument reports whether a text is a list or a map in JSON.
+func isDocument(s string) bool {
+	s = strings.TrimSpace(s)
+	return (strings.HasPrefix(s, "[") || strings.HasPrefix(s, "{")) && json.Valid([]byte(s))
+}
+
 // withJSONItemChanged keeps a document well formed, which a change to its characters seldom does. It
 // makes one of a text that is none.
 func (g *generator) withJSONItemChanged(s string) string {

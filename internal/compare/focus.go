@@ -85,7 +85,9 @@ func (g *generator) emptyOf(whole *shape) value {
 }
 
 func (g *generator) pokedText(s string) string {
-	if len(g.literals.patterns) > 0 && g.chance(15) {
+	if g.chance(35) && isDocument(s) {
+		return g.withJSONItemChanged(s)
+	} else if len(g.literals.patterns) > 0 && g.chance(15) {
 		return g.withGroupChanged(s)
 	} else if len(g.telling) > 0 && g.chance(12) {
 		return pick(g.dice, []string{g.withWordOfAnother(s), g.withWordOfAnother(s), pick(g.dice, g.telling)})

@@ -170,8 +170,10 @@ func (g *generator) affordable(p program) program {
 // objects gives the program's results that have methods.
 func (g *generator) objects() (refs []value) {
 	for i, s := range g.program {
-		if len(s.makes) > 0 && len(g.catalogue.methods[s.makes[0]]) > 0 {
-			refs = append(refs, value{Kind: refKind, Step: i})
+		for result, made := range s.makes {
+			if len(g.catalogue.methods[made]) > 0 {
+				refs = append(refs, value{Kind: refKind, Step: i, Result: result})
+			}
 		}
 	}
 	return refs

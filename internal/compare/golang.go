@@ -172,9 +172,12 @@ func (b *goBuild) prepare(side int, files []*source.File, u *unit) error {
 		}
 	}
 	sources, _ := goDriver.ReadDir("drivers/godriver")
-	servesHTTP := slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, `"net/http"`) })
+	imports := func(importPath string) bool {
+		return slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, strconv.Quote(importPath)) })
+	}
+	isLeftOut := map[string]bool{"http.go": !imports("net/http"), "image.go": !imports("image"), "clock.go": !b.hasClock}
 	for _, file := range sources {
-		if file.Name() == "http.go" && !servesHTTP || file.Name() == "clock.go" && !b.hasClock {
+		if isLeftOut[file.Name()] {
 			continue
 		}
 		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())

@@ -23,8 +23,10 @@ type sweep struct {
 type try struct {
 	step, argument int
 	value          value
-	method         *entry
-	repeats        bool
+	// method is called on that of the step's results.
+	method  *entry
+	result  int
+	repeats bool
 }
 
 // swept gives nil when the sweep that it chose is at the end of its pass.
@@ -58,7 +60,7 @@ func (s *search) swept(pass int) program {
 	} else if t.method == nil {
 		s.program[t.step].Args[t.argument].Value = t.value
 		return s.program
-	} else if s.isWorthCalling(t.method) && s.call(t.method, &value{Kind: refKind, Step: t.step}, nil, 1) {
+	} else if s.isWorthCalling(t.method) && s.call(t.method, &value{Kind: refKind, Step: t.step, Result: t.result}, nil, 1) {
 		return s.observed()
 	}
 	return nil
@@ -86,7 +88,7 @@ func (g *generator) followUps(p program) (tries []try) {
 	for _, object := range g.objects() {
 		if object.Step == last || p[last].On != nil && object.Step == p[last].On.Step {
 			for _, e := range g.catalogue.methods[g.typeOf(object)] {
-				tries = append(tries, try{step: object.Step, method: e})
+				tries = append(tries, try{step: object.Step, method: e, result: object.Result})
 			}
 		}
 	}

@@ -133,7 +133,7 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		}
 	}
 	switch n := g.IntN(100); {
-	case g.leanings.toJSON && g.chance(either(strings.HasPrefix(s, "[") || strings.HasPrefix(s, "{"), 35, 5)):
+	case g.chance(35) && isDocument(s), g.leanings.toJSON && g.chance(5):
 		s = g.withJSONItemChanged(s)
 	case len(s) >= 8 && g.chance(15) && writtenDate().MatchString(s):
 		s = g.withDateChanged(s)

@@ -305,6 +305,12 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    if False:\n        calc.size({'a': calc.size({'b': 1})})\n"}, "+ 1", "+ 2", "size("},
 	"a size that only its name tells of": {"pytest", "class Box:\n    def __init__(self, width=None):\n        self.is_set = width is not None\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Box()\n"}, "width is not None", "bool(width)", "Box(width=0)"},
+	"an image that does not begin at zero": {"go", "package calc\n\nimport \"image\"\n\nfunc Width(m image.Image) int { return m.Bounds().Dx() }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "Dx()", "Max.X", "AtOffset("},
+	"a method of the standard library's interface": {"go", "package calc\n\nimport \"io/fs\"\n\ntype info struct{ fs.FileInfo }\n\nfunc (info) Size() int64 { return 1 }\n\nfunc Stat() fs.FileInfo { return info{} }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1.Size()"},
+	"a function that is a second result": {"go", "package calc\n\nfunc Open() (int, func() int) { return 0, func() int { return 1 } }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1b()"},
 }
 
 // check makes the project and the edit, and has the edit compared.

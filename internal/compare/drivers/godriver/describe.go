@@ -219,7 +219,7 @@ func (d *description) addMembers(t reflect.Type, private bool) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && !isTool(t) && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 4) {
+	if owner == "" || d.owners[owner] || t == errorType || slices.Contains(callersTypes, t) || !isOurs(t) && !isTool(t) && t.Kind() != reflect.Func && (t.Kind() != reflect.Interface || t.NumMethod() > 8) {
 		return
 	}
 	d.owners[owner] = true
