@@ -21,7 +21,7 @@ type literals struct {
 	separators, editedSeparators []string
 	// editedWords are those of the edited that may name something.
 	editedWords []string
-	// products are the numbers that the changed functions spell out, as 24*365 is.
+	// products are the numbers that the changed functions spell out, as 24*365 and 1<<31 are.
 	products []*big.Int
 	patterns []*pattern
 	siblings map[string][]string
@@ -34,7 +34,7 @@ type literals struct {
 }
 
 func harvest(scope *Scope, language source.Language, edits *edits, tests []*source.File) *literals {
-	l, changed := &literals{tests: tests, byTest: literalsByTest(tests), byName: map[string][]source.Literal{}, edited: withPieces(edits.literals), products: productsIn(edits.before)}, changedNames(scope.change)
+	l, changed := &literals{tests: tests, byTest: literalsByTest(tests), byName: map[string][]source.Literal{}, edited: withPieces(edits.literals), products: productsIn(edits.before + edits.sides[newSide])}, changedNames(scope.change)
 	seen := [2]map[source.Literal]bool{{}, {}}
 	for side, files := range [][]*source.File{scope.change.Old, scope.change.New} {
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
@@ -94,6 +94,8 @@ func afterImports(f *source.File) int { return len(goHead().FindString(f.Content
 
 var factors = text.Regexp(`\b\d+( *\* *\d+)+\b|(/ *\d+ *){2,}`)
 
+var powerOfTwo = text.Regexp(`\b(?:2 *\*\*|1 *<<) *(\d\d)\b`)
+
 func productsIn(code string) (products []*big.Int) {
 	const most = 20
 	for _, written := range factors().FindAllString(code, most) {
@@ -102,6 +104,9 @@ func productsIn(code string) (products []*big.Int) {
 			product.Mul(product, parseInteger(factor))
 		}
 		products = append(products, product)
+	}
+	for _, m := range powerOfTwo().FindAllStringSubmatch(code, most) {
+		products = append(products, new(big.Int).Lsh(big.NewInt(1), uint(parseInteger(m[1]).Uint64())))
 	}
 	return products
 }

@@ -103,7 +103,7 @@ func (g *generator) freshInteger(s *shape) string {
 
 // nearProduct gives a number at or beside a small multiple of a product.
 func (g *generator) nearProduct(s *shape) *big.Int {
-	n := big.NewInt(1 + g.Int64N(4))
+	n := big.NewInt(pick(g.dice, []int64{1, 1, -1, 2, 3, 4}))
 	n.Mul(n, pick(g.dice, g.literals.products))
 	if s != nil && s.Type == goDuration {
 		n.Mul(n, big.NewInt(int64(pick(g.dice, []time.Duration{time.Millisecond, time.Second, time.Minute, time.Hour}))))

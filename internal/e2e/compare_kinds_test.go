@@ -311,6 +311,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1.Size()"},
 	"a function that is a second result": {"go", "package calc\n\nfunc Open() (int, func() int) { return 0, func() int { return 1 } }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1b()"},
+	"a bound that is spelled as a power": {"pytest", "def fits(n: int):\n    return n.bit_length() <= 40\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.fits(1)\n"}, "n.bit_length() <= 40", "-(2**40) <= n < 2**40", "fits(-1099511627776)"},
 }
 
 // check makes the project and the edit, and has the edit compared.
