@@ -42,6 +42,7 @@ func TestProgramsUseOnlyWhatEarlierStepsMade(t *testing.T) {
 		p := g.around(g.catalogue.methods["Bag"][0])
 		for range 10 {
 			wantWellFormed(t, p)
+			wantWellFormed(t, g.merged(p, g.around(g.catalogue.methods["Bag"][0])))
 			p = g.varied(p)
 		}
 		for simpler := range simplerPrograms(p[:min(len(p), 5)]) {
@@ -220,6 +221,26 @@ func TestAShapeAmongItsOwnItemsHasAnEnd(t *testing.T) {
 	}
 	if nested.options = append(nested.options, &shape{Kind: listKind, Length: 2}); !nested.hasRecords(0) {
 		t.Error("a pair among them was not")
+	}
+}
+
+func TestATestsTemporaryPathLeadsIntoTheCallsOwnDirectory(t *testing.T) {
+	content := "x"
+	for _, c := range []struct {
+		path string
+		file *string
+		want string
+	}{
+		{"/tmp/pytest-of-me/pytest-3/test_a0/out.txt", nil, "out.txt"},
+		{"/tmp/pytest-of-me/pytest-3/test_a0", nil, sampleDir},
+		{"/tmp/tmpab_12cde.ini", &content, "0/file.ini"},
+		{"/var/tmp/cache-Ab3dEf/a/b.json", nil, "b.json"},
+		{"/tmp/foo/bar", nil, "/tmp/foo/bar"},
+		{"/home/tmpab_12cde", &content, "/home/tmpab_12cde"},
+	} {
+		if got := (&literals{}).atHome(value{Kind: textKind, Text: c.path, File: c.file}); got.Text != c.want || got.File != nil {
+			t.Errorf("%s gives %+v, want %s", c.path, got, c.want)
+		}
 	}
 }
 

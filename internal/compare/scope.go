@@ -104,15 +104,6 @@ func (s *Scope) spread() {
 	}
 }
 
-// usersOf gives the files that may mean what one defines by a name.
-func (s *Scope) usersOf(name string, f *source.File) []*source.File {
-	return slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
-		isFar := path.Dir(user.Path) != path.Dir(f.Path)
-		return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
-			f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))
-	})
-}
-
 // addCallers takes in the files that use what reaches the change, until that is public.
 func (s *Scope) addCallers() {
 	const rounds, mostNames, mostUsers = 3, 12, 8
@@ -134,6 +125,15 @@ func (s *Scope) addCallers() {
 		}
 		s.spread()
 	}
+}
+
+// usersOf gives the files that may mean what one defines by a name.
+func (s *Scope) usersOf(name string, f *source.File) []*source.File {
+	return slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
+		isFar := path.Dir(user.Path) != path.Dir(f.Path)
+		return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
+			f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))
+	})
 }
 
 var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/|(^|/)(bench(mark)?s?|example)\.[cm]?[jt]s$`)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"continuous-refactoring/internal/source"
-	"continuous-refactoring/internal/text"
 )
 
 const deepest = 4
@@ -192,68 +190,6 @@ func emptied(v value) value {
 		v.Text = ""
 	case listKind, mapKind:
 		v.Keys, v.Items = nil, nil
-	}
-	return v
-}
-
-// zonePlaces counts the arguments of Python's times, of which the last is the zone.
-var zonePlaces = map[string]int{"datetime:datetime": 8, "datetime:time": 5}
-
-// pythonSlice has None or a number in each of its places.
-const pythonSlice = "builtins:slice"
-
-// isMeasure matches the names of numbers that nothing says must be whole, as a count or an index must.
-var isMeasure = text.Regexp(`^(weight|amount|price|cost|score|priority|ratio|rate|factor|scale|angle|radius|distance|percent\w*|alpha|lat|lon|lng|(min|max)?[xyzXYZ]\d?)$`)
-
-// recast gives the same content in another type that fits, or v.
-func (g *generator) recast(v value, whole *shape) value {
-	if g.language == source.Go || whole == nil {
-		return v
-	}
-	switch other := pick(g.dice, whole.options); {
-	case v.Kind == madeKind && len(v.Items) == zonePlaces[v.Text] && len(v.Items) > 0 && len(v.Keys) == 0:
-		offset := value{Kind: madeKind, Text: "datetime:timedelta", Items: []value{{Kind: intKind, Text: "0"}, {Kind: intKind, Text: pick(g.dice, []string{"0", "3600", "-12600"})}}}
-		v.Items = append(slices.Clone(v.Items[:len(v.Items)-1]), value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
-	case v.Kind == madeKind && v.Text == pythonSlice && len(v.Items) == 3:
-		v.Items = slices.Clone(v.Items)
-		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})
-	case other != nil && other.Kind == v.Kind && v.Kind != madeKind && v.Kind != intKind && other.Type != v.Type:
-		v.Type = other.Type
-	case v.Kind == bytesKind && other != nil && other.Kind == textKind:
-		v.Kind, v.Text = textKind, strings.Map(func(r rune) rune { return either(r&^0xff == rawByte, r-rawByte, r) }, v.Text)
-	case v.Type == "tuple" && g.leanings.toSubclasses:
-		v.Type = namedTuple
-	case v.Type == "iterator" && len(g.leanings.caught) > 0:
-		v.Type, v.Text = failing, pick(g.dice, g.leanings.caught)
-	case v.Type != "":
-	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):
-		v.Type = "defaultdict"
-	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toCycles && whole.optionFor(v) != nil && g.chance(60):
-		if len(v.Items) > 0 && v.Items[0].isContainer() && g.chance(60) {
-			v.Type = doubling
-		} else if whole.optionFor(v).elem.takes(v) {
-			v.Type = cyclic
-		}
-	case v.Kind == mapKind && g.leanings.toLookups && g.chance(50):
-		v.Type = lookup
-	case v.Kind == mapKind && g.leanings.toMappings && g.chance(70):
-		v.Type = "UserDict"
-	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
-		v.Type = "tuple"
-	case v.Kind == intKind && g.language == source.Python && whole.takes(value{Kind: floatKind}) && g.chance(50): // It stays equal.
-		v.Kind = floatKind
-	case g.leanings.toDecimals && (v.Kind == floatKind || v.Kind == intKind && whole.takes(value{Kind: floatKind})):
-		return madeOfTexts("decimal:Decimal", v.Text)
-	case g.leanings.toEnums && (v.Kind == textKind || v.Kind == intKind) && g.chance(50):
-		v.Type = member
-	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
-		v.Type = subclass
-	case v.Kind == listKind && g.leanings.toHoles && cmp.Or(whole.listOption(), &shape{elem: whole}).elem.takes(value{Kind: undefinedKind}):
-		v.Type = sparse
-	case v.Kind == mapKind && g.leanings.toPrototypes:
-		v.Type = pick(g.dice, []string{bare, inheriting})
-	case v.Kind == intKind && (g.leanings.toFractions || g.language == source.JavaScript && g.parameter != nil && isMeasure().MatchString(g.parameter.Name)):
-		v.Kind, v.Text = floatKind, g.mutatedFloat(v.Text, nil)
 	}
 	return v
 }

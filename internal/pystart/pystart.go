@@ -15,7 +15,7 @@ import (
 //go:embed sitecustomize.py
 var siteCustomize []byte
 
-// Install puts the hook in dir, for Hook.
+// Install puts the hook in dir, for Hook. It may import the package continuous_refactoring_probe from there.
 func Install(dir string, hook []byte) error {
 	return errors.Join(os.MkdirAll(dir, 0o700),
 		os.WriteFile(filepath.Join(dir, "sitecustomize.py"), siteCustomize, 0o600),
