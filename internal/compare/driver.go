@@ -118,25 +118,17 @@ type reply struct {
 
 	// died says that the process ended or stalled instead, and leftFiles that the program changed its directory.
 	died, leftFiles bool
-	// hasAddress says that one was taken out of Saw.
-	hasAddress bool
-	took       time.Duration
+	took            time.Duration
 }
 
 const calledBackWith = ", and called back with "
 
 func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith) }
 
-// looksLike passes over an error that one side raises by itself, in the very words of the language's own. It
-// also passes over the count of bytes that a call gives for printing an address.
+// looksLike passes over an error that one side raises by itself, in the very words of the language's own.
 func (r reply) looksLike(other reply) bool {
-	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording() ||
-		r.hasAddress && other.hasAddress && r.withoutCount() == other.withoutCount()
+	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording()
 }
-
-var firstCount = text.Regexp(`^\d+, `)
-
-func (r reply) withoutCount() string { return firstCount().ReplaceAllString(r.Saw, "") }
 
 func (r reply) withoutWording() string { return strings.Replace(r.Saw, r.Wording, "", 1) }
 
@@ -253,7 +245,6 @@ func (d *driver) receive(limit time.Duration) (r reply) {
 			if i > 0 {
 				r.Saw += fmt.Sprintf(", and printed %q", output[:i])
 			}
-			r.hasAddress = strings.Contains(r.Saw, "0x") && address().MatchString(r.Saw)
 			r.Saw = d.withoutAccidents(r.Saw)
 			return r
 		}

@@ -378,8 +378,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\t_, _, line", to: "\t_ = 0\n\t_, _, line"},
 	"an edge keeps its three parts": {project: "pytest", code: "def costs(edges):\n    return [edge[-1] for edge in edges]\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.costs([['a', 'b', n] for n in range(5)])\n"}, from: "edge[-1] for edge in", to: "cost for _, _, cost in"},
-	"the digits of an address are no behaviour": {project: "go", code: "package calc\n\nimport \"fmt\"\n\nfunc Show(p *int) (int, error) { return fmt.Print(p, \"\") }\n",
-		more: map[string]string{"calc_test.go": "package calc\n"}, from: "fmt.Print(p, \"\")", to: "fmt.Print(p)"},
+	"the digits of an address are no behaviour": {project: "go", code: "package calc\n\nimport \"fmt\"\n\nfunc Width(p *int) int { return len(fmt.Sprint(p, \"\")) }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "fmt.Sprint(p, \"\")", to: "fmt.Sprint(p)"},
 	"a block's error goes on by itself": {project: "pytest", code: "class Lock:\n    def __enter__(self):\n        return self\n    def __exit__(self, kind, error, trace):\n        if error:\n            raise\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    with calc.Lock():\n        pass\n"}, from: "        if error:\n            raise\n", to: "        return False\n"},
 }
