@@ -117,7 +117,10 @@ func (g *generator) furnish() {
 				continue
 			}
 			s.Args[i].Value = a.Value.rewritten(func(v value) value {
-				if f, found := g.fixtureAt(either(names(v), v.Text, "")); found {
+				if !names(v) {
+					return v
+				}
+				if f, found := g.fixtureAt(v.Text); found {
 					v.Text = path.Base(f.path)
 					if content, isWritten := written[v.Text]; isWritten && content != f.content { // That is a namesake's.
 						v.Text = strings.ReplaceAll(f.path, "/", "-")

@@ -18,12 +18,11 @@ type guess struct {
 type tally struct{ tried, worked int }
 
 func (g guess) shape() *shape {
-	anything := union(&shape{Kind: anyKind})
 	switch g.kind {
 	case listKind:
 		return &shape{Kind: listKind, elem: union(&shape{Kind: g.items})}
 	case mapKind:
-		return &shape{Kind: mapKind, key: union(&shape{Kind: textKind}), elem: anything}
+		return &shape{Kind: mapKind, key: union(&shape{Kind: textKind}), elem: union(&shape{Kind: anyKind})}
 	}
 	return &shape{Kind: g.kind, Type: g.class}
 }
@@ -75,6 +74,9 @@ func (p program) guessOf(v value) guess {
 func (c *catalogue) tallyGuesses(p program, old []reply) {
 	for i, r := range old {
 		for _, a := range either(r.Skipped || r.died || p[i].entry == nil, nil, p[i].Args) {
+			if a.parameter.tallies == nil {
+				continue
+			}
 			if t := a.parameter.tallies[p.guessOf(a.Value)]; t != nil {
 				t.tried, t.worked = t.tried+1, t.worked+oneIf(!r.Erred && !r.Misuse)
 				c.settle(p[i].entry, a.parameter)

@@ -36,8 +36,9 @@ class Watched:
 
     def note_arguments(self, frame: FrameType) -> None:
         arguments = encode_call(frame)
-        if arguments and str(arguments) not in self.seen:
-            self.seen.add(str(arguments))
+        spelled = str(arguments)
+        if arguments and spelled not in self.seen:
+            self.seen.add(spelled)
             note(ran=self.place, arguments=arguments)
 
 
