@@ -178,6 +178,7 @@ var (
 	errorClass      = text.Regexp(`\b[A-Z][a-zA-Z]+\b`)
 	walksArrays     = text.Regexp(`(?m)^((forEach|map|filter|some|every|reduce|flatMap|from|keys|entries)\(|for|of)$`)
 	knowsOfCycles   = text.Regexp(`(?i)\b(seen|visited|refs|ancestors|parents|memo)\b|circ(ular|les)|cycl(es?|ic)\b|WeakSet|\bid\(`)
+	takesPlainBytes = text.Regexp(`Uint8Array|isView|\bb4a\b`)
 	asksForObject   = text.Regexp(`['"]object['"]|is(Plain)?Object|\[object |structuredClone`)
 	sorts           = text.Regexp(`(?i)sort`)
 	makesFloat      = text.Regexp(`\bfloat\(`)

@@ -60,6 +60,10 @@ func (c *catalogue) infer(e *entry) {
 		if !p.guessed {
 			in.widen(p, u)
 		}
+		// A class of the project's that is a text was made to be passed as one.
+		if e.weight > 0 && p.shape.takesText() && c.makers["str"] != nil {
+			p.shape.allow(&shape{Kind: objectKind, Type: "str"})
+		}
 		if p.shape.isUnknown() && e.weight > 0 && u != "" {
 			p.startGuessing(c.guessesFor(e))
 		}

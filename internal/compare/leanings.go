@@ -45,6 +45,8 @@ type leanings struct {
 	toEnums bool
 	// toBuiltIns is for JavaScript's objects that are not plain, such as a Date.
 	toBuiltIns bool
+	// toPlainBytes is for those that are no Buffer, where the old code knows of them.
+	toPlainBytes bool
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
@@ -139,6 +141,7 @@ func (u *unit) leanings() (l leanings) {
 		l.caught = u.edits.caught()
 	}
 	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
+	l.toPlainBytes = u.language == source.JavaScript && takesPlainBytes().MatchString(u.edits.before)
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)

@@ -42,6 +42,8 @@ func (g *generator) recast(v value, whole *shape) value {
 	case v.Type == "iterator" && len(g.leanings.caught) > 0:
 		v.Type, v.Text = failing, pick(g.dice, g.leanings.caught)
 	case v.Type != "":
+	case v.Kind == bytesKind && g.leanings.toPlainBytes:
+		v.Type = plainBytes
 	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):
 		v.Type = "defaultdict"
 	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toCycles && whole.optionFor(v) != nil && g.chance(60):

@@ -191,7 +191,8 @@ func (s *Scope) Recorded() (functions []*source.Function) {
 		for _, fn := range f.Functions {
 			// An object's other methods bring it into the states that matter.
 			_, reaches := s.distance[nameOf(fn)]
-			isMember := fn.Outer == nil && (fn.Owner != "" && (owners[fn.Owner] || nameOf(fn) == fn.Owner) || len(f.Functions) < 60)
+			isSmall := len(f.Functions) < 60
+			isMember := fn.Outer == nil && fn.Owner != "" && (owners[fn.Owner] || nameOf(fn) == fn.Owner) || isSmall && (fn.Outer == nil || f.Language == source.JavaScript && fn.Name != "")
 			if f.Language != source.Go && (isMember || reaches && (fn.Outer == nil || fn.Outer.Outer == nil)) {
 				functions = append(functions, fn)
 			}

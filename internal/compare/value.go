@@ -78,6 +78,8 @@ const (
 	failing = "failing"
 	// A sparse array has a hole before its last item.
 	sparse = "sparse"
+	// plainBytes are no Buffer.
+	plainBytes = "Uint8Array"
 	// A doubling list or map has its first item a second time, and a cyclic one has itself.
 	doubling, cyclic = "doubling", "cyclic"
 )
@@ -86,7 +88,7 @@ const (
 const restored = "restored"
 
 func (v value) isRecast() bool {
-	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic}, v.Type)
+	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic}, v.Type) || v.Kind == bytesKind && v.Type == plainBytes
 }
 
 // JSON holds no broken text, so a rune for private use stands in: rawByte plus a byte that is no UTF-8.

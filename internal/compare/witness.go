@@ -303,6 +303,8 @@ func (w writer) scalar(v value) string {
 		return strings.ToUpper(v.Text[:1]) + v.Text[1:]
 	case v.Kind == textKind:
 		return w.quoted(v.Text)
+	case v.Kind == bytesKind && v.Type == plainBytes:
+		return "new Uint8Array(Buffer.from(" + w.quoted(v.Text) + "))"
 	case v.Kind == bytesKind:
 		return fmt.Sprintf([]string{"[]byte(%s)", "%s.encode()", "Buffer.from(%s)"}[column], w.quoted(v.Text))
 	case v.Kind == floatKind && strings.ContainsAny(v.Text, "NI"):

@@ -14,7 +14,7 @@ const { hidden, setup, uncaught } = require('./wire.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, fills?: boolean}} Step
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean}} Step
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
  */
 
@@ -26,8 +26,11 @@ const SCALARS = {
   int: (text, type) => (type === 'bigint' ? BigInt(text) : Number(text)),
   float: (text) => Number(text),
   text: (text) => text,
-  bytes: (text) => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c)))),
+  bytes: (text, type) => (type === 'Uint8Array' ? new Uint8Array(bufferOf(text)) : bufferOf(text)),
 }
+
+/** @param {string} text */
+const bufferOf = (text) => Buffer.concat([...text].map((c) => (c >= '\uf780' && c <= '\uf7ff' ? Buffer.of(c.charCodeAt(0) & 255) : Buffer.from(c))))
 
 /**
  * Keeps a promise that the code passes over from counting as uncaught.
@@ -57,6 +60,9 @@ function objectOf(pairs, type) {
   if (type === 'inheriting') return Object.setPrototypeOf(Object.fromEntries(pairs.slice(0, -1)), Object.fromEntries(pairs.slice(-1)))
   return type === 'bare' ? Object.setPrototypeOf(Object.fromEntries(pairs), null) : Object.fromEntries(pairs)
 }
+
+/** @type {(args: unknown[], count: number) => unknown[]} */
+const counted = (args, count) => args.map((arg) => (typeof arg === 'string' ? arg + count : typeof arg === 'number' ? arg + count : arg))
 
 /** @param {any} Base */
 function subclassOf(Base) {
@@ -91,6 +97,8 @@ class Run {
   /** @type {Set<EventEmitter>} */
   emitters = new Set()
   reentered = false
+  /** A caller can tell a callback that comes before the call has returned from one that comes later. */
+  isInCall = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
   undo = new Map()
 
@@ -163,7 +171,7 @@ class Run {
     const called = (receiver, args) => {
       if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
       const told = args.map((arg) => show(arg)).join(', ')
-      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`${label}(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
+      if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`${this.isInCall ? '' : 'later '}${label}(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
       if (reentry.length > 0 && !this.reentered && this.results.has(reentry[0].step ?? 0)) {
         this.reentered = true
         const call = this.prepare({ op: 'call', on: reentry[0], name: reentry[1].text }, reentry.slice(2).map((v) => this.build(v)))
@@ -234,8 +242,10 @@ class Run {
     takeHits()
     await passTime(clock.elapsed + (step.op === 'wait' ? args[0] : 10))
     try {
-      for (let done = 1; done < (step.times ?? 1); done++) call()
+      this.isInCall = true
+      for (let left = (step.times ?? 1) - 1; left > 0; left--) (step.counts ? this.prepare(step, counted(args, left)) : call)()
       const value = call()
+      this.isInCall = false
       if (types.isPromise(value)) follow(value)
       if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
       this.results.set(index, value)
@@ -246,6 +256,7 @@ class Run {
       this.watch(value, index, 0)
       if (!step.on && step.op === 'call') reply.saw += notesOn(step.name ?? '')
     } catch (error) {
+      this.isInCall = false
       Object.assign(reply, { saw: `${reply.saw}throws ${show(error)}`, erred: true, failed: true, misuse: isLanguages(error) })
     }
     const { hits, tooLong } = takeHits()

@@ -57,7 +57,7 @@ class Describer:
                 self.entries.append({"op": "get", "name": path, **facts})
 
     def add_class(self, path: str, cls: type, facts: dict[str, bool]) -> None:
-        made = {"results": [self.name_of(cls)], "kinds": [self.name_of(base) for base in cls.__mro__[1:] if is_ours(base)]}
+        made = {"results": [self.name_of(cls)], "kinds": [self.name_of(base) for base in cls.__mro__[1:] if is_ours(base) or base is str]}
         if issubclass(cls, enum.Enum):
             self.entries += [{"op": "get", "name": f"{path}.{member.name}", **made, **facts} for member in cls]
         else:
