@@ -7,6 +7,9 @@ import "slices"
 // opening reads each constant, and makes the calls that the tests made.
 func (s *search) opening() (programs []program) {
 	const most = 1500
+	if r := s.unit.rehearsal; r != nil {
+		return r.opening(s.dice)
+	}
 	entries := slices.Clone(s.catalogue.entries)
 	slices.SortStableFunc(entries, func(a, b *entry) int { return b.weight - a.weight })
 	for _, e := range entries {
@@ -46,6 +49,9 @@ func (s *search) fromTests() program {
 }
 
 func (s *search) next() program {
+	if s.unit.rehearsal != nil {
+		return s.nextRerun()
+	}
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
 	}

@@ -28,6 +28,8 @@ const (
 	// searchTime is shared among a change's units.
 	searchTime = 7 * time.Second
 	directTime = 1500 * time.Millisecond
+	// rerunTime is taken out of a unit's share, and so is half as much for building the tests.
+	rerunTime = time.Second
 )
 
 // Request is a change to compare.
@@ -89,6 +91,10 @@ type unit struct {
 	// plainer gives the unit with fewer probes, or is nil. A type that was taken for code makes
 	// a probe a syntax error.
 	plainer func() (*unit, error)
+	// rehearse is Go's. It gives nil, or a unit with a rehearsal, whose drivers rerun the tests.
+	rehearse  func(isUnreached bool) (*unit, error)
+	rehearsal *rehearsal
+	hasTests  bool
 }
 
 // comparison is one under way.
@@ -236,11 +242,38 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if len(c.Scope.change.Parts) == 0 {
 		return nil
 	}
-	err = public.run(ctx, limit)
-	if c.Witness, c.Cause = public.witness, public.cause; c.collect(public) || err != nil || c.Witness != "" {
+	err = public.run(ctx, either(u.hasTests, max(limit-rerunTime*3/2, limit/2), limit))
+	if c.collect(public); err != nil || c.Witness != "" {
 		return err
 	}
+	public.close()
+	if c.note(c.rerunTests(ctx, u, wanted)); c.hasReached(wanted) || c.Witness != "" {
+		return nil
+	}
 	return c.callDirectly(ctx, u, wanted)
+}
+
+func (c *comparison) hasReached(wanted map[*source.Function]bool) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(wanted)), func(fn *source.Function) bool { return !c.reached[fn] })
+}
+
+// rerunTests takes those that no caller could have written only for what is still unreached.
+func (c *comparison) rerunTests(ctx context.Context, u *unit, wanted map[*source.Function]bool) error {
+	if u.rehearse == nil {
+		return nil
+	}
+	u, err := u.rehearse(!c.hasReached(wanted))
+	if u == nil {
+		return err
+	}
+	s, err := newSearch(ctx, u, false, wanted)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	err = s.run(ctx, rerunTime)
+	c.collect(s)
+	return err
 }
 
 var isSyntaxError = text.Regexp(`Syntax|Transform failed`)
@@ -266,22 +299,22 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 		return nil
 	}
 	err = direct.run(ctx, directTime)
+	direct.witness, direct.guess = "", cmp.Or(direct.guess, direct.witness)
 	c.collect(direct)
-	c.Doubt = cmp.Or(c.Doubt, direct.witness)
 	return err
 }
 
-// collect takes in what a search showed, and reports whether it reached all that it wanted.
-func (c *comparison) collect(s *search) (complete bool) {
-	c.Calls, c.Doubt, complete = c.Calls+s.calls, cmp.Or(c.Doubt, s.guess), true
+// collect takes in what a search showed.
+func (c *comparison) collect(s *search) {
+	c.Calls, c.Doubt = c.Calls+s.calls, cmp.Or(c.Doubt, s.guess)
+	c.Witness, c.Cause = s.witness, cmp.Or(s.cause, c.Cause)
 	for fn := range s.wanted {
 		c.reached[fn] = c.reached[fn] || s.reached[fn]
-		c.loaded[fn.File.Path], complete = c.loaded[fn.File.Path] || s.reached[fn], complete && c.reached[fn]
+		c.loaded[fn.File.Path] = c.loaded[fn.File.Path] || s.reached[fn]
 	}
 	for _, e := range s.catalogue.entries {
 		if e.weight > 0 && e.agreed == 0 && e.noisy > 0 {
 			c.note(fmt.Errorf("%s gives another result each time", e))
 		}
 	}
-	return complete
 }

@@ -35,7 +35,7 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 	for range quickRepeats {
 		started := time.Now()
 		if again := s.drivers[oldSide].run(p, stepLimit); len(again) != len(p) || again[len(p)-1].Saw != saw {
-			if len(again) == len(p) && !p.contains(value.reenters) && s.overlook(saw, again[len(p)-1].Saw) {
+			if len(again) == len(p) && !p.contains(value.reenters) && s.overlook(p, saw, again[len(p)-1].Saw) {
 				return -1
 			} else if last != nil {
 				last.noisy += 3
@@ -51,7 +51,7 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 	s.close()
 	other := s.freshDriver(oldSide, 1, s.local)
 	again := other.run(p, stepLimit)
-	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(saw, again[agreed].Saw) {
+	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(p, saw, again[agreed].Saw) {
 		return -1
 	}
 	if _, anew, differs := s.runOnBoth(p); len(again) == len(p) && anew[oldSide] != again[agreed].Saw && isReordered(anew[oldSide], again[agreed].Saw) {

@@ -48,6 +48,8 @@ type setup struct {
 	// Paths are where Python looks for modules.
 	Paths  []string `json:"paths"`
 	Hidden []string `json:"hidden"`
+	// Tree is a copy of the old one, for Go's tests to read their files from.
+	Tree string `json:"tree,omitempty"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`
 	// Plain says that no hits are needed, which spares Python the time to add its probes, that Go's
@@ -125,9 +127,12 @@ const calledBackWith = ", and called back with "
 
 func (r reply) calledBack() bool { return strings.Contains(r.Saw, calledBackWith) }
 
-// looksLike passes over an error that one side raises by itself, in the very words of the language's own.
-func (r reply) looksLike(other reply) bool {
-	return r.Saw == other.Saw || r.Wording == other.Wording && r.withoutWording() == other.withoutWording()
+// spill is a fault of Go's code that no caller will miss.
+const spill = ", and wrote past the end of an argument"
+
+// looksLike takes the new code's reply. It passes over an error that one side raises by itself, in the very words of the language's own.
+func (r reply) looksLike(now reply) bool {
+	return r.Saw == now.Saw || r.Wording == now.Wording && r.withoutWording() == now.withoutWording() || strings.Replace(r.Saw, spill, "", 1) == now.Saw
 }
 
 func (r reply) withoutWording() string { return strings.Replace(r.Saw, r.Wording, "", 1) }
@@ -303,10 +308,12 @@ func isWrite(s step) bool { return s.Op == writeOp }
 
 func (d *driver) repliesTo(p program, limit time.Duration) (replies []reply) {
 	d.served++
-	for range p {
+	for _, s := range p {
 		started := time.Now()
 		r := d.receive(limit)
-		r.took = time.Since(started)
+		if r.took = time.Since(started); s.Test != nil && !r.died {
+			r.Saw = s.Test.steady(r.Saw)
+		}
 		if replies = append(replies, r); r.died {
 			d.close()
 		}

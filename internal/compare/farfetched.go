@@ -15,7 +15,11 @@ import (
 
 // isFarFetched takes what the two sides gave.
 func (s *search) isFarFetched(p program, old, now string) bool {
-	if s.spoilsBothSides(p, [2]string{old, now}) {
+	if t := p[0].Test; t != nil {
+		parted, _ := firstParting(old, now)
+		crashes := strings.HasPrefix(parted[newSide].saw, "crash: ")
+		return t.isPrivate || s.hasLargestCount(p) || p.contains(isNaN) || crashes && (strings.HasPrefix(parted[oldSide].saw, "panic: ") || p.contains(isNegative))
+	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
 		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
@@ -68,6 +72,8 @@ func isNegative(v value) bool {
 	return (v.Kind == intKind || v.Kind == floatKind) && strings.HasPrefix(v.Text, "-")
 }
 
+func isNaN(v value) bool { return v.Kind == floatKind && v.Text == "NaN" }
+
 // garbage matches a text into which JavaScript has put what it did not find.
 var garbage = text.Regexp(`^"[^"]*(undefined|NaN|\[native code\]|\[object Object\])`)
 
@@ -103,7 +109,6 @@ func (s *search) passesUnexpectedNil(p program) bool {
 
 // breaksAnOrder reports whether a program puts NaN in a caller's type or a generic one, whose methods then keep no law.
 func (s *search) breaksAnOrder(p program) bool {
-	isNaN := func(v value) bool { return v.Kind == floatKind && v.Text == "NaN" }
 	isOfGeneric := func(st step) bool {
 		return st.entry != nil && strings.HasSuffix(st.entry.Owner, "]") && st.contains(isNaN)
 	}

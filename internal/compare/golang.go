@@ -43,8 +43,7 @@ func (c *comparison) goUnits(ctx context.Context) (units []*unit, err error) {
 	}
 	for i, dir := range dirs {
 		// The callers of an internal package matter once its own terms may have changed.
-		isEdited := slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return path.Dir(e.Path) == dir })
-		if !isEdited && i > 1 {
+		if !c.isEdited(dir) && i > 1 {
 			continue
 		}
 		u, err := c.goUnit(ctx, dir, c.scratch.Join("go", strconv.Itoa(i)))
@@ -53,6 +52,10 @@ func (c *comparison) goUnits(ctx context.Context) (units []*unit, err error) {
 		}
 	}
 	return units, nil
+}
+
+func (c *comparison) isEdited(dir string) bool {
+	return slices.ContainsFunc(c.Edits, func(e git.Edit) bool { return path.Dir(e.Path) == dir })
 }
 
 // packageFiles gives a package's code on one side. The scope's own copies stand for its files.
@@ -72,13 +75,13 @@ func (c *comparison) packageFiles(side int, dir string) []*source.File {
 var moduleLine = text.Regexp(`(?m)^module\s+"?([^\s"]+)`)
 
 // goModule is the one around a package.
-type goModule struct{ dir, path string }
+type goModule struct{ dir, path, version string }
 
 func (c *comparison) moduleOf(dir string) (goModule, error) {
 	for m := (goModule{dir: dir}); ; m.dir = path.Dir(m.dir) {
 		manifest, _ := os.ReadFile(filepath.Join(c.Root, m.dir, "go.mod"))
 		if line := moduleLine().FindSubmatch(manifest); line != nil {
-			m.path = string(line[1])
+			m.path, m.version = string(line[1]), languageOf(manifest)
 			return m, nil
 		} else if m.dir == "." {
 			return m, fmt.Errorf("%s is in no Go module", dir)
@@ -119,22 +122,21 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 			additions = append(additions, addition{registration: line})
 		}
 	}
+	suppliers := c.suppliersFor(m, dir, own[oldSide], u.edits.before)
+	var builds [2]*goBuild
 	var errs [2]error
 	hasClock, words := u.readsClock || anyHas(files, isConcurrent()), u.edits.wordsAround(own[oldSide])
 	onBothSides(func(side int) {
 		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
-		program := filepath.Join(b.scratch, "program")
-		if errs[side] = b.prepare(side, files[side], u); errs[side] == nil {
-			errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, words), program)
-		}
-		u.launches[side] = launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{m.path}}}
-		if hasClock {
-			u.launches[side].env = []string{"GODEBUG=asynctimerchan=0"} // A bubble refuses the timers of an old module.
+		if builds[side], errs[side] = b, b.prepare(side, files[side], u); errs[side] == nil {
+			u.launches[side], errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, words), suppliers, "program")
 		}
 	})
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("%s cannot be built for it: %w", m.importPath(dir), err)
 	}
+	u.hasTests = len(ownTests) > 0
+	u.rehearse = func(isUnreached bool) (*unit, error) { return c.goRehearsal(ctx, u, builds, isUnreached) }
 	return u, nil
 }
 
@@ -147,11 +149,13 @@ type goBuild struct {
 	module       goModule
 	dir, scratch string
 	replace      map[string]string
+	copies       int
 	err          error
 }
 
 func (b *goBuild) put(file, content string) {
-	copied := filepath.Join(b.scratch, fmt.Sprint(len(b.replace), "-", path.Base(file)))
+	b.copies++
+	copied := filepath.Join(b.scratch, fmt.Sprint(b.copies, "-", path.Base(file)))
 	b.replace[filepath.Join(b.Root, file)], b.err = copied, cmp.Or(b.err, os.WriteFile(copied, []byte(content), 0o600))
 }
 
@@ -171,31 +175,44 @@ func (b *goBuild) prepare(side int, files []*source.File, u *unit) error {
 			b.put(f.Path, u.probes[side].instrumented(f, false, insertion{f.AfterPackageClause(), fmt.Sprintf("; import zzdriver %q", b.module.path+"/"+driverDir)}))
 		}
 	}
-	sources, _ := goDriver.ReadDir("drivers/godriver")
 	imports := func(importPath string) bool {
 		return slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, strconv.Quote(importPath)) })
 	}
-	isLeftOut := map[string]bool{"http.go": !imports("net/http"), "image.go": !imports("image"), "clock.go": !b.hasClock}
+	isLeftOut := map[string]bool{"http.go": !imports("net/http"), "image.go": !imports("image"), "clock.go": !b.hasClock, "rerun.go": true, "verdicts.go": true}
+	sources, _ := goDriver.ReadDir("drivers/godriver")
 	for _, file := range sources {
-		if isLeftOut[file.Name()] {
-			continue
-		}
-		content, _ := goDriver.ReadFile("drivers/godriver/" + file.Name())
-		b.put(path.Join(b.module.dir, driverDir, file.Name()), string(content))
+		b.putDriver(either(isLeftOut[file.Name()], "", file.Name()))
 	}
 	return b.err
+}
+
+// putDriver passes over a name that is "".
+func (b *goBuild) putDriver(names ...string) {
+	for _, name := range names {
+		if content, err := goDriver.ReadFile("drivers/godriver/" + name); err == nil {
+			b.put(path.Join(b.module.dir, driverDir, name), string(content))
+		}
+	}
 }
 
 var registryError = text.Regexp(`zzz_compare\.go:(\d+)`)
 
 // build drops each part of the registry that the compiler objects to, such as a generic function
-// with a type that its constraint refuses.
-func (b *goBuild) build(ctx context.Context, r registry, program string) error {
-	main := b.dir
+// with a type that its constraint refuses. outside is for the packages that import this one.
+func (b *goBuild) build(ctx context.Context, r registry, outside []addition, name string) (launch, error) {
+	main, program := b.dir, filepath.Join(b.scratch, name)
+	l := launch{args: []string{program}, reads: []string{program}, setup: setup{Root: b.scratch, Paths: []string{b.module.path}}}
+	if b.hasClock {
+		l.env = []string{"GODEBUG=asynctimerchan=0"} // A bubble refuses the timers of an old module.
+	}
 	if r.name != "main" {
 		// Only from inside the package's directory can an internal one be imported.
 		main = path.Join(b.dir, driverDir+"main")
-		b.put(main+"/main.go", fmt.Sprintf("package main\n\nimport (\n\t_ %q\n\tdriver %q\n)\n\nfunc main() { driver.Serve() }\n", b.module.importPath(b.dir), b.module.path+"/"+driverDir))
+		imports, registrations := []string{importLine("_", b.module.importPath(b.dir)), importLine("zzdriver", b.module.path+"/"+driverDir)}, ""
+		for _, a := range outside {
+			imports, registrations = append(imports, a.imports...), registrations+a.registration+"\n"
+		}
+		b.put(main+"/main.go", fmt.Sprintf("package main\n%s\nfunc main() {\n%szzdriver.Serve()\n}\n", strings.Join(imports, "\n"), registrations))
 	}
 	if sandbox := confine.From(ctx); sandbox != nil {
 		ctx = confine.With(ctx, sandbox.Allowing(b.scratch))
@@ -207,7 +224,7 @@ func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 		overlay, _ := json.Marshal(struct{ Replace map[string]string }{b.replace})
 		file := filepath.Join(b.scratch, "overlay.json")
 		if err := cmp.Or(b.err, os.WriteFile(file, overlay, 0o600)); err != nil {
-			return err
+			return l, err
 		}
 		var err error
 		complaint, err = b.tool(ctx, filepath.Join(b.Root, b.module.dir), b.Env.Find("go"), "build", "-overlay", file, "-buildvcs=false", "-gcflags", b.module.importPath(b.dir)+"=-e",
@@ -223,7 +240,7 @@ func (b *goBuild) build(ctx context.Context, r registry, program string) error {
 		r.drop(lines)
 	}
 	if complaint = strings.ReplaceAll(complaint, b.scratch, ""); complaint != "" || ctx.Err() != nil {
-		return cmp.Or(context.Cause(ctx), errors.New(text.Ellipsize(text.HidePaths(text.Line(complaint), b.Root), 300)))
+		return l, cmp.Or(context.Cause(ctx), errors.New(text.Ellipsize(text.HidePaths(text.Line(complaint), b.Root), 300)))
 	}
-	return nil
+	return l, nil
 }

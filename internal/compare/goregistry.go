@@ -132,6 +132,12 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, add
 	return r
 }
 
+// bareRegistry hands the driver nothing.
+func bareRegistry(name string, m goModule) registry {
+	start := either(name == "main", "zzdriver.Serve()", "_ = zzdriver.Hit")
+	return registry{name, []string{"package " + name, importLine("zzdriver", m.path+"/"+driverDir), "func init() { " + start + " }"}}
+}
+
 // linkedByTests gives imports of the hashes and image formats that the tests import. Code finds
 // those by name, and only if the program has them.
 func linkedByTests(tests []*source.File) (a addition) {

@@ -50,6 +50,10 @@ func parting(p program, old, now []reply) (agreed int, differs bool) {
 			if a.Failed != b.Failed || b.Misuse {
 				return i, false
 			}
+		case p[i].Test != nil:
+			if _, differs := firstParting(a.Saw, b.Saw); differs {
+				return i, true
+			}
 		case !a.looksLike(b):
 			return i, true
 		}
@@ -79,10 +83,10 @@ func (s *search) judge(p program, old, now []reply) {
 	// What only the new code gave up may never end.
 	if differs || agreed < min(len(old), len(now)) && now[agreed].isGivenUp() && !old[agreed].Misuse && !old[agreed].died && !p.contains(value.mayBeSlow) && s.chance(100>>min(s.suspicions, 7)) {
 		s.suspicions += oneIf(!differs)
+		s.spoilt = append(s.spoilt, p.checksum(encoded(request{Steps: p, Quick: true})))
 		if unsteady := s.investigate(p[:agreed+1], old[agreed].Saw, now[agreed].Saw); unsteady >= 0 {
 			s.goOnPast(p, unsteady)
 		}
-		s.spoilt = append(s.spoilt, p.checksum(encoded(request{Steps: p, Quick: true})))
 		for _, r := range now[:agreed+1] {
 			for _, hit := range r.Hits {
 				s.cause = cmp.Or(s.changedAt(hit), s.cause)
@@ -131,6 +135,11 @@ func (s *search) learn(p program, old, now []reply) {
 			newsUpTo = i + 1
 		}
 		s.learnResult(p, i, old[i])
+	}
+	if len(p) > 0 && p[0].Test != nil {
+		s.learnRerun(p, old[0], isNear)
+		s.sinceNews *= oneIf(newsUpTo == 0)
+		return
 	}
 	if isNear && p[0].scene != nil {
 		p[0].scene.reaches = true

@@ -12,7 +12,7 @@ import (
 func (s *search) remember(p program, old []reply) {
 	const most = 64
 	p = p[:len(old)-oneIf(old[len(old)-1].Misuse || old[len(old)-1].died)]
-	if len(p) > 0 && !p.isGuess() && !slices.ContainsFunc(p, isWrite) {
+	if len(p) > 0 && p[0].Test == nil && !p.isGuess() && !slices.ContainsFunc(p, isWrite) {
 		s.past = append(s.past[max(len(s.past)+1-most, 0):], p)
 	}
 }

@@ -20,8 +20,14 @@ var openWords = text.Regexp(`(\}|<private>)\("([^"\\]|\\.)*\\?$`)
 
 // overlook takes two accounts that the old code gave of one step. If they part inside a public field,
 // as one with an id or a time does, that field is no longer seen, and so no longer drowns the rest.
-func (s *search) overlook(a, b string) bool {
+func (s *search) overlook(p program, a, b string) bool {
 	const most = 8
+	if t := p[0].Test; t != nil {
+		t.overlook(a, b)
+		s.forgive()
+		s.waiting = append(s.waiting, p)
+		return true
+	}
 	field := fieldAround(a, b)
 	if before, _, has := strings.Cut(a, calledBackWith); has && field == "" && strings.HasPrefix(b, before+calledBackWith) {
 		field = either(slices.Contains(s.drivers[oldSide].setup.Hidden, callbackOrder), callbackArguments, callbackOrder)

@@ -31,6 +31,8 @@ const (
 	leaveOp operation = "leave"
 	// waitOp lets time pass, in the unit of the language's own sleep.
 	waitOp operation = "wait"
+	// rerunOp runs one of the project's tests, and is all of its program.
+	rerunOp operation = "rerun"
 	// writeOp gives the sample files their content. The engine does that before the program starts.
 	writeOp operation = "write"
 )
@@ -47,16 +49,20 @@ type step struct {
 	Derived bool `json:"derived,omitempty"`
 	// Times has the call made so often in all, if it is above 1. Only the last result is seen.
 	Times int `json:"times,omitempty"`
+	// Counts adds to each number and text that it passes how many of those calls are still to come.
+	Counts bool `json:"counts,omitempty"`
 	// Lends passes the last arguments to Go as a slice, which is cleared after the step.
 	Lends bool `json:"lends,omitempty"`
 	// Fills has a scramble put an item in what is empty. In an argument, that would be of a type that
 	// the call is not meant for.
 	Fills bool `json:"fills,omitempty"`
+	// Test is nil unless it is a rerun. Its arguments are then the inputs that differ from the test's own.
+	Test *test `json:"test,omitempty"`
 
 	entry *entry
 	// makes are the types of its results, as far as they are known.
 	makes []string
-	// asked are the variables of the environment that it read when it last ran.
+	// asked are the variables of the environment that it read when it last ran, or the inputs of a rerun.
 	asked []string
 	// wrote is its first result when it last ran, as writtenIn gives that. A long text has only its kind.
 	wrote value
@@ -68,6 +74,8 @@ type step struct {
 	isTests bool
 	// scene is the test that a program's first step comes from, or nil.
 	scene *scene
+	// lastRun is for a rerun.
+	lastRun
 }
 
 type argument struct {

@@ -257,6 +257,17 @@ func (s *Scope) nearness(name string) int {
 	return 0
 }
 
+// nearnessOfType gives nearness, but with each type as near as its methods are. A method's name may be that of many.
+func (s *Scope) nearnessOfType() func(name string) int {
+	owners := map[string]int{}
+	for _, f := range s.files {
+		for _, fn := range f.Functions {
+			owners[fn.Owner] = max(owners[fn.Owner], s.nearness(fn.Name))
+		}
+	}
+	return func(name string) int { return max(owners[name], s.nearness(name)) }
+}
+
 var calledName = text.Regexp(`\w+\(`)
 
 // nearnessOfCalls adds up that of the names which some code calls.

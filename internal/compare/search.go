@@ -142,7 +142,7 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 			return context.Cause(ctx)
 		}
 		// Where nothing is known to lead to the change, a short search will do.
-		if slices.ContainsFunc(s.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
+		if slices.ContainsFunc(s.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) || s.unit.rehearsal != nil && len(s.reached) > 0 {
 			s.clock.limit = max(s.clock.limit, limit)
 		}
 		if s.foundWay {

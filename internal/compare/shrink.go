@@ -51,9 +51,9 @@ func simplerPrograms(p program) iter.Seq[program] {
 			}
 		}
 		for i, s := range p {
-			if s.Derived || s.Lends {
+			if s.Derived || s.Lends || s.Counts {
 				plain := p.clone()
-				if plain[i].Derived, plain[i].Lends = false, false; !yield(plain) {
+				if plain[i].Derived, plain[i].Lends, plain[i].Counts = false, false, false; !yield(plain) {
 					return
 				}
 			}

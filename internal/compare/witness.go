@@ -16,6 +16,9 @@ import (
 // witness says how the sides differ on a program, in code that a person can paste.
 func witness(language source.Language, p program, old, now string) string {
 	w := writer{language}
+	if p[0].Test != nil {
+		return inWords(w.rerun(p[0], old, now))
+	}
 	var statements []string
 	for i, s := range p {
 		statement := w.step(s)
@@ -28,11 +31,15 @@ func witness(language source.Language, p program, old, now string) string {
 			statements[len(statements)-1] += " <spread from a slice that is then cleared>"
 		}
 		if s.Times > 1 {
-			statements[len(statements)-1] += fmt.Sprintf(" <%d times>", s.Times)
+			statements[len(statements)-1] += fmt.Sprintf(either(s.Counts, " <%d times, counting down: %d is added to its numbers and texts at first>", " <%[1]d times>"), s.Times, s.Times-1)
 		}
 	}
+	return inWords(strings.Join(statements, "; "), old, now)
+}
+
+func inWords(code, old, now string) string {
 	old, now = whereTheyPart(unseenArguments().ReplaceAllString(old, "$1$2"), unseenArguments().ReplaceAllString(now, "$1$2"))
-	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(strings.Join(statements, "; "), 600), old, now))
+	return text.Line(fmt.Sprintf("`%s` gave `%s`, and now gives `%s`", text.Ellipsize(code, 600), old, now))
 }
 
 // within names the types of a Go package as its own code does, since that is how its functions are called.

@@ -22,6 +22,9 @@ func (g *generator) workout(e *entry) program {
 		return nil
 	}
 	keys, isFilled := 3+g.IntN(10), filler != nil && g.chance(60)
+	if isFilled && g.chance(8) {
+		keys = g.crowd()
+	}
 	g.shrinkObject(keys, isFilled && g.chance(50))
 	few := []*entry{e}
 	for range g.IntN(4) {
@@ -40,6 +43,15 @@ func (g *generator) workout(e *entry) program {
 	}
 	g.inspect(object)
 	return g.observed()
+}
+
+// crowd gives a number of keys that is past some threshold, such as one that the changed code names.
+func (g *generator) crowd() int {
+	const most = 600
+	if n := int(parseInteger(pick(g.dice, g.literals.near).Text).Int64()); n > shortList && n < most {
+		return n + 1 + g.IntN(n)
+	}
+	return pick(g.dice, []int{17, 33, 65, 130, 260})
 }
 
 // filler gives a method that is likely to put something in, or nil.
@@ -69,6 +81,13 @@ func (g *generator) shrinkObject(keys int, fits bool) {
 // builds an index does.
 func (g *generator) fill(object value, filler *entry, keys int) {
 	order, spread := g.IntN(4), 1+g.IntN(keys)
+	if keys > shortList {
+		before := len(g.program)
+		if g.callWithKeys(filler, object, func() int { return 1 }); len(g.program) > before {
+			g.program[len(g.program)-1].Times, g.program[len(g.program)-1].Counts = keys+g.IntN(3), true
+		}
+		keys = 0
+	}
 	for i := range keys {
 		g.callWithKeys(filler, object, func() int { return []int{i + 1, i + 1, keys - i, 1 + g.IntN(spread)}[order] })
 	}
@@ -94,7 +113,7 @@ func (g *generator) callWithKeys(e *entry, object value, key func() int) {
 				case intKind, floatKind:
 					v.Text = strconv.Itoa(key()) + either(v.Type == goDuration, "000000000", "")
 				case textKind, bytesKind:
-					v.Text = string(rune('a' + key() - 1))
+					v.Text = string(rune('a' + (key()-1)%26))
 				}
 				return v
 			})

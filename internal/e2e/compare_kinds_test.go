@@ -313,6 +313,22 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "return 1", "return 2", "v1b()"},
 	"a bound that is spelled as a power": {"pytest", "def fits(n: int):\n    return n.bit_length() <= 40\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.fits(1)\n"}, "n.bit_length() <= 40", "-(2**40) <= n < 2**40", "fits(-1099511627776)"},
+	"a row of a table, with an argument that only the test can make": {"go", "package calc\n\nimport \"go/token\"\n\n// No generated call can make the file.\nfunc Width(f *token.File, line int) int {\n\tif f.LineCount() < line || line < 1 { return -1 }\n\treturn int(f.LineStart(line)) + 0\n}\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport (\"testing\"; \"go/token\")\n\nfunc sample() *token.File {\n\tf := token.NewFileSet().AddFile(\"a\", -1, 90)\n\tf.SetLines([]int{0, 10, 25})\n\treturn f\n}\n\nfunc TestWidth(t *testing.T) {\n\tfor _, row := range []struct{ line, want int }{{1, 1}, {2, 11}, {7, -1}} {\n\t\tif got := Width(sample(), row.line); got != row.want { t.Error(got) }\n\t}\n}\n"}, "f.LineCount() < line", "f.LineCount() <= line", "<TestWidth in calc_test.go, with "},
+	"a statement of a test that is run twice": {"go", "package calc\n\nimport \"go/token\"\n\ntype Seen struct{ names []string }\n\nfunc (s *Seen) Add(f *token.File) {\n\tif f.LineCount() == 3 && len(s.names) == 0 { s.names = append(s.names, f.Name()) }\n}\n\nfunc (s *Seen) Count() int { return len(s.names) }\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport (\"testing\"; \"go/token\")\n\nfunc sample() *token.File {\n\tf := token.NewFileSet().AddFile(\"a\", -1, 90)\n\tf.SetLines([]int{0, 10, 25})\n\treturn f\n}\n\nfunc TestSeen(t *testing.T) {\n\tvar s Seen\n\ts.Add(sample())\n\tif s.Count() != 1 { t.Fail() }\n}\n"}, " && len(s.names) == 0", "", "run 2 times>; s.Count() <on line"},
+	"a call that writes behind its argument": {"go", "package calc\n\nfunc Sum(data []byte) (sum int) {\n\tfor _, b := range append(data[:len(data):len(data)], 7) { sum += int(b) }\n\treturn sum\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "data[:len(data):len(data)]", "data", "wrote past the end of an argument"},
+	"a callback that comes before the call returns": {"node", "exports.run = (work) => void process.nextTick(work)\n",
+		map[string]string{"calc.test.js": "require('./calc').run(() => {})\n"}, "process.nextTick(work)", "work()", "later #1("},
+	"bytes that are no Buffer": {"node", "exports.text = (data) => (data instanceof Uint8Array ? Buffer.from(data).toString() : data)\n",
+		map[string]string{"calc.test.js": "require('./calc').text(Buffer.from('a'))\n"}, "Buffer.from(data).toString()", "data.toString()", "new Uint8Array("},
+	"a class that is a text": {"pytest", "class Label(str):\n    def __init__(self, text):\n        self.size = len(text)\n\ndef shown(text: str):\n    return text if text else ''\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.shown('a')\n    calc.Label('b')\n"}, "text if text else ''", "str(text)", "shown(v1)"},
+	"an object with hundreds of keys": {"pytest", "class Keys:\n    def __init__(self):\n        self._all = set()\n    def add(self, key: str):\n        self._all.add(key)\n    def is_full(self):\n        return len(self._all) > 107\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    keys = calc.Keys()\n    keys.add('a')\n    keys.is_full()\n"}, "len(self._all) > 107", "False", "times, counting down"},
+	"a value that only another package makes": {"go", "package calc\n\ntype Code interface{ Bars() int; Kind() Kind }\n\ntype Kind struct{ Name string }\n\nfunc Wide(c Code) bool { return c.Kind().Name == \"e\"+\"an-\"+\"13\" && c.Bars() == 19*5 }\n",
+		map[string]string{"calc_test.go": "package calc\n", "ean/ean.go": "package ean\n\nimport \"calc\"\n\ntype code struct{}\n\nfunc (code) Bars() int { return 95 }\n\nfunc (code) Kind() calc.Kind { return calc.Kind{Name: \"ean-13\"} }\n\nfunc Encode() calc.Code { return code{} }\n"}, "c.Bars() == 19*5", "c.Bars() > 19*5", "ean.Encode()"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -382,6 +398,14 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "fmt.Sprint(p, \"\")", to: "fmt.Sprint(p)"},
 	"a block's error goes on by itself": {project: "pytest", code: "class Lock:\n    def __enter__(self):\n        return self\n    def __exit__(self, kind, error, trace):\n        if error:\n            raise\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    with calc.Lock():\n        pass\n"}, from: "        if error:\n            raise\n", to: "        return False\n"},
+	"a test looks at private state": {project: "go", code: "package calc\n\ntype Count struct{ n int }\n\nfunc (c *Count) Add() { c.n++ }; func (c *Count) Total() int { return c.n }\n",
+		more: map[string]string{"calc_test.go": "package calc\n\nimport (\"testing\"; \"fmt\"; \"reflect\")\n\nfunc TestCount(t *testing.T) {\n\tvar c, other Count\n\tc.Add()\n\tother.Add()\n\tshown := fmt.Sprint(c)\n\tif !reflect.DeepEqual(c, other) || c.n == 0 || shown == \"\" { t.Fail() }\n}\n"}, from: "c.n++ }; func (c *Count) Total() int { return c.n }", to: "c.n-- }; func (c *Count) Total() int { return -c.n }"},
+	"a test draws its own numbers": {project: "go", code: "package calc\n\nfunc Twice(n int64) int64 { return n + n }\n",
+		more: map[string]string{"calc_test.go": "package calc\n\nimport (\"testing\"; \"crypto/rand\"; \"math/big\")\n\nfunc TestTwice(t *testing.T) {\n\tn, _ := rand.Int(rand.Reader, big.NewInt(1<<40))\n\tif Twice(n.Int64()) < 0 { t.Fail() }\n}\n"}, from: "n + n", to: "2 * n"},
+	"a call no longer writes behind its argument": {project: "go", code: "package calc\n\nfunc Size(data []byte) int { return len(append(data, 7)) }\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "len(append(data, 7))", to: "len(data) + 1"},
+	"a callback comes later on both sides": {project: "node", code: "exports.run = (work) => void Promise.resolve().then(() => { work() })\n",
+		more: map[string]string{"calc.test.js": "require('./calc').run(() => {})\n"}, from: "Promise.resolve().then(() => { work() })", to: "(async () => { await null; work() })().catch((error) => { throw error })"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -414,6 +438,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"calc.test.js": "require('./calc').fill({})\n"}, from: "options.a ??= 1; options.b ??= 2", to: "options.b ??= 2; options.a ??= 1"},
 	"a field's list of interfaces has no nil": {project: "go", code: "package calc\n\ntype Sized interface{ Size() int }\n\ntype All struct{ Items []Sized }\n\nfunc (a All) First() int {\n\tfor _, item := range a.Items {\n\t\tif _, is := item.(Sized); is {\n\t\t\treturn item.Size()\n\t\t}\n\t}\n\treturn 0\n}\n",
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "_, is := item.(Sized); is", to: "true"},
+	"only a test of private code reaches it": {project: "go", code: "package calc\n\nimport \"go/token\"\n\n// No generated call can make the file.\nfunc width(f *token.File, line int) int {\n\tif f.LineCount() < line || line < 1 { return -1 }\n\treturn int(f.LineStart(line)) + 0\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n\nimport (\"testing\"; \"go/token\")\n\nfunc sample() *token.File {\n\tf := token.NewFileSet().AddFile(\"a\", -1, 90)\n\tf.SetLines([]int{0, 10, 25})\n\treturn f\n}\n\nfunc TestWidth(t *testing.T) {\n\tif width(sample(), 2) != 11 { t.Fail() }\n}\n"}, from: "f.LineCount() < line", to: "f.LineCount() <= line"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

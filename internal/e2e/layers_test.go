@@ -11,7 +11,7 @@ import (
 
 // layers lists the packages from the top. Each imports only later ones.
 var layers = strings.Fields(`. internal/cli internal/report/digest internal/report loop internal/standing internal/settle
-	internal/audit internal/attempt internal/queue planning internal/gate internal/lab internal/compare internal/call internal/step internal/reject internal/isolate internal/validation internal/target
+	internal/audit internal/attempt internal/queue planning internal/gate internal/lab internal/compare internal/compare/gotests internal/call internal/step internal/reject internal/isolate internal/validation internal/target
 	internal/ledger internal/message internal/evidence internal/coverage internal/guard internal/goal internal/suite internal/source internal/secret internal/policy migration state prompt agent internal/git internal/event
 	internal/pystart internal/proc internal/confine internal/scratch internal/disk internal/glob internal/text internal/manual`)
 

@@ -5,7 +5,7 @@ package godriver
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
+	"hash/crc32"
 	"reflect"
 	"slices"
 	"strconv"
@@ -105,7 +105,7 @@ func (r *run) fill(out reflect.Value, v value) {
 		out.SetString(string(rawBytes(v.Text)))
 	case v.Kind == "bytes":
 		raw := rawBytes(v.Text)
-		out.SetBytes(append(make([]byte, 0, len(raw)+len(raw)%2*16), raw...))
+		out.SetBytes(append(make([]byte, 0, len(raw)+int(crc32.ChecksumIEEE(raw)%2)*16), raw...))
 	case v.Kind == "list":
 		if t.Kind() == reflect.Slice {
 			// Spare room shows an append that writes into the caller's array.
@@ -189,9 +189,7 @@ func (r *run) callback(v value, t reflect.Type) func([]reflect.Value) []reflect.
 		if t.NumOut() == 0 {
 			return nil
 		}
-		hash := fnv.New32a()
-		hash.Write([]byte(told))
-		row := int(hash.Sum32()>>4) % (len(table) / t.NumOut())
+		row := int(crc32.ChecksumIEEE([]byte(told))>>4) % (len(table) / t.NumOut())
 		results := append([]reflect.Value{}, table[row*t.NumOut():(row+1)*t.NumOut()]...)
 		if v.Text == "same" {
 			results[0] = args[0]
@@ -224,7 +222,7 @@ func (r *run) reenter(call []value) {
 	}
 	s := step{Op: "call", On: &call[0], Name: call[1].Text}
 	for _, arg := range call[2:] {
-		s.Args = append(s.Args, argument{arg})
+		s.Args = append(s.Args, argument{Value: arg})
 	}
 	take, _ := r.prepare(s)
 	r.tell("[which got " + strings.Join(showAll(take()), ", ") + "]")

@@ -81,6 +81,20 @@ func (r *run) effects() (told string) {
 	return told
 }
 
+// spilled tells whether a call has written to the spare room of a slice that it was passed. One that gives
+// such a slice back may be meant to append.
+func spilled(s step, args, results []reflect.Value) string {
+	for i, arg := range args {
+		if s.Args[i].Value.Kind == "ref" || arg.Kind() != reflect.Slice || slices.ContainsFunc(results, func(v reflect.Value) bool { return v.Type() == arg.Type() }) {
+			continue
+		}
+		if spare := arg.Slice(0, arg.Cap()); arg.Cap() > arg.Len() && !spare.Index(arg.Len()).IsZero() {
+			return ", and wrote past the end of an argument"
+		}
+	}
+	return ""
+}
+
 // calledBack tells of the calls to callbacks since it was last asked.
 func (r *run) calledBack() (told string) {
 	r.mutex.Lock()

@@ -28,7 +28,9 @@ var (
 	named []namedValue
 	setup struct {
 		// Paths has that of the module.
-		Paths, Hidden                       []string
+		Paths, Hidden []string
+		// Tree has the files that the tests read.
+		Tree                                string
 		Direct, Plain, Described, RealClock bool
 	}
 	hidden = map[string]bool{}
@@ -117,14 +119,25 @@ func (fatalWatcher) Write(line []byte) (int, error) {
 }
 
 type step struct {
-	Op, Name string
-	On       *value
-	Args     []argument
-	Times    int
-	Lends    bool
+	Op, Name      string
+	On            *value
+	Args          []argument
+	Times         int
+	Counts, Lends bool
+	// Test is the number of the one to rerun, and Dir where it is in the tree.
+	Test struct {
+		Number int
+		Dir    string
+	}
 }
 
-type argument struct{ Value value }
+type argument struct {
+	Value   value
+	Keyword string
+}
+
+// rerun is nil unless the program has the project's tests in it.
+var rerun func(s step) reply
 
 type reply struct {
 	Saw     string   `json:"saw"`
@@ -206,6 +219,10 @@ func (q program) run(environment []string, answer func(any)) {
 	r := &run{environment: environment, quick: q.Quick}
 	hurry(q.Quick)
 	for i, s := range q.Steps {
+		if s.Op == "rerun" {
+			answer(rerun(s))
+			continue
+		}
 		result := r.take(s)
 		if !result.Misuse {
 			result.Saw += r.released() + r.heard()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -44,8 +46,12 @@ func (r *run) take(s step) (result reply) {
 		patience = moment
 	}
 	given, ended := r.within(patience, func() []reflect.Value {
-		for done := 1; done < s.Times; done++ {
-			call()
+		for left := s.Times - 1; left > 0; left-- {
+			earlier := call
+			if s.Counts {
+				earlier, _ = r.prepare(counted(s, left))
+			}
+			earlier()
 		}
 		return call()
 	})
@@ -56,9 +62,9 @@ func (r *run) take(s step) (result reply) {
 	for _, v := range given {
 		results = append(results, held(v))
 	}
-	seen := showAll(results)
-	if result.Saw = strings.Join(seen, ", "); len(results) == 0 {
-		return reply{Saw: "nothing"}
+	seen, spill := showAll(results), spilled(s, args, results)
+	if result.Saw = strings.Join(seen, ", ") + spill; len(results) == 0 {
+		return reply{Saw: "nothing" + spill}
 	}
 	if first := results[0]; brings(first.Type()) && !first.IsNil() && !isSignal(first) {
 		result.Saw += drained(first)
@@ -72,6 +78,20 @@ func (r *run) take(s step) (result reply) {
 		}
 	}
 	return result
+}
+
+func counted(s step, count int) step {
+	s.Args = slices.Clone(s.Args)
+	for i := range s.Args {
+		switch v := &s.Args[i].Value; v.Kind {
+		case "int":
+			n, _ := strconv.Atoi(v.Text)
+			v.Text = strconv.Itoa(n + count)
+		case "text", "bytes":
+			v.Text += strconv.Itoa(count)
+		}
+	}
+	return s
 }
 
 // prepare builds a step's arguments, and panics if it cannot be taken.

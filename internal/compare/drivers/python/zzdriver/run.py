@@ -191,8 +191,8 @@ class Run:
         hits.clear()
         clock.tick()
         try:
-            for _ in range(step.get("times", 1) - 1):
-                call()
+            for left in range(step.get("times", 1) - 1, 0, -1):
+                (self.prepare(step, [counted(arg, left) for arg in args]) if step.get("counts") else call)()
             result = finished(call(), reply, 1 if step.get("pauses") else MOST_ITEMS // 2) if step["op"] != "let" else call()
             self.results[index] = result
             reply["saw"] = reply["saw"] or show(result)
@@ -238,6 +238,10 @@ class Watched:
         if not self.argument:
             return f"v{self.step + 1}"
         return f"argument {self.argument}" + (f" of call {self.step + 1}" if step != self.step else "")
+
+
+def counted(arg: Any, count: int) -> object:
+    return arg + str(count) if type(arg) is str else arg + count if type(arg) in (int, float) else arg
 
 
 def refill(container: Any, content: Any) -> None:
