@@ -113,6 +113,8 @@ func (a annotations) readOne(part string) *shape {
 	return nil
 }
 
+var awaitable = text.Regexp(`^[\w.]*(Awaitable|Coroutine)\b`)
+
 func literal(v value) *shape { return &shape{Kind: v.Kind, Samples: []value{v}, closed: true} }
 
 func (a annotations) list(flavour, elem string) *shape {
@@ -159,7 +161,7 @@ func (a annotations) readGeneric(written string, args []string) *shape {
 	case "literal":
 		return annotations{script: true}.read(strings.Join(args, "|"))
 	case "callable":
-		return &shape{Kind: funcKind}
+		return &shape{Kind: funcKind, Type: either(awaitable().MatchString(args[len(args)-1]), coroutine, "")}
 	case "list", "sequence", "array", "readonlyarray", "collection":
 		return a.list("", args[0])
 	case "iterable":

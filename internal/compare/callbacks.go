@@ -35,7 +35,9 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 	v := value{Kind: funcKind, Type: s.Type, Text: pick(g.dice, []string{fromTable, fromTable, withArgument})}
 	switch {
 	case s.Orders || g.language != source.Go && g.parameter != nil && ordering().MatchString(g.parameter.Name):
-		v.Text = byOrder
+		if v.Text = byOrder; g.language != source.Go && g.chance(40) {
+			v.Items = []value{{Kind: nullKind}}
+		}
 	case g.language == source.Go:
 		v.Text = either(s.Echoes, v.Text, fromTable)
 		if len(s.Uses) > 0 && g.deadlocks < mostDeadlocks && g.chance(30) {

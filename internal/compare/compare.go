@@ -81,8 +81,8 @@ type unit struct {
 	annotations annotations
 	affinities  affinities
 	scenes      []*scene
-	// readsClock says that either side's code does.
-	readsClock bool
+	// These say that either side's code does.
+	readsClock, setsModes bool
 	// hidden are the attributes and types that are not to be seen, and goPackage is the name of Go's.
 	hidden    []string
 	goPackage string
@@ -184,10 +184,11 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u := &unit{language: language, scope: c.Scope, scratch: c.scratch.Path, calls: map[string][]value{}}
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
 	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
-	u.readsClock = anyHas(files, readsClock())
+	u.readsClock, u.setsModes = anyHas(files, readsClock()), language != source.Go && anyHas(files, setsModes())
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
-	u.literals.siblings = siblingsIn(c.codeNear(files[oldSide]))
+	near := c.codeNear(files[oldSide])
+	u.literals.siblings, u.literals.lexemes = siblingsIn(near), lexemesIn(near)
 	c.addFixtures(u)
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}

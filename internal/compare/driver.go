@@ -36,8 +36,9 @@ const (
 type launch struct {
 	args, env []string
 	// reads is all that it may read, besides the system's libraries.
-	reads []string
-	setup setup
+	reads      []string
+	setup      setup
+	hidesModes bool
 }
 
 // setup is the first line that a driver gets.
@@ -178,7 +179,7 @@ type driver struct {
 
 func (d *driver) start() (hello reply, err error) {
 	began := time.Now()
-	if d.work, err = newWorkDir(d.scratch); err != nil {
+	if d.work, err = newWorkDir(d.scratch, d.hidesModes); err != nil {
 		return hello, err
 	}
 	var childs [2]*os.File

@@ -88,7 +88,7 @@ func withShadows(st *ast.StructType, declared map[string]ast.Expr) []*ast.Struct
 	return []*ast.StructType{st}
 }
 
-// mixedTag may add the options of a second tag to the first, or its other keys.
+// mixedTag may add the options of a second tag to the first, or its other keys, or leave its last key empty.
 func mixedTag(d dice, tags []string) string {
 	tag, other := pick(d, tags), pick(d, tags)
 	key, _, _ := strings.Cut(other, ":")
@@ -97,6 +97,8 @@ func mixedTag(d dice, tags []string) string {
 		return digitRun().ReplaceAllString(tag, pick(d, []string{"0", "300", "70000"}))
 	case d.chance(12) && strings.HasSuffix(tag, `"`):
 		return tag[:len(tag)-1] + pick(d, []string{" ", ",", "=", "=x", ", x"}) + `"`
+	case d.chance(8) && strings.Count(tag, `"`) > 2:
+		return tag[:strings.LastIndex(tag, `:"`)+2] + `"`
 	case d.chance(55):
 	case !strings.Contains(tag, key+":"):
 		return tag + " " + other

@@ -42,7 +42,7 @@ func (c *catalogue) infer(e *entry) {
 	for _, p := range e.Parameters {
 		u := in.usageOf(p)
 		if p.Rest || p.Keywords {
-			if e.isOfFunction() && p.shape.isEmpty() || e.isOfFunction() && p.Keywords && p.shape.optionFor(value{Kind: mapKind}).isBare() {
+			if e.isOfFunction() && p.shape.isEmpty() || p.Keywords && p.shape.optionFor(value{Kind: mapKind}).isBare() && (e.isOfFunction() || u.isOnlyKept() || in.freesSelf()) {
 				p.shape.options = []*shape{in.handedOn(p)}
 			}
 			if p.Keywords {
@@ -128,6 +128,9 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 			found, p.guessed = slices.DeleteFunc(slices.Clone(other.Parameters[i].shape.options), (*shape).isNone), !isKin || p.tookUnknown
 		}
 	}
+	if like := in.fallbackOf(p, others); like != nil && (found == nil || p.guessed) {
+		found, p.guessed = slices.DeleteFunc(slices.Clone(like.shape.options), (*shape).isNone), false
+	}
 	u = usage(keeping().ReplaceAllString(string(u), "\n")) + in.usageWhereKept(u)
 	switch needed := u.needed(); {
 	case found != nil && !p.guessed:
@@ -147,6 +150,21 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	}
 	p.shape.options = append(p.shape.options, found...)
+}
+
+var fallsBack = text.Regexp(`\b(\w+)(?: (?:or|\|\||\?\?) | is (?:not )?None(?: else |:\n.* = ))(?:self|this)\._*(\w+)`)
+
+// fallbackOf gives the constructor's parameter whose field the changed code takes where p is missing, or nil.
+func (in inference) fallbackOf(p *parameter, others []*entry) *parameter {
+	for _, m := range either(in.entry.Owner == "", nil, fallsBack().FindAllStringSubmatch(in.edits.before, -1)) {
+		for _, maker := range others {
+			i := slices.IndexFunc(maker.Parameters, func(q *parameter) bool { return q.Name == m[2] && !q.guessed && !q.shape.isUnknown() })
+			if m[1] == p.Name && i >= 0 && maker.Op == newOp && slices.Contains(maker.Results, in.entry.Owner) {
+				return maker.Parameters[i]
+			}
+		}
+	}
+	return nil
 }
 
 var (

@@ -63,6 +63,9 @@ func (in inference) handedOn(p *parameter) *shape {
 		return &shape{Kind: listKind, elem: anything}
 	}
 	keywords := []value{textValue("a"), textValue("b")}
+	if in.freesSelf() {
+		keywords = append(keywords, textValue("self"))
+	}
 	for _, fn := range in.probes[newSide].functions {
 		if in.edits.functions[fn] {
 			for _, name := range takenKeywords(fn) {
@@ -82,3 +85,6 @@ func takenKeywords(fn *source.Function) (names []string) {
 	}
 	return names
 }
+
+// freesSelf says that the old code lets a keyword be called self.
+func (in inference) freesSelf() bool { return strings.Contains(in.edits.before, "self, /") }

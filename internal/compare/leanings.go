@@ -35,6 +35,8 @@ type leanings struct {
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
 	toMappings, toTuples bool
+	// toOtherContainers is for a frozen set, where the old code only searched what the new code asks the type of.
+	toOtherContainers bool
 	// toDefaults is for a dict that makes what it lacks, where the edit asks for a key in another way.
 	toDefaults bool
 	// toDecimals is for those where a number of Python's did, which the edit may no longer make a float.
@@ -47,6 +49,8 @@ type leanings struct {
 	toBuiltIns bool
 	// toPlainBytes is for those that are no Buffer, where the old code knows of them.
 	toPlainBytes bool
+	// toWound is for Python's streams that do not stand at their start, where the old code moves them.
+	toWound bool
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
@@ -133,7 +137,9 @@ func (u *unit) leanings() (l leanings) {
 			l.toMappings = l.toMappings || isUneven(m[1])
 			l.toTuples = l.toTuples || isUneven(m[2])
 		}
+		l.toOtherContainers = l.toTuples && !strings.Contains(u.edits.before, "list)") && onlySearches().MatchString(u.edits.sides[oldSide])
 		l.toDecimals = u.edits.drops(makesFloat())
+		l.toWound = strings.Contains(u.edits.before, ".seek(") || strings.Contains(u.edits.before, ".tell(")
 		l.toDefaults = isUneven("KeyError")
 		l.toEnums = strings.Contains(u.edits.before, "Enum")
 		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")

@@ -21,11 +21,14 @@ type literals struct {
 	separators, editedSeparators []string
 	// editedWords are those of the edited that may name something.
 	editedWords []string
+	// lost are the texts of the edited lines that the other side's have nowhere, as when a table loses a row.
+	lost []string
 	// products are the numbers that the changed functions spell out, as 24*365 and 1<<31 are.
 	products []*big.Int
-	patterns []*pattern
-	siblings map[string][]string
-	fixtures []fixture
+	// patterns are those of the changed files, and lexemes those of a table nearby, such as a lexer's.
+	patterns, lexemes []*pattern
+	siblings          map[string][]string
+	fixtures          []fixture
 	// cases are texts from the tables among those.
 	cases  []string
 	tests  []*source.File
@@ -69,6 +72,11 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 	for _, literal := range l.edited {
 		if len(literal.Text) > 1 && plainName().MatchString(literal.Text) && !slices.Contains(l.editedWords, literal.Text) {
 			l.editedWords = append(l.editedWords, literal.Text)
+		}
+	}
+	for _, literal := range edits.literals {
+		if !literal.IsNumber && len(literal.Text) < 20 && strings.Contains(edits.sides[oldSide], literal.Text) != strings.Contains(edits.sides[newSide], literal.Text) {
+			l.lost = append(l.lost, literal.Text)
 		}
 	}
 	// A message or a docstring is no input.

@@ -79,6 +79,7 @@ func (s *shape) addOption(name, byDefault string, used usage) {
 	case sample != nil:
 		f.shape.learn(*sample)
 	case needed != nil:
+		needed.Orders = ordering().MatchString(name)
 		f.shape.allow(needed)
 	case used.has(typeTest) && handled != nil:
 		f.shape.options = handled

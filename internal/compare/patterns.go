@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
@@ -39,6 +40,23 @@ func readPattern(literal string) *pattern {
 		p.finder, _ = regexp.Compile(strings.TrimPrefix(plain, "^"))
 	}
 	return p
+}
+
+// lexemesIn gives the patterns of those files that have many.
+func lexemesIn(files []*source.File) (all []*pattern) {
+	const fewest, most = 10, 200
+	for _, f := range files {
+		var own []*pattern
+		for _, literal := range f.Literals(0, len(f.Content)) {
+			if len(own) < most && len(literal.Text) < most && strings.ContainsAny(literal.Text, `\[(`) && !strings.Contains(literal.Text, " ") {
+				if p := readPattern(literal.Text); p != nil {
+					own = append(own, p)
+				}
+			}
+		}
+		all = append(all, either(len(own) >= fewest, own, nil)...)
+	}
+	return all
 }
 
 // withGroupChanged writes a group or two anew, where a pattern matches s. The others stay, so the

@@ -37,11 +37,15 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = other.Type
 	case v.Kind == bytesKind && other != nil && other.Kind == textKind:
 		v.Kind, v.Text = textKind, strings.Map(func(r rune) rune { return either(r&^0xff == rawByte, r-rawByte, r) }, v.Text)
+	case v.Kind == listKind && v.Type != "iterator" && v.Type != failing && g.leanings.toOtherContainers && g.chance(50):
+		v.Type = frozen
 	case v.Type == "tuple" && g.leanings.toSubclasses:
 		v.Type = namedTuple
 	case v.Type == "iterator" && len(g.leanings.caught) > 0:
 		v.Type, v.Text = failing, pick(g.dice, g.leanings.caught)
 	case v.Type != "":
+	case v.Kind == madeKind && strings.HasPrefix(v.Text, "_io:") && g.leanings.toWound:
+		v.Type = wound
 	case v.Kind == bytesKind && g.leanings.toPlainBytes:
 		v.Type = plainBytes
 	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):

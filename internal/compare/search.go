@@ -98,6 +98,7 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 	onBothSides(func(side int) {
 		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch, zone: s.local.spelled(u.language)}
 		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(slices.Clip(u.hidden), "")
+		s.drivers[side].hidesModes = u.setsModes
 		hellos[side], errs[side] = s.drivers[side].start()
 	})
 	if err := cmp.Or(errs[:]...); err != nil {

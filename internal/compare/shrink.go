@@ -117,7 +117,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		return []value{v}
 	case v.Kind != funcKind:
 		return append(simpler, simplerContainers(v, s)...)
-	case v.Type != "": // Go takes nil for the zero of any type.
+	case v.Type != "" && v.Type != coroutine: // Go takes nil for the zero of any type.
 		for i, item := range v.Items {
 			if other := v; item.contains(isRef) {
 				other.Items = slices.Clone(v.Items)

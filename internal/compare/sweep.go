@@ -140,6 +140,9 @@ func (g *generator) neighbours(v value, whole *shape, isNamed bool, depth int) (
 	return all
 }
 
+// pastWidths are too large for whole numbers of 8, 16, 32 and 64 bits.
+var pastWidths = []string{"300", "70000", "5000000000", "5000000000", pastUint64}
+
 func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
 	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), g.withFieldRepeated(s)}
@@ -147,7 +150,7 @@ func (g *generator) textsNear(s string) []string {
 	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
 		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]
 		// A fraction is seldom tested, and one finer than the code keeps hardly ever.
-		for _, other := range []string{"0", "0" + n, "-" + n, "20", n + either(strings.HasSuffix(before, "."), "", ".") + "56789012"} {
+		for _, other := range []string{"0", "0" + n, "-" + n, "20", pick(g.dice, pastWidths), n + either(strings.HasSuffix(before, "."), "", ".") + "56789012"} {
 			near = append(near, before+other+after)
 		}
 	}
@@ -156,6 +159,9 @@ func (g *generator) textsNear(s string) []string {
 		before, after := strings.Join(all[:i], ""), strings.Join(all[i+1:], "")
 		if near = append(near, before+after); len(g.literals.editedWords) > 0 && strings.ContainsFunc(all[i], isWordRune) {
 			near = append(near, before+pick(g.dice, g.literals.editedWords)+after)
+		}
+		if all[i] == `"` || all[i] == "'" {
+			near = append(near, before+withEscapedCopy(g.dice, all[i])+after)
 		}
 		// A list gets one more item, or a part that is not meant to be one.
 		if separator := pick(g.dice, g.literals.editedSeparators); separator != "" {

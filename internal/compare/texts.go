@@ -69,6 +69,10 @@ func (g *generator) token() string {
 	switch n := g.IntN(100); {
 	case len(g.structs) > 0 && g.chance(10):
 		return g.fieldName()
+	case len(g.literals.lexemes) > 0 && g.chance(15):
+		return g.matching(pick(g.dice, g.literals.lexemes), nil)
+	case len(g.literals.lost) > 0 && g.chance(12):
+		return pick(g.dice, g.literals.lost)
 	case n < 15 && len(g.literals.edited) > 0:
 		return g.tokenOf(pick(g.dice, g.literals.edited))
 	case n < 35 && len(g.literals.near) > 0:
@@ -217,7 +221,9 @@ func (g *generator) withWordChanged(s string) string {
 		}
 	}
 	word, first := all[i], []rune(all[i] + " ")[0]
-	switch g.IntN(14) {
+	switch g.IntN(14 + oneIf(!isWordRune(first))) {
+	case 14:
+		all[i] = withEscapedCopy(g.dice, word)
 	case 0, 1:
 		all[i] = g.token() + word
 	case 2, 3:
@@ -244,6 +250,11 @@ func (g *generator) withWordChanged(s string) string {
 		return strings.ReplaceAll(s, word, pick(g.dice, familyOf(first)))
 	}
 	return strings.Join(all, "")
+}
+
+// withEscapedCopy has a quoted part begin or end with its own quote.
+func withEscapedCopy(d dice, mark string) string {
+	return pick(d, []string{`\` + mark + mark, mark + `\` + mark, `\\` + mark, `\` + mark})
 }
 
 func (g *generator) withSpanChanged(s string) string {

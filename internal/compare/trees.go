@@ -43,7 +43,7 @@ func (c *comparison) sources(side, most int, matches func(path string) bool) (fi
 
 // codeNear gives some files of the old tree, and a few more from their directories.
 func (c *comparison) codeNear(files []*source.File) []*source.File {
-	const most = 12
+	const most = 16
 	return slices.Concat(files, c.sources(oldSide, most, func(other string) bool {
 		isBeside := slices.ContainsFunc(files, func(f *source.File) bool {
 			return path.Dir(f.Path) == path.Dir(other) && path.Ext(f.Path) == path.Ext(other)

@@ -66,7 +66,7 @@ var needs = []struct {
 	{text.Regexp(`§ *([<>]=?|[-/%]|//|\*\*|\|\||\?\?|or) *-?\d|\d *([<>]=?|[-/]) *§[^.(\[]|\brange\(§\)|(\.length|\)) *[<>]=? *§[^.(\[]`), intKind},
 	{text.Regexp(`§ *[*%]= *\w|Math\.\w+\(§[,)]|§ \* [a-z]\w*\b[^.(\[]`), floatKind},
 	{text.Regexp(`\bsum\(§\)`), listKind},
-	{text.Regexp(`§(\.call|\.apply)?\(`), funcKind},
+	{text.Regexp(`§(\.call|\.apply)?\(|\.(sort|map|filter|forEach)\(§\)`), funcKind},
 	{text.Regexp(`§ *[=!]==? *(true|false)\b|!!§[^.(\[]|§ is (True|False)`), boolKind},
 }
 
@@ -94,6 +94,8 @@ var (
 	standsAlone = text.Regexp(`(return|=) §( *;?\n| or | \|\| | if )`)
 	fieldRead   = text.Regexp(`§\??\.([a-zA-Z]\w*)\b[^(]|§\.(?:get|pop)\(['"](\w+)['"]`)
 )
+
+func (u usage) isOnlyKept() bool { return u.has(keeping) && strings.Count(string(u), "§") == 1 }
 
 func (u usage) isOnlyFlag() bool {
 	return u.has(truthTest) && !u.has(looksInside) && !u.has(passing) && !u.has(standsAlone)

@@ -49,7 +49,7 @@ const (
 	fromTable = "table"
 	// withArgument gives its first argument back.
 	withArgument = "same"
-	// byOrder compares its arguments. How often it is asked is no behaviour.
+	// byOrder compares its arguments, and the other way round if it has an item. How often it is asked is no behaviour.
 	byOrder = "order"
 	throws  = "throw"
 	// later is withArgument behind a promise.
@@ -78,17 +78,24 @@ const (
 	failing = "failing"
 	// A sparse array has a hole before its last item.
 	sparse = "sparse"
+	// A frozen set of Python's stands where a list did that is only searched.
+	frozen = "frozenset"
+	// A wound stream of Python's stands at its end.
+	wound = "wound"
 	// plainBytes are no Buffer.
 	plainBytes = "Uint8Array"
 	// A doubling list or map has its first item a second time, and a cyclic one has itself.
 	doubling, cyclic = "doubling", "cyclic"
 )
 
+// coroutine is the type of a callback of Python's that is declared async.
+const coroutine = "async"
+
 // restored is the type of a value of madeKind that is given its attributes, without a call of its class.
 const restored = "restored"
 
 func (v value) isRecast() bool {
-	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic}, v.Type) || v.Kind == bytesKind && v.Type == plainBytes
+	return slices.Contains([]string{subclass, member, bare, inheriting, sparse, doubling, cyclic, wound}, v.Type) || v.Kind == bytesKind && v.Type == plainBytes
 }
 
 // JSON holds no broken text, so a rune for private use stands in: rawByte plus a byte that is no UTF-8.

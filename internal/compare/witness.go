@@ -220,6 +220,8 @@ func (w writer) value(v value) string {
 	case madeKind:
 		if v.Type == restored {
 			return "<a " + w.name(v.Text) + " with " + list + ">"
+		} else if v.Type == wound {
+			return "<" + w.name(v.Text) + "(" + list + "), read to its end>"
 		} else if v.Text == thenable {
 			return "{then: (...args) => " + resolved + "(" + list + ").then(...args)}"
 		}
@@ -238,7 +240,7 @@ func (w writer) callback(v value, items []string) string {
 		answer = cmp.Or(strings.Join(same, ""), "nothing")
 	}
 	if v.Text == byOrder {
-		return either(w.language == source.Go, "<a comparison by n/2, or by length>", "<a comparison>")
+		return either(w.language == source.Go, "<a comparison by n/2, or by length>", either(list == "", "<a comparison>", "<a reversed comparison>"))
 	}
 	does := map[string]string{
 		fromTable: "gives " + answer, withArgument: "gives its argument", throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
@@ -254,7 +256,7 @@ func (w writer) callback(v value, items []string) string {
 		}
 		does = "calls " + w.step(again) + ", and " + does
 	}
-	return "<a callback that " + does + ">"
+	return either(v.Type == coroutine, "<an async callback that ", "<a callback that ") + does + ">"
 }
 
 func (w writer) container(v value, list string) string {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"continuous-refactoring/internal/disk"
 	"continuous-refactoring/internal/text"
@@ -21,6 +22,8 @@ type workDir struct {
 	// files is what it was last given, or nil once that has changed, and pristine its listing then.
 	files    map[string]string
 	pristine string
+	// hidesModes is for code that sets them, which it is only let believe that it does.
+	hidesModes bool
 }
 
 // sampleFiles are the names for a program's own, and usualFiles what is there if it has none.
@@ -28,7 +31,13 @@ var sampleFiles, usualFiles = []string{"a.txt", "b.txt"}, map[string]string{"a.t
 
 const sampleDir = "d"
 
-func newWorkDir(parent string) (w workDir, err error) {
+// sampleTime is when they were written, on both sides.
+var sampleTime = time.Unix(1_600_000_000, 0)
+
+var setsModes = text.Regexp(`(?i)chmod|shutil`)
+
+func newWorkDir(parent string, hidesModes bool) (w workDir, err error) {
+	w.hidesModes = hidesModes
 	if w.path, err = os.MkdirTemp(parent, "work-"); err != nil {
 		return w, err
 	}
@@ -52,8 +61,9 @@ func (w *workDir) furnish(files map[string]string) error {
 	}
 	err = root.Mkdir(sampleDir, 0o700)
 	for name, content := range files {
-		err = cmp.Or(err, root.WriteFile(name, unescapeRawBytes(content), 0o600))
+		err = cmp.Or(err, root.WriteFile(name, unescapeRawBytes(content), 0o600), root.Chtimes(name, sampleTime, sampleTime))
 	}
+	err = cmp.Or(err, root.Chtimes(sampleDir, sampleTime, sampleTime))
 	w.files, w.pristine = files, w.listing()
 	return err
 }
@@ -72,7 +82,7 @@ func (w workDir) listing() string {
 		file := strings.TrimPrefix(path, w.path)
 		name := randomPart().ReplaceAllString(file, "…")
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
-			name += fmt.Sprintf(" %s %q", info.Mode(), w.read(file[1:]))
+			name += fmt.Sprintf("%s %q", either(w.hidesModes, "", " "+info.Mode().String()), w.read(file[1:]))
 		}
 		files = append(files, strings.TrimPrefix(name, "/"))
 		return nil

@@ -329,6 +329,30 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    keys = calc.Keys()\n    keys.add('a')\n    keys.is_full()\n"}, "len(self._all) > 107", "False", "times, counting down"},
 	"a value that only another package makes": {"go", "package calc\n\ntype Code interface{ Bars() int; Kind() Kind }\n\ntype Kind struct{ Name string }\n\nfunc Wide(c Code) bool { return c.Kind().Name == \"e\"+\"an-\"+\"13\" && c.Bars() == 19*5 }\n",
 		map[string]string{"calc_test.go": "package calc\n", "ean/ean.go": "package ean\n\nimport \"calc\"\n\ntype code struct{}\n\nfunc (code) Bars() int { return 95 }\n\nfunc (code) Kind() calc.Kind { return calc.Kind{Name: \"ean-13\"} }\n\nfunc Encode() calc.Code { return code{} }\n"}, "c.Bars() == 19*5", "c.Bars() > 19*5", "ean.Encode()"},
+	"an async call that waits for a later one": {"pytest", "import asyncio\n\nclass Gate:\n    def __init__(self):\n        self._open = asyncio.Event()\n    async def open(self):\n        self._open.set()\n    async def enter(self):\n        await self._open.wait()\n        return 'in'\n",
+		map[string]string{"test_calc.py": "import asyncio\nimport calc\n\ndef test_it():\n    async def run():\n        gate = calc.Gate()\n        await gate.open()\n        await gate.enter()\n    asyncio.run(run())\n"}, "await self._open.wait()", "await asyncio.sleep(0)", "a call that waits"},
+	"an async generator's items": {"pytest", "async def upto(n: int):\n    for i in range(min(n, 5)):\n        yield i\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.upto(0)\n"}, "min(n, 5)", "min(n, 4)", "upto("},
+	"an async callback that takes time": {"pytest", "import time\nfrom typing import Awaitable, Callable\n\nasync def stamped(work: Callable[[], Awaitable[int]]):\n    began = time.monotonic()\n    await work()\n    return time.monotonic() > began\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    pass\n"}, "    began = time.monotonic()\n    await work()\n", "    await work()\n    began = time.monotonic()\n", "<an async callback"},
+	"what is done after a file's mode is set": {"pytest", "import os\n\ndef seal(path: str):\n    with open(path, 'w') as f:\n        f.write('a')\n    os.chmod(path, 0o400)\n    return 'sealed'\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it(tmp_path):\n    calc.seal(str(tmp_path / 'x'))\n"}, "'sealed'", "None", "'sealed'"},
+	"a stream that is not at its start": {"pytest", "def head(stream):\n    stream.seek(0)\n    return stream.read(2)\n",
+		map[string]string{"test_calc.py": "import io\nimport calc\n\ndef test_it():\n    calc.head(io.BytesIO(b'abc'))\n"}, "    stream.seek(0)\n", "", "head("},
+	"a set that is only searched": {"pytest", "def has(allowed, name):\n    if isinstance(allowed, str):\n        return name == allowed\n    return name in allowed\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.has(['a'], 'a')\n    calc.has({'b'}, 'a')\n"}, "    if isinstance(allowed, str):\n        return name == allowed\n    return name in allowed\n", "    if isinstance(allowed, (list, set)):\n        return name in allowed\n    return name == allowed\n", "has("},
+	"a keyword that is called self": {"pytest", "class Form:\n    def fill(self, /, **fields):\n        return sorted(fields)\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Form().fill()\n"}, "self, /,", "self,", "self="},
+	"a comparison that goes the other way": {"node", "exports.first = (items, options) => [...items].sort(options.compare)[0]\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.first(['b', 'a'], {})\n"}, "[...items].sort(options.compare)[0]", "[...items].sort()[0]", "comparison>"},
+	"what comes once a file has been read": {"node", "const fs = require('fs')\nexports.size = (name, done) => fs.readFile(name, (error, data) => fs.stat(name, () => done(error ? -1 : data.length)))\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.size('a.txt', () => {})\n"}, "data.length", "data.length + 1", "size("},
+	"what JavaScript does after it sets a mode": {"node", "const fs = require('fs')\nexports.seal = (name) => {\n  fs.writeFileSync('out.txt', name)\n  fs.chmodSync('out.txt', 0o600)\n  fs.unlinkSync('out.txt')\n  return 'sealed'\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.seal('a')\n"}, "'sealed'", "'done'", "sealed"},
+	"a number in a text that is past a width": {"go", "package calc\n\nimport \"strconv\"\n\nfunc Port(s string) bool {\n\t_, err := strconv.ParseInt(s, 10, 32)\n\treturn err == nil\n}\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestPort(t *testing.T) { Port(\"80\") }\n"}, "ParseInt(s, 10, 32)", "Atoi(s)", "Port("},
+	"an error as another verb prints it": {"go", "package calc\n\nimport \"fmt\"\n\ntype fault struct{}\n\nfunc (fault) Error() string { return \"bad\" }\n\nfunc (fault) Format(s fmt.State, verb rune) {\n\tif fmt.Fprint(s, \"bad\"); s.Flag('+') && verb == 'v' {\n\t\tfmt.Fprint(s, \"!\")\n\t}\n}\n\nfunc Fail() error { return fault{} }\n",
+		map[string]string{"calc_test.go": "package calc\n"}, " && verb == 'v'", "", "for %+s"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -406,6 +430,12 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "len(append(data, 7))", to: "len(data) + 1"},
 	"a callback comes later on both sides": {project: "node", code: "exports.run = (work) => void Promise.resolve().then(() => { work() })\n",
 		more: map[string]string{"calc.test.js": "require('./calc').run(() => {})\n"}, from: "Promise.resolve().then(() => { work() })", to: "(async () => { await null; work() })().catch((error) => { throw error })"},
+	"the address of code is no behaviour": {project: "go", code: "package calc\n\nimport \"runtime\"\n\nfunc Here() uintptr {\n\tpc, _, _, _ := runtime.Caller(0)\n\treturn pc\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "\tpc, _", to: "\truntime.Gosched()\n\tpc, _"},
+	"the number of awaits is no behaviour": {project: "pytest", code: "import asyncio\n\nasync def twice(n: int):\n    await asyncio.sleep(0)\n    return n + n\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.twice(1).close()\n"}, from: "    await asyncio.sleep(0)\n", to: ""},
+	"a mode is set in another way": {project: "pytest", code: "import os\n\ndef touch(text: str):\n    with open('out.txt', 'w') as f:\n        f.write(text)\n    os.chmod('out.txt', 0o600)\n    os.remove('out.txt') if text == 'a' else None\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.touch('a')\n"}, from: "open('out.txt', 'w')", to: "open(os.open('out.txt', os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 'w')"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

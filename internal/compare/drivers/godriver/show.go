@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-const mostItems, deepest = 200, 30
+const mostItems, deepest, lowestAddress = 200, 30, 1 << 16
 
 var errorType = reflect.TypeOf((*error)(nil)).Elem()
 
@@ -74,6 +74,8 @@ func (s *shower) show(v reflect.Value, depth int) string {
 	switch {
 	case v.CanInt():
 		return strconv.FormatInt(v.Int(), 10)
+	case v.Kind() == reflect.Uintptr && v.Uint() >= lowestAddress:
+		return "an address"
 	case v.CanUint():
 		return strconv.FormatUint(v.Uint(), 10)
 	}
@@ -185,9 +187,13 @@ func showError(err error) (text string) {
 	text = "error"
 	text += " " + strconv.Quote(err.Error())
 	if _, formats := err.(fmt.Formatter); formats {
-		// A stack trace is no behaviour.
-		if long := fmt.Sprintf("%+v", err); long != err.Error() && !strings.Contains(long, ".go:") {
-			text += " at length " + strconv.Quote(long)
+		for _, verb := range []string{"%+v", "%+s", "%s"} {
+			// What is in a stack trace is no behaviour.
+			if long := fmt.Sprintf(verb, err); strings.Contains(long, ".go:") {
+				text += " with a trace for " + verb
+			} else if long != err.Error() {
+				text += " or for " + verb + " " + strconv.Quote(long)
+			}
 		}
 	}
 	for inner, depth := err, 0; inner != nil && depth < deepest; inner, depth = errors.Unwrap(inner), depth+1 {

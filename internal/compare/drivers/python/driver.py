@@ -15,7 +15,13 @@ from zzdriver.run import Run
 from zzdriver.wire import ROOT, SETUP, answer, replies, requests
 
 
+def pretend(file: str | int, *_: object, **__: object) -> None:
+    """Stands in for what the kernel refuses, so that code which copies a file's mode or times can go on."""
+    os.stat(file)
+
+
 def main() -> None:
+    vars(os).update(chmod=pretend, fchmod=pretend, utime=pretend)
     sys.path[:1] = SETUP["paths"]
     # A set of objects is in the order of their addresses, which must not be the same in each process.
     ballast = [bytes(size) for size in range(2, 200, 16) for _ in range(hash(str(size)) % 23)]

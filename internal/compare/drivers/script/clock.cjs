@@ -1,4 +1,4 @@
-// A clock that moves 10 ms with each step and not otherwise, so that what expires does so on both sides.
+// A clock that moves 10 ms with each step and 1 ms with each callback, so that what expires does so on both sides.
 'use strict'
 
 const { promisify } = require('util')

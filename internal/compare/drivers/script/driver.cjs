@@ -19,7 +19,17 @@ const MOST_TRANSPILED = 2e6
 const exposed = []
 Reflect.set(globalThis, '__expose', (/** @type {[string, string, () => unknown]} */ ...told) => exposed.push(told))
 
+/** Stands in for what the kernel refuses, so that code which sets a file's mode can go on. */
+function pretendModes() {
+  /** @type {(file: string | number, mode: unknown, done: (error: unknown) => void) => void} */
+  const chmod = (file, _, done) => (typeof file === 'number' ? fs.fstat(file, (error) => done(error)) : fs.access(file, done))
+  Object.assign(fs, { chmod, fchmod: chmod, chmodSync: (/** @type {string} */ file) => fs.accessSync(file), fchmodSync() {} })
+  Object.assign(fs.promises, { chmod: (/** @type {string} */ file) => fs.promises.access(file) })
+  require('module').syncBuiltinESMExports()
+}
+
 async function main() {
+  pretendModes()
   const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
   /** @type {Record<string, string>} */

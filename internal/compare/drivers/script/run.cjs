@@ -64,6 +64,9 @@ function objectOf(pairs, type) {
 /** @type {(args: unknown[], count: number) => unknown[]} */
 const counted = (args, count) => args.map((arg) => (typeof arg === 'string' ? arg + count : typeof arg === 'number' ? arg + count : arg))
 
+/** @type {(a: any, b: any) => number} */
+const compare = (a, b) => Number(a > b) - Number(a < b)
+
 /** @param {any} Base */
 function subclassOf(Base) {
   class Sub extends Base {}
@@ -169,7 +172,8 @@ class Run {
     const label = this.functions.size > 0 ? `#${this.functions.size + 1}` : ''
     /** @type {(receiver: unknown, args: any[]) => unknown} */
     const called = (receiver, args) => {
-      if (mode === 'order') return Number(args[0] > args[1]) - Number(args[0] < args[1])
+      if (mode === 'order') return table.length > 0 ? compare(args[1], args[0]) : compare(args[0], args[1])
+      clock.elapsed += 1
       const told = args.map((arg) => show(arg)).join(', ')
       if (this.callbacks.length < MOST_ITEMS) this.callbacks.push(`${this.isInCall ? '' : 'later '}${label}(${told})` + (bound ? ` on ${receiver === globalThis ? 'undefined' : show(receiver, DEEPEST)}` : ''))
       if (reentry.length > 0 && !this.reentered && this.results.has(reentry[0].step ?? 0)) {
@@ -331,7 +335,14 @@ function follow(promise) {
 
 async function runDeferred() {
   await new Promise((resolve) => process.nextTick(resolve))
-  for (let turn = 0; turn < 30 && process.getActiveResourcesInfo().includes('Immediate'); turn++) await new Promise((resolve) => setImmediate(resolve))
+  for (let turns = 0; turns < 30; ) {
+    const active = process.getActiveResourcesInfo()
+    // A file takes as many turns as the system likes, and always ends.
+    if (active.some((name) => name.startsWith('FSReq'))) turns = 0
+    else if (active.includes('Immediate')) turns++
+    else break
+    await new Promise((resolve) => setImmediate(resolve))
+  }
 }
 
 async function idle() {

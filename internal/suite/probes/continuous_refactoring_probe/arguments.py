@@ -128,7 +128,8 @@ def encode_object(thing: Any, name: str, each: Callable[[Iterable[object]], list
     if issubclass(cls, type) or name in ("builtins:function", "builtins:builtin_function_or_method"):
         module, path = str(thing.__module__), thing.__qualname__
         if "<" in path or "test" in module or module == "None":
-            return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same"}
+            is_async = name == "builtins:function" and thing.__code__.co_flags & 0x80
+            return UNKNOWN if issubclass(cls, type) else {"kind": "func", "text": "same", "type": "async" if is_async else ""}
         return {"kind": "name", "type": "callable", "text": f"{module}:{path}"}
     if name in ("builtins:method", "functools:partial"):
         return {"kind": "func", "text": "same"}

@@ -9,10 +9,10 @@ import time
 
 
 class Clock:
-    """Moves a second with each step and not otherwise, so that what expires does so on both sides."""
+    """Moves a second with each step and a little with each callback, so that what expires does so on both sides."""
 
     def __init__(self) -> None:
-        self.elapsed, self.real = 0.0, time.monotonic
+        self.elapsed, self.real_sleep = 0.0, time.sleep
 
     def install(self) -> None:
         def now() -> float:
@@ -23,6 +23,10 @@ class Clock:
 
         vars(time).update(time=now, monotonic=monotonic, perf_counter=monotonic, sleep=self.tick)
         vars(time).update(time_ns=lambda: int(now() * 1e9), monotonic_ns=lambda: int(monotonic() * 1e9))
+        localtime, gmtime, strftime = time.localtime, time.gmtime, time.strftime
+        vars(time).update(localtime=lambda at=None: localtime(now() if at is None else at))
+        vars(time).update(gmtime=lambda at=None: gmtime(now() if at is None else at))
+        vars(time).update(strftime=lambda form, *at: strftime(form, *at or [time.localtime()]))
         # datetime asks the system itself, and takes no new attribute. A subclass in its place would show.
         with contextlib.suppress(Exception):
             members = gc.get_referents(vars(datetime.datetime))[0]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import enum
-import importlib
 import inspect
 import io
 import itertools
@@ -18,6 +17,7 @@ from .describe import Describer
 from .hits import hits, take_hits
 from .names import compiled, error_class, is_ours, look_up, subclass_of
 from .show import Shower, show, show_error
+from .tasks import as_coroutine, awaited, end_tasks, first_items
 from .values import CONTAINERS, PLAIN, SCALARS, Items, thrown
 from .wire import HIDDEN, MOST_ITEMS, SETUP
 
@@ -46,6 +46,10 @@ class Run:
         if flavour == "member":
             plain = self.build({**value, "type": ""})
             return enum.Enum("Kind", {"ONE": plain}, type=type(plain))["ONE"]  # type: ignore[index]
+        if flavour == "wound":
+            stream = self.build({**value, "type": ""})
+            stream.read()
+            return stream
         if kind in SCALARS:
             return SCALARS[kind](text)
         if kind == "ref":
@@ -53,7 +57,8 @@ class Run:
         items = [self.build(v) for v in value.get("items", ())]
         if kind == "func":
             # Equal callbacks are one function, as when a caller adds a listener and removes it.
-            return self.functions.setdefault(str(value), self.callback(text, items, value.get("keys", [])))
+            function = self.callback(text, items, value.get("keys", []))
+            return self.functions.setdefault(str(value), as_coroutine(function) if flavour == "async" else function)
         keys = [self.build(v) for v in value.get("keys", ())]
         if flavour == "restored":
             bare = object.__new__(look_up(text))
@@ -88,6 +93,7 @@ class Run:
 
     def restore(self) -> None:
         """What was altered may be a table that later programs need."""
+        end_tasks()
         for held, content in self.undo:
             refill(held, content)
 
@@ -119,7 +125,8 @@ class Run:
 
         def callback(*args: Any, **keywords: object) -> object:
             if mode == "order":
-                return (args[0] > args[1]) - (args[0] < args[1])
+                return ((args[0] > args[1]) - (args[0] < args[1])) * (-1 if table else 1)
+            clock.tick(1 / 64)
             told = ", ".join([*map(show, args), *(f"{k}={show(v)}" for k, v in sorted(keywords.items()))])
             self.callbacks += [f"{label}({told})"][: MOST_ITEMS - len(self.callbacks)]
             if reentry and not self.reentered and reentry[0].get("step", 0) in self.results:
@@ -251,10 +258,10 @@ def refill(container: Any, content: Any) -> None:
 
 def finished(result: Any, reply: dict[str, Any], most_items: int) -> Any:
     """Awaits a coroutine, and takes the first items of an iterator."""
+    if inspect.isasyncgen(result):
+        result = first_items(result, most_items)
     if inspect.iscoroutine(result):
-        asyncio = importlib.import_module("asyncio")
-        asyncio.BaseEventLoop.time = lambda _: clock.real()
-        return asyncio.run(asyncio.wait_for(result, 0.2))
+        return awaited(result)
     if isinstance(result, abc.Iterator) and not is_ours(type(result)) and not isinstance(result, io.IOBase):
         reply["saw"] = "an iterator of "
         for item in itertools.islice(result, most_items):

@@ -12,6 +12,7 @@ from collections import abc
 from typing import Any
 
 from .names import is_ours
+from .tasks import Waiting
 from .values import GENERATED_CONTEXT, PLAIN, THROWN, Items, Sequence
 from .wire import DEEPEST, HIDDEN, MOST_ITEMS, ROOT
 
@@ -71,11 +72,18 @@ class Shower:
             return "a class" if thing.__name__ in HIDDEN else thing.__name__
         if cls is GENERATED_CONTEXT:  # A private class may take its place.
             return "object()"
+        if cls is Waiting:
+            return self.show_task(thing.task, depth)
         if cls is Items:
             return f"an iterator with {len(thing.left)} left"
         if not is_ours(cls):
             return "a function" if callable(thing) else "an iterator" if isinstance(thing, abc.Iterator) else self.words(thing, name)
         return self.show_object(thing, name, depth)
+
+    def show_task(self, task: Any, depth: int) -> str:
+        if not task.done() or task.cancelled():
+            return "cancelled" if task.done() else "a call that waits"
+        return f"raises {type(task.exception()).__name__}" if task.exception() else self.show(task.result(), depth + 1)
 
     def show_set(self, items: abc.Set[object]) -> str:
         """Gives each item a budget of its own, since their order is by chance."""
