@@ -126,7 +126,22 @@ var (
 )
 
 // IsMaterial reports whether a file is a test, or something that tests use.
-func (g *Guard) IsMaterial(file string) bool { return g.tests.Covers(file) || IsTestByName(file) }
+func (g *Guard) IsMaterial(file string) bool {
+	return g.tests.Covers(file) || IsTestByName(file) && !g.isSpecification(file)
+}
+
+// namesSpecification matches what may be tests, or code about a specification, as api_spec.py is.
+var namesSpecification, groupsTests = text.Regexp(`[_-]specs?\.\w+$`), text.Regexp(`\b(describe|context|Describe|shared_examples\w*|tape|assert\w*|expect)\b`)
+
+// isSpecification reports whether only such a name speaks for a test, and the file had no sign of one.
+func (g *Guard) isSpecification(file string) bool {
+	l := languageOf(file)
+	if l == nil || !namesSpecification().MatchString(file) || IsTestByName(namesSpecification().ReplaceAllString(file, path.Ext(file))) {
+		return false
+	}
+	content, existed := g.project.Before(file)
+	return existed && !l.test().MatchString(content) && !groupsTests().MatchString(content)
+}
 
 // IsTestByName reports whether the path conventions make a file test material.
 func IsTestByName(file string) bool {
