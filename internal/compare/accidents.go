@@ -18,6 +18,9 @@ var localName = text.Regexp(`[\w.]+\.<locals>\.`)
 
 var namedFile = text.Regexp(`<dir>/[\w./-]+|\b(open|mkdir) \S+: `)
 
+// sideDirs name the sides' directories. They can still be found when code has cut a path up, or changed its case.
+var sideDirs = [2]string{"70418290", "70418291"}
+
 // signsOfAccident spare most replies that pattern, which would take half of the search's time.
 var signsOfAccident = []string{"0x", ".go:", `.go\"`, ".py", "js:", ".ts:", "mts:", "cts:", "sx:"}
 
@@ -26,6 +29,7 @@ func (d *driver) withoutAccidents(s string) string {
 	if strings.Contains(s, d.scratch) {
 		s = strings.NewReplacer(d.work.path, "<dir>", d.setup.Root, "<repo>", d.args[0], "<program>").Replace(s)
 	}
+	s = strings.ReplaceAll(s, sideDirs[newSide], sideDirs[oldSide])
 	if strings.Contains(s, "<dir>") || strings.Contains(s, "PathError") {
 		s = namedFile().ReplaceAllStringFunc(s, func(path string) string { return randomPart().ReplaceAllString(path, "…") })
 	}

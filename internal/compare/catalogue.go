@@ -14,6 +14,8 @@ type catalogue struct {
 	// announced is what each side has told of, by key.
 	announced [2]map[string]*entry
 	entries   []*entry
+	// setters are those that may set something for the whole package.
+	setters []*entry
 	// methods and makers are by type. byName has all but the methods, by their short names.
 	methods, makers, byName map[string][]*entry
 	shapes                  map[string]*shape
@@ -119,6 +121,7 @@ func (c *catalogue) admit(e *entry) {
 	}
 	e.weight, e.literals = c.unit.scope.weight(e), c.unit.literals.naming(e.shortName())
 	e.affinity = c.unit.affinities.of(e)
+	c.addSetter(e)
 	if c.entries = append(c.entries, e); e.Owner != "" {
 		c.methods[e.Owner] = append(c.methods[e.Owner], e)
 	} else {

@@ -173,6 +173,7 @@ var (
 	assertion       = text.Regexp(`\.\(\*?((?:\w+\.)?[A-Z]\w*)\)|case \*?((?:\w+\.)?[A-Z]\w*)[:,]`)
 	asksForMethods  = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
+	asksForDate     = text.Regexp(`isinstance\(.*\bdate\b`)
 	onlySearches    = text.Regexp(`\b(if|return|and|or) \w+ (not )?in [a-z]`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
 	handlesErrors   = text.Regexp(`\b(except|catch|finally|suppress)\b`)

@@ -33,6 +33,8 @@ type entry struct {
 	// OfClass marks a method that is called on its class, and Bound one that JavaScript has bound to its object.
 	OfClass bool `json:"ofClass"`
 	Bound   bool `json:"bound"`
+	// Setting marks a key in an object of JavaScript's that holds such for all callers.
+	Setting bool `json:"setting"`
 
 	function *source.Function
 	// calls are the arguments that the tests passed, by parameter.
@@ -41,6 +43,8 @@ type entry struct {
 	literals []source.Literal
 	// weight is how near it is to the change by calls, and affinity by the state that they share.
 	weight, affinity int
+	// steers says that it sets something of the package's that the change reads.
+	steers bool
 	// These count how calling it went.
 	agreed, noisy, stalls, givenUp, leftFiles int
 	// These say what it has been seen to give.

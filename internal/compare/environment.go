@@ -9,7 +9,7 @@ import (
 
 // This file gives Go's code the input that it takes from the environment.
 
-const setenv = "os.Setenv"
+const setenv, setArguments = "os.Setenv", "setCommandLine"
 
 // environmentReads has a file tell its driver of the variables that it asks for. Their names are
 // often put together, as from a prefix and a struct's tags.

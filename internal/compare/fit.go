@@ -45,8 +45,10 @@ func (v value) isShortRow() bool {
 func isNumber(v value) bool { return v.Kind == intKind || v.Kind == floatKind }
 
 // isPoint reports whether the tests have passed many maps, each with a number under each of the same few keys.
-func (s *shape) isPoint() bool {
-	return len(s.Fields) > 1 && len(s.Samples) >= fewestOfRecord && !slices.ContainsFunc(s.Samples, func(v value) bool { return len(v.Keys) != len(s.Fields) || !v.isFewNumbers() })
+func (s *shape) isPoint() bool { return len(s.Samples) >= fewestOfRecord && s.isOfNumbers() }
+
+func (s *shape) isOfNumbers() bool {
+	return len(s.Fields) > 1 && len(s.Samples) > 0 && !slices.ContainsFunc(s.Samples, func(v value) bool { return len(v.Keys) != len(s.Fields) || !v.isFewNumbers() })
 }
 
 func isNoText(v value) bool { return v.Kind != textKind }

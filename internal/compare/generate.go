@@ -70,7 +70,7 @@ func (g *generator) around(e *entry) program {
 			return p
 		}
 	}
-	if g.begin(nil); g.chance(10) {
+	if g.begin(nil); g.chance(g.catalogue.configures(10)) {
 		g.configure()
 	}
 	var on *value

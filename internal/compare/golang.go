@@ -127,7 +127,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 	var errs [2]error
 	hasClock, words := u.readsClock || anyHas(files, isConcurrent()), u.edits.wordsAround(own[oldSide])
 	onBothSides(func(side int) {
-		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, []string{"old", "new"}[side]), replace: map[string]string{}}
+		b := &goBuild{comparison: c, hasClock: hasClock, module: m, dir: dir, scratch: filepath.Join(scratch, sideDirs[side]), replace: map[string]string{}}
 		if builds[side], errs[side] = b, b.prepare(side, files[side], u); errs[side] == nil {
 			u.launches[side], errs[side] = b.build(ctx, c.newRegistry(side, m, own[side], additions, words), suppliers, "program")
 		}

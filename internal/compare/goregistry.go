@@ -123,6 +123,9 @@ func (c *comparison) newRegistry(side int, m goModule, files []*source.File, add
 			r.parts = append(r.parts, fmt.Sprintf("import zz%d %q", i, importPath))
 		}
 	}
+	if slices.ContainsFunc(files, func(f *source.File) bool { return strings.Contains(f.Content, "os.Args") }) {
+		body = append(body, fmt.Sprintf("zzdriver.Maker(%q, zzdriver.SetCommandLine)", setArguments))
+	}
 	if r.name == "main" {
 		body = append(body, "zzdriver.Serve()")
 	}

@@ -146,6 +146,8 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = []*shape{{Kind: listKind, elem: union(&shape{Kind: intKind})}}, false
 	case isSize(p) || isMeasure().MatchString(p.Name) && (len(p.Name) > 1 || slices.ContainsFunc(in.entry.Parameters, isSize)):
 		found, p.guessed = []*shape{{Kind: intKind}}, false
+	case namesText().MatchString(p.Name):
+		found, p.guessed = []*shape{{Kind: textKind}}, false
 	case namesEncoding().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: textKind, Samples: []value{textValue("utf8")}}}, false
 	}
@@ -222,6 +224,8 @@ func isSize(p *parameter) bool { return namesSize().MatchString(p.Name) }
 
 var namesNumbers = text.Regexp(`^(values|numbers|nums|weights|[xy]s)$`)
 
+var namesText = text.Regexp(`^(delim|delimiter|sep|separator|prefix|suffix|eol|newline)$`)
+
 var namesEncoding = text.Regexp(`^(enc|encoding|charset)$`)
 
 var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
@@ -282,6 +286,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 				if !isOptions && isPayload().MatchString(f.Name) && f.shape.variety() > 1 && !used.has(looksInside) {
 					f.shape.allow(&shape{Kind: anyKind})
 				}
+				f.required = f.required || !isOptions && option.isOfNumbers() && used.takesForGranted()
 				if in.allowHandled(f.shape, used); in.language == source.JavaScript && (isOptions || option.mayLack(f.Name)) {
 					f.shape.allow(&shape{Kind: undefinedKind})
 				}
@@ -320,10 +325,13 @@ func (s *shape) isOnlyLists() bool {
 
 // usageOfField looks through the old code, since an object of options is handed far.
 func (in inference) usageOfField(name string) (u usage) {
-	if in.entry.function == nil || !plainName().MatchString(name) {
+	if !plainName().MatchString(name) || in.entry.function == nil && in.entry.Op != setOp {
 		return ""
 	}
-	code := in.entry.function.File.Content
+	code := in.edits.before
+	if in.entry.function != nil {
+		code = in.entry.function.File.Content
+	}
 	if u = usageIn(code, "."+name); strings.Contains(code, `"`+name+`"`) || strings.Contains(code, "'"+name+"'") {
 		u += "\n"
 	}

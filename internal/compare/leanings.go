@@ -51,6 +51,8 @@ type leanings struct {
 	toPlainBytes bool
 	// toWound is for Python's streams that do not stand at their start, where the old code moves them.
 	toWound bool
+	// toTimes is for a datetime where a date did, which is one to code that asks.
+	toTimes bool
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
@@ -140,6 +142,7 @@ func (u *unit) leanings() (l leanings) {
 		l.toOtherContainers = l.toTuples && !strings.Contains(u.edits.before, "list)") && onlySearches().MatchString(u.edits.sides[oldSide])
 		l.toDecimals = u.edits.drops(makesFloat())
 		l.toWound = strings.Contains(u.edits.before, ".seek(") || strings.Contains(u.edits.before, ".tell(")
+		l.toTimes = asksForDate().MatchString(u.edits.before)
 		l.toDefaults = isUneven("KeyError")
 		l.toEnums = strings.Contains(u.edits.before, "Enum")
 		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")

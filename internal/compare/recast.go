@@ -27,9 +27,11 @@ func (g *generator) recast(v value, whole *shape) value {
 		return v
 	}
 	switch other := pick(g.dice, whole.options); {
-	case v.Kind == madeKind && len(v.Items) == zonePlaces[v.Text] && len(v.Items) > 0 && len(v.Keys) == 0:
+	case v.Kind == madeKind && v.Text == "datetime:date" && len(v.Items) == 3 && len(v.Keys) == 0 && g.leanings.toTimes:
+		v.Text, v.Items = "datetime:datetime", append(slices.Clip(v.Items), countOf(12))
+	case v.Kind == madeKind && len(v.Items) > 2 && len(v.Items) <= zonePlaces[v.Text] && len(v.Keys) == 0:
 		offset := value{Kind: madeKind, Text: "datetime:timedelta", Items: []value{{Kind: intKind, Text: "0"}, {Kind: intKind, Text: pick(g.dice, []string{"0", "3600", "-12600"})}}}
-		v.Items = append(slices.Clone(v.Items[:len(v.Items)-1]), value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
+		v.Items = append(slices.Concat(v.Items, slices.Repeat([]value{countOf(0)}, zonePlaces[v.Text]))[:zonePlaces[v.Text]-1], value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
 	case v.Kind == madeKind && v.Text == pythonSlice && len(v.Items) == 3:
 		v.Items = slices.Clone(v.Items)
 		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})

@@ -118,22 +118,6 @@ func reversed(v value) value {
 	return v
 }
 
-// configure calls a few of the functions that give nothing, and so may set something for the whole package.
-func (g *generator) configure() {
-	setters := slices.DeleteFunc(slices.Clone(g.catalogue.entries), func(e *entry) bool { return !e.mayConfigure() })
-	for range min(len(setters), 1+g.IntN(3)) {
-		if e := pick(g.dice, setters); g.isWorthCalling(e) {
-			g.call(e, nil, nil, 1)
-		}
-	}
-}
-
-func (e *entry) mayConfigure() bool {
-	return e.Name == setenv || e.Owner == "" && e.Op == setOp || e.Owner == "" && e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName())
-}
-
-var setsSomething = text.Regexp(`(?i)^(set|enable|disable|register|use|configure|reset|add)`)
-
 // cross gives step i an argument that another program passes in the same place.
 func (g *generator) cross(i int) {
 	for _, a := range pick(g.dice, g.donor).Args {

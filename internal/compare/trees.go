@@ -89,7 +89,7 @@ func (c *comparison) testsNear(files []*source.File) []*source.File {
 // export copies a side's tree, and gives its top. The checkout itself will not do, since it
 // may hold ignored secrets. replaced has other content for some files.
 func (c *comparison) export(side int, name string, replaced map[string]string) (string, error) {
-	root := c.scratch.Join(name, []string{"old", "new"}[side])
+	root := c.scratch.Join(name, sideDirs[side])
 	files, total := slices.DeleteFunc(slices.Clone(c.files[side]), func(f git.TreeFile) bool { return f.Size > largestFile || f.Size < 0 || !filepath.IsLocal(f.Path) }), 0
 	for _, f := range files {
 		total += f.Size

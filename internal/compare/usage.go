@@ -88,6 +88,7 @@ var (
 	typeGuard   = text.Regexp(`typeof \(?§\)? *!==?|not isinstance\(§`)
 	toText      = text.Regexp(`\b(String|str)\(§\)|§\.toString\(\)|(''|"") *\+ *§[^.(\[]|§ *\+ *(''|"")`)
 	toNumber    = text.Regexp(`\b(Number|parseInt|parseFloat|int|float)\(§[,)]|[(,=:?[] *\+§[^.(\[]`)
+	toBytes     = text.Regexp(`(new Buffer|Buffer\.from)\(([^(),]*\|\| *)?§[^.(\[]`)
 	goesThrough = text.Regexp(`\bfor [\w, ]+ in §[^.(\[]`)
 	usesStream  = text.Regexp(`§\.(write|writelines|read|readline|readlines)\(`)
 	// standsAlone matches a value that is given back, or is the first of some alternatives.
@@ -96,6 +97,11 @@ var (
 )
 
 func (u usage) isOnlyKept() bool { return u.has(keeping) && strings.Count(string(u), "§") == 1 }
+
+// takesForGranted reports whether the code uses a value, and never asks whether there is one.
+func (u usage) takesForGranted() bool {
+	return strings.Contains(string(u), "§") && !u.has(truthTest) && !u.has(nullTest) && !u.has(missingTest) && !u.has(typeTest)
+}
 
 func (u usage) isOnlyFlag() bool {
 	return u.has(truthTest) && !u.has(looksInside) && !u.has(passing) && !u.has(standsAlone)
@@ -116,6 +122,9 @@ func (u usage) handled(language source.Language) (all []*shape) {
 	}
 	if u.has(toText) || u.has(toNumber) {
 		all = append(all, &shape{Kind: intKind}, &shape{Kind: floatKind})
+	}
+	if u.has(toBytes) {
+		all = append(all, &shape{Kind: bytesKind})
 	}
 	if u.has(toNumber) {
 		all = append(all, &shape{Kind: textKind, Samples: []value{textValue("1"), textValue("0"), textValue("1.5")}})

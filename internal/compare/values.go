@@ -210,7 +210,7 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	}
 	if (g.chance(6) || g.leanings.toEmpty && g.chance(8)) && (s == nil || s.Length == 0) && (depth == 0 || v.Kind != listKind || g.language == source.Go) {
 		return emptied(v)
-	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[v.Text] > 0) && g.chance(12) || v.Text == pythonSlice && g.chance(50) {
+	} else if other := g.recast(v, whole); (other.Type != v.Type || other.Kind != v.Kind || zonePlaces[other.Text] > 0) && g.chance(12) || v.Text == pythonSlice && g.chance(50) {
 		return other
 	}
 	if v.Kind == madeKind && (v.Text == resolved || v.Text == rejected || v.Text == thenable) {

@@ -25,7 +25,7 @@ func (g *generator) varied(p program) program {
 		case g.program[i].compares() && g.chance(30):
 			g.twin(i)
 		case choice < 6 && g.adjust(i):
-		case choice < 3:
+		case choice < g.catalogue.configures(3):
 			g.insertAt(0, g.configure)
 		case choice < 15 && g.wait(i+g.IntN(2)):
 		case choice < 20 && g.moveDates():

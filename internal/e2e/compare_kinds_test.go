@@ -353,6 +353,20 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestPort(t *testing.T) { Port(\"80\") }\n"}, "ParseInt(s, 10, 32)", "Atoi(s)", "Port("},
 	"an error as another verb prints it": {"go", "package calc\n\nimport \"fmt\"\n\ntype fault struct{}\n\nfunc (fault) Error() string { return \"bad\" }\n\nfunc (fault) Format(s fmt.State, verb rune) {\n\tif fmt.Fprint(s, \"bad\"); s.Flag('+') && verb == 'v' {\n\t\tfmt.Fprint(s, \"!\")\n\t}\n}\n\nfunc Fail() error { return fault{} }\n",
 		map[string]string{"calc_test.go": "package calc\n"}, " && verb == 'v'", "", "for %+s"},
+	"a command line": {"go", "package calc\n\nimport (\"os\"; \"strings\")\n\nfunc Flags() (n int) {\n\tfor _, arg := range os.Args {\n\t\tif strings.HasPrefix(arg, \"-\") { n++ }\n\t}\n\treturn n\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "HasPrefix(arg, \"-\")", "HasPrefix(arg, \"--\")", "setCommandLine("},
+	"a setting that is read once, and was read each time": {"node", "exports.defaults = { marks: ['-'] }\nexports.isMark = (s) => exports.defaults.marks.includes(s)\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.isMark('-')\n"}, "exports.isMark = (s) => exports.defaults.marks.includes(s)", "const marks = new Set(exports.defaults.marks)\nexports.isMark = (s) => marks.has(s)", "defaults.marks; empty("},
+	"a setting that the change reads": {"pytest", "DAY = 1\n\ndef set_day(day: int):\n    global DAY\n    DAY = day\n\ndef due(month: int):\n    return min(DAY, 28) if month == 2 else DAY\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.set_day(1)\n    calc.due(2)\n"}, "min(DAY, 28)", "min(DAY, 29)", "set_day("},
+	"a time in the place of a date": {"pytest", "from datetime import date\n\ndef is_first(day):\n    if not isinstance(day, date):\n        raise TypeError\n    return day in [date(day.year, day.month, 1)]\n",
+		map[string]string{"test_calc.py": "import datetime\nimport calc\n\ndef test_it():\n    calc.is_first(datetime.date(2020, 1, 1))\n"}, "day in [date(day.year, day.month, 1)]", "day.day == 1", "is_first(datetime("},
+	"a delimiter that no test passes": {"node", "exports.size = (text, delimiter) => text.length + Buffer.from(delimiter || ',').length\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.size('a')\n"}, "Buffer.from(delimiter || ',').length", "(delimiter || ',').toString().length", "size("},
+	"code in a file that is named like a spec": {"node", "module.exports = require('./range-spec')\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.width(1, 2)\n", "range-spec.js": "exports.width = (a, b) => Math.abs(b - a)\n"}, "Math.abs(b - a)", "b - a", "width("},
+	"a default that callers may set": {"node", "exports.defaults = { width: 3 }\nexports.cut = (s) => s.slice(0, exports.defaults.width)\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.cut('abcd')\n"}, "exports.cut = (s) => s.slice(0, exports.defaults.width)", "const { width } = exports.defaults\nexports.cut = (s) => s.slice(0, width)", "defaults.width = "},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -436,6 +450,12 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.twice(1).close()\n"}, from: "    await asyncio.sleep(0)\n", to: ""},
 	"a mode is set in another way": {project: "pytest", code: "import os\n\ndef touch(text: str):\n    with open('out.txt', 'w') as f:\n        f.write(text)\n    os.chmod('out.txt', 0o600)\n    os.remove('out.txt') if text == 'a' else None\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.touch('a')\n"}, from: "open('out.txt', 'w')", to: "open(os.open('out.txt', os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 'w')"},
+	"the place of the code is no behaviour": {project: "pytest", code: "def place(n: int):\n    return __file__.upper().split('/'), n + n\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.place(1)\n"}, from: "n + n", to: "2 * n"},
+	"the place of the program is no behaviour": {project: "go", code: "package calc\n\nimport \"os\"\n\nfunc Place(n int) (string, string, int) {\n\tpath, _ := os.Executable()\n\treturn os.Args[0][1:], path[1:], n + n\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "n + n", to: "2 * n"},
+	"a span keeps the ends that the code takes for granted": {project: "node", code: "exports.isLate = (span) => span.from > 0 && span.to > 0\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.isLate({ from: 1, to: 2 })\n"}, from: "span.from > 0 &&", to: "!(span.from <= 0) &&"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

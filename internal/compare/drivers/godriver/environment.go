@@ -58,6 +58,9 @@ func changedVariables(before, now []string) (changed []string) {
 	return changed
 }
 
+// SetCommandLine gives the program arguments after its name.
+func SetCommandLine(args ...string) { os.Args = append([]string{"program"}, args...) }
+
 // setEnvironment keeps what one program set from reaching the next.
 func setEnvironment(variables []string) {
 	os.Clearenv()

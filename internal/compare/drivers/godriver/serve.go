@@ -218,6 +218,7 @@ type program struct {
 func (q program) run(environment []string, answer func(any)) {
 	r := &run{environment: environment, quick: q.Quick}
 	hurry(q.Quick)
+	SetCommandLine()
 	for i, s := range q.Steps {
 		if s.Op == "rerun" {
 			answer(rerun(s))

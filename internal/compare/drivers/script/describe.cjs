@@ -51,6 +51,7 @@ function holdsFunctions(thing, levels) {
 function describe(name, holder, key, facts, depth) {
   const thing = attempt(() => holder[key])
   named.set(name, { holder, key })
+  if (/(defaults|config|settings|options)$/i.test(key) && !facts.private && typeof thing === 'object' && thing && isPlain(thing) && !Object.isFrozen(thing)) describeSettings(name, thing)
   if (typeof thing === 'function' && isClass(thing)) {
     if (thing.name === '') Reflect.defineProperty(thing, 'name', { value: classNameFor(name) })
     const kinds = []
@@ -69,6 +70,21 @@ function describe(name, holder, key, facts, depth) {
     // A module's default export is as near as what CommonJS exports.
     const innerDepth = inner === 'default' && name.endsWith(':') && depth === 0 && typeof thing !== 'function' ? 0 : depth + 1
     if (!isBuiltIn) describe(name.replace(/:default$/, ':').replace(/([^:])$/, '$1.') + inner, thing, inner, innerFacts, innerDepth)
+  }
+}
+
+/**
+ * Lets a program change each of those that an object holds for all callers.
+ * @type {(holderName: string, holder: object) => void}
+ */
+function describeSettings(holderName, holder) {
+  for (const [key, { value, writable }] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
+    const name = `${holderName}.${key}`
+    const kind = typeof value === 'string' ? 'text' : typeof value === 'boolean' ? 'bool' : Number.isSafeInteger(value) ? 'int' : ''
+    if (isPrivate(key) || !writable) continue
+    named.set(name, { holder, key })
+    if (kind) entries.push({ op: 'set', name, owner: '', borrowed: true, setting: true, parameters: [{ name: key, default: { kind, text: String(value) } }] })
+    else if (Array.isArray(value)) entries.push({ op: 'get', name, owner: '', borrowed: true, setting: true })
   }
 }
 

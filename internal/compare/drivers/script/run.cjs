@@ -162,6 +162,12 @@ class Run {
     }
   }
 
+  /** @param {object} settings */
+  keep(settings) {
+    const fields = Object.getOwnPropertyDescriptors(settings)
+    if (!this.undo.has(settings)) this.undo.set(settings, () => void Object.defineProperties(settings, fields))
+  }
+
   /** What was altered may be a table that later programs need. */
   restore() {
     this.undo.forEach(attempt)
@@ -225,6 +231,7 @@ class Run {
     if (op === 'resume') return () => holder
     if (op === 'item') return () => holder.at(Number(name))
     if (op === 'get') return () => holder[key]
+    if (op === 'set' && !on) this.keep(holder)
     if (op === 'set') return () => void (holder[key] = args[0])
     const fn = on && !name ? holder : holder[Object.hasOwn(SYMBOLS, name) ? SYMBOLS[name] : key]
     if (typeof fn !== 'function') throw new Error('it is no function')
