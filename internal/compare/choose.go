@@ -52,6 +52,9 @@ func (s *search) next() program {
 	if s.unit.rehearsal != nil {
 		return s.nextRerun()
 	}
+	if w := s.corpus.chooseWay(s.dice); len(s.clues) > 0 && w != nil && s.chance(40) {
+		return s.planted(w.choose(s.dice))
+	}
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
 	}

@@ -82,7 +82,7 @@ type unit struct {
 	affinities  affinities
 	scenes      []*scene
 	// These say that either side's code does.
-	readsClock, setsModes bool
+	readsClock, readsVariables, setsModes bool
 	// hidden are the attributes and types that are not to be seen, and goPackage is the name of Go's.
 	hidden    []string
 	goPackage string
@@ -185,6 +185,7 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u.probes, u.edits = [2]*probes{newProbes(files[oldSide]), newProbes(files[newSide])}, readEdits(c.Scope.change, language)
 	u.affinities = findAffinities(u.edits, u.probes[oldSide].functions)
 	u.readsClock, u.setsModes = anyHas(files, readsClock()), language != source.Go && anyHas(files, setsModes())
+	u.readsVariables = anyHas(files, readsVariables())
 	tests := c.testsNear(files[newSide])
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
 	near := c.codeNear(files[oldSide])
@@ -243,14 +244,34 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if len(c.Scope.change.Parts) == 0 {
 		return nil
 	}
-	err = public.run(ctx, either(u.hasTests, max(limit-rerunTime*3/2, limit/2), limit))
+	return c.searchInTurns(ctx, public, either(u.hasTests, max(limit-rerunTime*3/2, limit/2), limit))
+}
+
+// searchInTurns stops the search of what is public halfway, for what reruns and private functions can tell it.
+func (c *comparison) searchInTurns(ctx context.Context, public *search, limit time.Duration) error {
+	u, wanted, started := public.unit, public.wanted, time.Now()
+	err := public.run(ctx, limit/2)
 	if c.collect(public); err != nil || c.Witness != "" {
 		return err
 	}
+	left := max(limit-time.Since(started), limit/3)
 	public.close()
-	if c.note(c.rerunTests(ctx, u, wanted)); c.hasReached(wanted) || c.Witness != "" {
+	if c.note(c.rerunTests(ctx, public)); c.Witness != "" {
 		return nil
 	}
+	if len(public.reached) > 0 && u.hasEditedHelper() {
+		public.clues, err = c.findClues(ctx, u, wanted)
+		left -= clueTime / 2
+		c.note(err)
+	}
+	if len(public.clues) > 0 {
+		left, public.sinceNews, public.idle = max(left, followingTime), 0, 0
+	}
+	err = public.run(ctx, left)
+	if c.collect(public); err != nil || c.Witness != "" || c.hasReached(wanted) {
+		return err
+	}
+	public.close()
 	return c.callDirectly(ctx, u, wanted)
 }
 
@@ -259,11 +280,12 @@ func (c *comparison) hasReached(wanted map[*source.Function]bool) bool {
 }
 
 // rerunTests takes those that no caller could have written only for what is still unreached.
-func (c *comparison) rerunTests(ctx context.Context, u *unit, wanted map[*source.Function]bool) error {
-	if u.rehearse == nil {
+func (c *comparison) rerunTests(ctx context.Context, public *search) error {
+	if public.unit.rehearse == nil {
 		return nil
 	}
-	u, err := u.rehearse(!c.hasReached(wanted))
+	wanted := public.wanted
+	u, err := public.unit.rehearse(!c.hasReached(wanted))
 	if u == nil {
 		return err
 	}
@@ -274,6 +296,9 @@ func (c *comparison) rerunTests(ctx context.Context, u *unit, wanted map[*source
 	defer s.close()
 	err = s.run(ctx, rerunTime)
 	c.collect(s)
+	if len(s.workedOut) > 0 {
+		public.telling, public.sinceNews, public.idle = append(public.telling, s.workedOut...), 0, 0
+	}
 	return err
 }
 
@@ -291,12 +316,9 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 		return err
 	}
 	defer direct.close()
-	for _, e := range direct.catalogue.entries {
-		if e.weight, e.Borrowed = 0, true; e.function != nil && missed[e.function.String()] && (e.Private || direct.catalogue.mayHaveNewTerms(e)) {
-			e.weight = 40
-		}
-	}
-	if !slices.ContainsFunc(direct.catalogue.entries, func(e *entry) bool { return e.weight > 0 }) {
+	if !direct.narrowTo(func(e *entry) bool {
+		return missed[e.function.String()] && (e.Private || direct.catalogue.mayHaveNewTerms(e))
+	}) {
 		return nil
 	}
 	err = direct.run(ctx, directTime)
@@ -307,7 +329,7 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 
 // collect takes in what a search showed.
 func (c *comparison) collect(s *search) {
-	c.Calls, c.Doubt = c.Calls+s.calls, cmp.Or(c.Doubt, s.guess)
+	c.Calls, c.Doubt, s.collected = c.Calls+s.calls-s.collected, cmp.Or(c.Doubt, s.guess), s.calls
 	c.Witness, c.Cause = s.witness, cmp.Or(s.cause, c.Cause)
 	for fn := range s.wanted {
 		c.reached[fn] = c.reached[fn] || s.reached[fn]

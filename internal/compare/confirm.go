@@ -18,7 +18,7 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 	upTo, both, differs := s.runOnBoth(p)
 	if !differs {
 		// It may differ only once in a process, by what it leaves behind itself.
-		if last := p[len(p)-1].entry; !s.settles(s.afterCulprit(nil, p)) && last != nil {
+		if last := p[len(p)-1].entry; !s.seeksClues && !s.settles(s.afterCulprit(nil, p)) && last != nil {
 			last.noisy++
 		}
 		return -1
@@ -44,6 +44,12 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 		} else if time.Since(started) > stepLimit/2 { // The new code may only be a little slower.
 			return -1
 		}
+	}
+	if s.seeksClues {
+		if len(s.clues) < mostClues && !s.isFarFetched(p, saw, both[newSide]) {
+			s.noteClue(p)
+		}
+		return -1
 	}
 	// The sides may have drifted apart in what earlier programs left behind.
 	earlier := s.past

@@ -43,6 +43,8 @@ type launch struct {
 
 // setup is the first line that a driver gets.
 type setup struct {
+	// ReadsVariables says that the code of Python or JavaScript uses the environment.
+	ReadsVariables bool `json:"readsVariables"`
 	// Root is its tree, which is left out of all that is seen.
 	Root    string   `json:"root"`
 	Modules []module `json:"modules"`
@@ -106,7 +108,7 @@ type reply struct {
 	Wording string `json:"wording"`
 	// Hits tell of the probes that it passed.
 	Hits numbers `json:"hits"`
-	// Asked are the variables of the environment that Go's code read.
+	// Asked are the variables of the environment that the code read.
 	Asked []string `json:"asked"`
 	// Inner is a digest of the objects' private state after a quick program, from Go and JavaScript.
 	// It only guides the search.

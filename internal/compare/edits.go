@@ -174,6 +174,7 @@ var (
 	asksForMethods  = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest   = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	asksForDate     = text.Regexp(`isinstance\(.*\bdate\b`)
+	expectsNil      = text.Regexp(`(?:func \((\w+) \*(\w+)\).*\{|case \*(\w+):)(?:\s*//.*)*\s*if (\w+) == nil`)
 	onlySearches    = text.Regexp(`\b(if|return|and|or) \w+ (not )?in [a-z]`)
 	exceptClause    = text.Regexp(`\bexcept\b[^:\n]*:`)
 	handlesErrors   = text.Regexp(`\b(except|catch|finally|suppress)\b`)
@@ -193,7 +194,7 @@ var (
 	rounds          = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	awaits          = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables  = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
-	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b|\.call\([a-mo-tv-z]\w*,`)
+	setsReceiver    = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b|\.call\([a-mo-tv-z]\w*,|\{ ?[\w, ]+\} = (this|self|stream)\b`)
 	// startsAtInfinity matches how a search for the least begins, which says nothing of its input.
 	startsAtInfinity = text.Regexp(`\w = -?(Infinity|math\.inf|float\(.-?inf.\))`)
 	knowsOfNaN       = text.Regexp(`(?i)isnan|is_?finite|isinf|\b(nan|inf|infinity)\b`)

@@ -2,16 +2,24 @@ package compare
 
 import (
 	"go/ast"
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
-// This file gives Go's code the input that it takes from the environment.
+// This file gives code the input that it takes from the environment.
 
-const setenv, setArguments = "os.Setenv", "setCommandLine"
+const setArguments = "setCommandLine"
 
-// environmentReads has a file tell its driver of the variables that it asks for. Their names are
+var readsVariables = text.Regexp(`\b(environ|getenv|process\.env)\b`)
+
+func (e *entry) setsVariable() bool {
+	return slices.Contains([]string{"os.Setenv", "zzdriver.environment:setenv", "process:setEnv"}, e.Name)
+}
+
+// environmentReads has a file of Go's tell its driver of the variables that it asks for. Their names are
 // often put together, as from a prefix and a struct's tags.
 func environmentReads(f *source.File) (wrappers []insertion) {
 	if f.Language != source.Go || !strings.Contains(f.Content, `"os"`) {
@@ -33,10 +41,11 @@ func environmentReads(f *source.File) (wrappers []insertion) {
 
 // setVariables sets a few of those that step i has asked for, before it.
 func (g *generator) setVariables(i int) bool {
-	asked, e := g.program[i].asked, pick(g.dice, g.catalogue.byName["Setenv"])
-	if len(asked) == 0 || e == nil || e.Name != setenv {
+	asked, at := g.program[i].asked, slices.IndexFunc(g.catalogue.setters, (*entry).setsVariable)
+	if len(asked) == 0 || at < 0 {
 		return false
 	}
+	e := g.catalogue.setters[at]
 	g.insertAt(i, func() {
 		// A name that is asked for next is often the one to fall back on.
 		from := g.IntN(len(asked))

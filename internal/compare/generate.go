@@ -16,6 +16,7 @@ type generator struct {
 	leanings  leanings
 	// heard are texts that calls gave, and telling those that found ways through the change.
 	heard, telling []string
+	clues          []clue
 	// isHandedFunctions says that a callback has been passed one.
 	isHandedFunctions bool
 	// made holds, by type, programs that have made an object of it.
@@ -304,8 +305,10 @@ func (g *generator) object(of string, depth int) value {
 	if implementer := g.implementer(of); implementer != nil {
 		known, makers, literal = nil, nil, implementer
 	}
-	switch maker := pick(g.dice, makers); {
+	switch maker, mayBeNil := pick(g.dice, makers), g.catalogue.shapeNamed(pick(g.dice, g.leanings.askedForNil)); {
 	case depth > deepest:
+	case mayBeNil != nil && (mayBeNil.Object == of || slices.Contains(mayBeNil.Kinds, of)) && g.chance(10):
+		g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: value{Kind: nullKind, Type: "*" + mayBeNil.Type}, parameter: &parameter{shape: mayBeNil}}}, makes: []string{mayBeNil.Object}})
 	case known != nil && g.chance(60) && start+len(known) <= longestProgram:
 		g.program = append(g.program, known.rewritten(withoutReentry).shifted(0, start)...)
 	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):

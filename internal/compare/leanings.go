@@ -65,6 +65,8 @@ type leanings struct {
 	toInterfaces bool
 	// asserted are the types that Go's changed code looks for in an `any`.
 	asserted []string
+	// askedForNil are Go's types of which the old code expects a nil pointer: as a receiver, or in an interface.
+	askedForNil []string
 	// words are the names in those lines, such as that of an option.
 	words map[string]bool
 }
@@ -82,6 +84,7 @@ var (
 	letters  = []string{"a", "b", "A", "z", "Z", "f", "F", "g", "é", "É", "ß", "İ", "ı", "ſ", "\u212a", "ǅ", "Σ", "ς", "º", "ⅰ", "ⓐ", "𐐀", "_"}
 	numerals = []string{"0", "1", "9", "00", "-1", "+1", "-0", "1.5", "1.", ".5", "1e3", "1E3", "007", "08", "0b1", "0o7", "0X1F", "0x1f", "1_0", "1a", " 1", "٣", "²", "½", "１", "Infinity", "NaN", "256", "4294967296", pastUint64}
 	extremes = strings.Fields(`Infinity -Infinity NaN inf nan 1e39 1e999 1e-999 1e21 9007199254740993 0x10 1.0 -0 ` + strings.Repeat("9", 310))
+	widths   = strings.Fields(`128 256 32768 65536 2147483648 4294967296 9223372036854775808 10000000000000000000 ` + pastUint64)
 	wide     = []string{"é", "\u00ff", "\u0100", "e\u0301", "日本", "😀", "𐐀", "\ufffd", "\ufeff", "\uffff", "\u0080", "\x7f", "\x00"}
 	// clusters are what takes no column, one or two by the locale, or several runes for one sign.
 	clusters = []string{"\u200b", "\u200d", "\u00ad", "\u0301", "\u2606", "\u00b1", "\uff76\uff9e", "\uff21", "\u1112\u1161\u11ab", "\u0915\u093f", "\u0e01\u0e33", "\u0600\u0661", "\u070f\u0710",
@@ -99,6 +102,7 @@ var (
 		{`(?i)lower|upper|fold|title|capitalize|alpha|alnum|letter|a-z|\\[wb]|'[az]'|/i\b|ignorecase`, letters},
 		{`(?i)digit|decimal|numer|atoi|parse(int|uint|float)|\b(number|int|float)\(|isnan|\\d|0-9|'[09]'`, numerals},
 		{`(?i)nan|finite|\binf\b|isinf|(parse|is)_?(safe)?(float|integer)`, extremes},
+		{`Parse(Uint|Int)\(|Atoi\(`, widths},
 		{`(?i)rune|utf|byte|char|codepoint|ascii|encode|\b(ord|range|len|length)\b|\[\.\.\.|Array\.from`, wide},
 		{`(?i)width|grapheme|cluster|segment|normali[sz]e|unicode|\\p\{`, clusters},
 		{`(?i)ansi|x1b|u001b|\\033`, controls},
@@ -129,6 +133,11 @@ func (u *unit) leanings() (l leanings) {
 		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
 			if !strings.HasPrefix(m[2], "reflect.") {
 				l.asserted = append(l.asserted, m[1]+m[2])
+			}
+		}
+		for _, m := range expectsNil().FindAllStringSubmatch(u.edits.before, mostTypes) {
+			if m[3] != "" || m[1] == m[4] {
+				l.askedForNil = append(l.askedForNil, m[2]+m[3])
 			}
 		}
 		l.toInterfaces = asksForMethods().MatchString(u.edits.before)

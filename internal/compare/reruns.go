@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"continuous-refactoring/internal/source"
 )
 
 // This file chooses the reruns to try.
@@ -132,5 +134,18 @@ func (s *search) learnRerun(p program, old reply, reaches bool) {
 	st.way, st.results, st.took = way, results, old.took
 	if slices.Sort(st.asked); reaches && st.isTests {
 		r.reaching = append(r.reaching, p)
+		s.noteWorkedOut(old.Saw)
+	}
+}
+
+// noteWorkedOut takes the account of a test. What that puts together as it runs is among no literals.
+func (s *search) noteWorkedOut(account string) {
+	const kept, longest = 60, 400
+	for _, l := range looksIn(account) {
+		held := escapeRawBytes(unquotedStart(l.saw))
+		if l.spot >= 0 && !s.unit.rehearsal.spots[l.spot].isCall && len(held) >= 3 && len(held) <= longest && !slices.Contains(s.workedOut, held) &&
+			!slices.ContainsFunc(s.literals.tests, func(f *source.File) bool { return strings.Contains(f.Content, held) }) {
+			s.workedOut = s.keptAmong(s.workedOut, held, kept)
+		}
 	}
 }

@@ -34,6 +34,10 @@ type search struct {
 	clock           clock
 	// calls counts those on which the sides agreed, and guesses the programs that rest on one.
 	calls, guesses int
+	// collected counts those of the calls that the outcome has.
+	collected int
+	// workedOut are the texts that tests which reach the change held in their variables.
+	workedOut []string
 	// waiting are the programs of the opening that are still to run.
 	waiting []program
 	// past has the latest programs that the drivers have run since they started.
@@ -67,6 +71,8 @@ type search struct {
 	foundWay bool
 	// sinceNews counts the programs since one last passed a new probe.
 	sinceNews, doubts int
+	// seeksClues says that it calls private functions, and only notes where they differ.
+	seeksClues bool
 	// witness is a difference that is confirmed, and guess one that needs a far-fetched input.
 	witness, guess string
 	cause          *source.Function
@@ -98,7 +104,7 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 	onBothSides(func(side int) {
 		s.drivers[side] = &driver{launch: u.launches[side], ctx: ctx, scratch: u.scratch, zone: s.local.spelled(u.language)}
 		s.drivers[side].setup.Direct, s.drivers[side].setup.Hidden = direct, append(slices.Clip(u.hidden), "")
-		s.drivers[side].hidesModes = u.setsModes
+		s.drivers[side].hidesModes, s.drivers[side].setup.ReadsVariables = u.setsModes, u.readsVariables
 		hellos[side], errs[side] = s.drivers[side].start()
 	})
 	if err := cmp.Or(errs[:]...); err != nil {
@@ -134,11 +140,14 @@ func (s *search) close() {
 func (s *search) run(ctx context.Context, limit time.Duration) error {
 	// A heap this small would be collected a hundred times a second.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
-	s.clock, s.waiting = newClock(limit/3), s.opening()
+	s.clock = newClock(limit / 3)
+	if len(s.tried) == 0 {
+		s.waiting = s.opening()
+	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	size := fewestInBatch
-	for b := s.nextBatch(size); s.witness == "" && s.sinceNews < enough && s.doubts < mostDoubts && !s.clock.isUp() && s.idle < 50; {
+	for b := s.nextBatch(size); !s.isOver() && !s.clock.isUp(); {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -165,6 +174,11 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 		b = next
 	}
 	return nil
+}
+
+// isOver reports whether more time would be of no use.
+func (s *search) isOver() bool {
+	return s.witness != "" || s.sinceNews >= enough || s.doubts >= mostDoubts || s.idle >= 50 || s.seeksClues && len(s.clues) >= mostClues
 }
 
 // batch is programs that have not run before, their requests, and then what came of them.

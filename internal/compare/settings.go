@@ -33,7 +33,7 @@ func (c *catalogue) configures(usually int) int {
 }
 
 func (e *entry) mayConfigure() bool {
-	return e.Name == setenv || e.Name == setArguments || e.Owner == "" && (e.Op == setOp || e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName()))
+	return e.setsVariable() || e.Name == setArguments || e.Owner == "" && (e.Op == setOp || e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName()))
 }
 
 func (c *catalogue) addSetter(e *entry) {

@@ -127,7 +127,7 @@ func (w writer) step(s step) string {
 	case letOp:
 		// Go would take a bare constant for an int or a string.
 		if v := s.Args[0].Value; w.language == source.Go && (v.isScalar() || v.isNone()) && !v.boxed && !slices.Contains([]string{"", "int", "string", "bool", "float64"}, v.Type) {
-			return v.Type + "(" + args[0] + ")"
+			return either(v.Type[0] == '*', "("+v.Type+")", v.Type) + "(" + args[0] + ")"
 		}
 		return args[0]
 	case leaveOp:

@@ -367,6 +367,24 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.width(1, 2)\n", "range-spec.js": "exports.width = (a, b) => Math.abs(b - a)\n"}, "Math.abs(b - a)", "b - a", "width("},
 	"a default that callers may set": {"node", "exports.defaults = { width: 3 }\nexports.cut = (s) => s.slice(0, exports.defaults.width)\n",
 		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.cut('abcd')\n"}, "exports.cut = (s) => s.slice(0, exports.defaults.width)", "const { width } = exports.defaults\nexports.cut = (s) => s.slice(0, width)", "defaults.width = "},
+	"a nil pointer in an interface": {"go", "package calc\n\ntype Many struct{ Count int }\n\nfunc (m *Many) Error() string { return \"many\" }\n\nfunc Count(err error) int {\n\tswitch m := err.(type) {\n\tcase *Many:\n\t\tif m == nil {\n\t\t\treturn -1\n\t\t}\n\t\treturn 1\n\t}\n\treturn 0\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return -1", "_ = m", "Count(v1)"},
+	"a receiver that is nil": {"go", "package calc\n\ntype Many struct{ n int }\n\nfunc (m *Many) Len() int {\n\tif m == nil {\n\t\treturn -1\n\t}\n\treturn 0\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return -1", "_ = m", "(*Many)(nil)"},
+	"a variable that Python asks for": {"pytest", "import os\n\ndef level():\n    return os.environ.get('CALC_LEVEL', 'low')\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.level()\n"}, "os.environ.get('CALC_LEVEL', 'low')", "os.getenv('CALC_LEVEL') or 'low'", "setenv(\"CALC_LEVEL\", \"\")"},
+	"a variable that Python sets": {"pytest", "import os\n\ndef quiet():\n    os.environ['CALC_QUIET'] = '1'\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.quiet()\n"}, "'1'", "'yes'", "CALC_QUIET=1"},
+	"a variable that JavaScript asks for": {"node", "exports.level = () => process.env.CALC_LEVEL ?? 'low'\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.level()\n"}, "??", "||", "setEnv(\"CALC_LEVEL\", \"\")"},
+	"a variable that JavaScript sets": {"node", "exports.quiet = () => { process.env.CALC_QUIET = '1' }\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.quiet()\n"}, "'1'", "'yes'", "CALC_QUIET=1"},
+	"a text that a test works out": {"go", "package calc\n\nimport \"hash/crc32\"\n\nfunc Opens(key string, tries int) bool { return crc32.ChecksumIEEE([]byte(key)) == 0x4ae08a62 && tries >= 0 }\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestOpens(t *testing.T) {\n\tkey := \"\"\n\tfor c := 'b'; c < 'i'; c++ { key += string(c) }\n\twhole := key\n\tif !Opens(whole, len(key)) { t.Fail() }\n}\n"}, ">= 0", "> 0", "Opens(\"bcdefgh\", 0)"},
+	"a callback that loses its receiver": {"node", "exports.Lines = class Lines {\n  constructor(each) { this.each = each }\n  add(line) { return this.each(line) }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\nnew calc.Lines((line) => line).add('a')\n"}, "return this.each(line)", "const { each } = this; return each(line)", " on Lines"},
+	"numbers that a private function shows first": {"go", "package calc\n\nimport \"fmt\"\n\nfunc spread(a, b, c, d int) int { return (a ^ b) | (b ^ c) | (c ^ d) }\n\nfunc Spread(text string) int {\n\tvar a, b, c, d int\n\tif _, err := fmt.Sscanf(text, \"%d,%d;%d/%d\", &a, &b, &c, &d); err != nil {\n\t\treturn -1\n\t}\n\treturn spread(a, b, c, d)\n}\n",
+		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestSpread(t *testing.T) { Spread(\"12,34;56/78\") }\n"}, "return (a ^ b) | (b ^ c) | (c ^ d)", "n := (a ^ b) | (b ^ c) | (c ^ d); return n + 1 - int(min(uint(n), 1))", "Spread("},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -456,6 +474,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "n + n", to: "2 * n"},
 	"a span keeps the ends that the code takes for granted": {project: "node", code: "exports.isLate = (span) => span.from > 0 && span.to > 0\n",
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.isLate({ from: 1, to: 2 })\n"}, from: "span.from > 0 &&", to: "!(span.from <= 0) &&"},
+	"a variable is put back in another way": {project: "node", code: "exports.within = (n) => { process.env.CALC = 'a'; const seen = process.env.CALC + n; delete process.env.CALC; return seen }\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.within(1)\n"}, from: "process.env.CALC = 'a';", to: "process.env.CALC = 'b'; process.env.CALC = 'a';"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

@@ -114,7 +114,11 @@ func (r *run) prepare(s step) (call func() []reflect.Value, args []reflect.Value
 		return func() []reflect.Value { on.Send(item); return nil }, nil
 	case "let":
 		v := s.Args[0].Value
-		built := r.build(v, knownTypes[v.Type])
+		t := knownTypes[v.Type]
+		if t == nil {
+			t = reflect.PointerTo(knownTypes[strings.TrimPrefix(v.Type, "*")])
+		}
+		built := r.build(v, t)
 		return func() []reflect.Value { return []reflect.Value{built} }, nil
 	case "get":
 		variable := byName[s.Name].Elem()

@@ -10,6 +10,7 @@ import warnings
 
 from zzdriver.clock import clock
 from zzdriver.describe import Describer
+from zzdriver.environment import setenv, watch_variables
 from zzdriver.hits import TooLong, instrument_imports, limit_passes
 from zzdriver.run import Run
 from zzdriver.wire import ROOT, SETUP, answer, replies, requests
@@ -39,6 +40,9 @@ def main() -> None:
             describer.module(module["name"], module["support"])
         except BaseException as error:
             problems[module["path"]] = f"{type(error).__name__}: {error}"
+    watch_variables()
+    if SETUP["readsVariables"]:
+        describer.add("call", "zzdriver.environment:setenv", "", setenv, {"borrowed": True})
     warnings.simplefilter("always")
     warnings.simplefilter("ignore", ResourceWarning)
     answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})

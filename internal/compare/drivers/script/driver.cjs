@@ -6,6 +6,7 @@ const path = require('path')
 const { attempt } = require('./basics.cjs')
 const { clock, timers } = require('./clock.cjs')
 const { describe, entries, named, offerStreams } = require('./describe.cjs')
+const { keepVariables, setEnv, watchVariables } = require('./environment.cjs')
 const { limitPasses } = require('./hits.cjs')
 const { load, prepareToLoad, transpiled } = require('./load.cjs')
 const { Run } = require('./run.cjs')
@@ -28,8 +29,15 @@ function pretendModes() {
   require('module').syncBuiltinESMExports()
 }
 
+function offerSetEnv() {
+  keepVariables()
+  named.set('process:setEnv', { holder: { setEnv }, key: 'setEnv' })
+  entries.push({ op: 'call', name: 'process:setEnv', owner: '', borrowed: true, parameters: ['name', 'value'].map((name) => ({ name, annotation: 'string' })) })
+}
+
 async function main() {
   pretendModes()
+  if (setup.readsVariables) watchVariables()
   const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
   /** @type {Record<string, string>} */
@@ -43,6 +51,7 @@ async function main() {
     }
   }
   if (sources.some((source) => /\.pipe\(|stream['"]|\.on\(['"](data|end|finish)/.test(source))) offerStreams()
+  if (setup.readsVariables) offerSetEnv()
   for (const [file, name, get] of exposed) {
     const fn = attempt(get)
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)

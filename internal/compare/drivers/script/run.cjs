@@ -8,6 +8,7 @@ const { runInThisContext } = require('vm')
 const { DEEPEST, MOST_ITEMS, attempt, isPlain, isPrivate, parse, setImmediate, setTimeout, stringify } = require('./basics.cjs')
 const { Timeout, clock, nextTimer, passTime, timers } = require('./clock.cjs')
 const { SYMBOLS, bases, entries, named, typeOf } = require('./describe.cjs')
+const { asked, changedVariables, restoreVariables } = require('./environment.cjs')
 const { takeHits } = require('./hits.cjs')
 const { isLanguages, outcomes, show } = require('./show.cjs')
 const { hidden, setup, uncaught } = require('./wire.cjs')
@@ -15,7 +16,7 @@ const { hidden, setup, uncaught } = require('./wire.cjs')
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
  * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean}} Step
- * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, inner?: number, entries?: object[]}} Reply
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, asked?: string[], inner?: number, entries?: object[]}} Reply
  */
 
 /** @type {Record<string, (text: string, type?: string) => unknown>} */
@@ -171,6 +172,7 @@ class Run {
   /** What was altered may be a table that later programs need. */
   restore() {
     this.undo.forEach(attempt)
+    restoreVariables()
   }
 
   /** @type {(mode: string, table: unknown[], reentry: Value[], bound?: boolean) => (...args: any[]) => unknown} */
@@ -273,6 +275,8 @@ class Run {
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
     reply.hits = hits.join()
+    if (asked.length > 0) reply.asked = asked.splice(0)
+    for (const variable of changedVariables()) reply.saw += `, and the environment now has ${stringify(variable)}`
     if (uncaught.length > 0) Object.assign(reply, { saw: `${reply.saw}, and left ${show(uncaught[0])} uncaught`, misuse: reply.misuse || isLanguages(uncaught[0]) })
     if (hidden.has('callback order')) this.callbacks.sort()
     if (this.callbacks.length > 0) reply.saw += `, and called back with ${hidden.has('callback arguments') ? '' : this.callbacks.join(' ')}`

@@ -14,6 +14,7 @@ from typing import Any, Callable
 
 from .clock import clock
 from .describe import Describer
+from .environment import asked, changed_variables, restore_variables
 from .hits import hits, take_hits
 from .names import compiled, error_class, is_ours, look_up, subclass_of
 from .show import Shower, show, show_error
@@ -94,6 +95,7 @@ class Run:
     def restore(self) -> None:
         """What was altered may be a table that later programs need."""
         end_tasks()
+        restore_variables()
         for held, content in self.undo:
             refill(held, content)
 
@@ -212,6 +214,10 @@ class Run:
             # Python itself refuses to go on through a container that has changed.
             reply["misuse"] |= step["op"] == "resume" and isinstance(error, RuntimeError)
         reply["hits"] = take_hits()
+        if asked:
+            reply["asked"], asked[:] = asked[:], []
+        if changed := changed_variables():
+            reply["saw"] += f", and the environment now has {changed!a}"
         if "callback order" in HIDDEN:
             self.callbacks.sort()
         if self.callbacks:
