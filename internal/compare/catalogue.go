@@ -102,7 +102,7 @@ func (c *catalogue) admit(e *entry) {
 	if c.unit.language == source.Go {
 		var written []source.Parameter
 		if e.function != nil {
-			written = e.function.Parameters()
+			written, e.promisesPanic = e.function.Parameters(), tellsOfPanic(e.function)
 		}
 		for i, p := range e.Parameters {
 			if p.shape = c.shapes[p.ShapeName]; len(written) == len(e.Parameters) {

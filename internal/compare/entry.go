@@ -43,6 +43,8 @@ type entry struct {
 	literals []source.Literal
 	// weight is how near it is to the change by calls, and affinity by the state that they share.
 	weight, affinity int
+	// promisesPanic says that its documentation tells of one, which a caller may then rely on.
+	promisesPanic bool
 	// steers says that it sets something of the package's that the change reads.
 	steers bool
 	// These count how calling it went.
@@ -202,4 +204,11 @@ func writtenParameters(fn *source.Function) (all []*parameter) {
 		all = append(all, p)
 	}
 	return all
+}
+
+// tellsOfPanic reads the comment above a function of Go's.
+func tellsOfPanic(fn *source.Function) bool {
+	above := fn.File.Content[:fn.Start]
+	comment := above[max(strings.LastIndex(above, "\n\n"), strings.LastIndex(above, "}\n"), 0):]
+	return strings.Contains(strings.ToLower(comment), "panics if") || strings.Contains(comment, "will panic if")
 }

@@ -137,10 +137,10 @@ var plainWords = text.Regexp(`\w+`)
 func testedTypes(language source.Language, name string) []*shape {
 	anything, texts := union(&shape{Kind: anyKind}), union(&shape{Kind: textKind})
 	inScript := func(options ...*shape) []*shape { return either(language == source.JavaScript, options, nil) }
-	switch name {
-	case "string", "str":
+	switch strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(name, "_types"), "_type"), "_") {
+	case "string", "str", "text", "basestring":
 		return []*shape{{Kind: textKind}}
-	case "number", "finite", "nan", "integer", "float", "real":
+	case "number", "numeric", "finite", "nan", "integer", "float", "real":
 		return []*shape{{Kind: intKind}, {Kind: floatKind}}
 	case "int":
 		return []*shape{{Kind: intKind}, {Kind: boolKind}}

@@ -127,7 +127,9 @@ func (g *generator) freshKey(like value, s *shape, depth int) value {
 	case like.Kind == textKind && len(g.structs) > 0 && g.chance(70):
 		like.Text = g.fieldName()
 	case like.Kind == textKind && (option == nil || !option.closed) && g.chance(40):
-		like.Text = g.token()
+		// A template names the keys that it looks up.
+		named := identifier().FindAllString(pick(g.dice, g.scalars).Text, 20)
+		like.Text = either(len(named) > 1 && g.chance(40), pick(g.dice, named), g.token())
 	case g.chance(30):
 		return g.mutated(like, s, depth+1)
 	}

@@ -385,6 +385,10 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc.test.js": "const calc = require('./calc')\nnew calc.Lines((line) => line).add('a')\n"}, "return this.each(line)", "const { each } = this; return each(line)", " on Lines"},
 	"numbers that a private function shows first": {"go", "package calc\n\nimport \"fmt\"\n\nfunc spread(a, b, c, d int) int { return (a ^ b) | (b ^ c) | (c ^ d) }\n\nfunc Spread(text string) int {\n\tvar a, b, c, d int\n\tif _, err := fmt.Sscanf(text, \"%d,%d;%d/%d\", &a, &b, &c, &d); err != nil {\n\t\treturn -1\n\t}\n\treturn spread(a, b, c, d)\n}\n",
 		map[string]string{"calc_test.go": "package calc\n\nimport \"testing\"\n\nfunc TestSpread(t *testing.T) { Spread(\"12,34;56/78\") }\n"}, "return (a ^ b) | (b ^ c) | (c ^ d)", "n := (a ^ b) | (b ^ c) | (c ^ d); return n + 1 - int(min(uint(n), 1))", "Spread("},
+	"a panic that the documentation promises": {"go", "package calc\n\n// Last panics if there is none.\nfunc Last(all []int) (last int) {\n\treturn all[len(all)-1]\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "return all[len(all)-1]", "for _, last = range all {\n\t}\n\treturn last", "gave `panic: "},
+	"types that have a name together": {"pytest", "_number_types = (int, float)\n\ndef shown(at=None):\n    at = at or 'now'\n    return f'{at}s' if isinstance(at, _number_types) else at\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.shown('noon')\n    calc.shown()\n"}, "at or 'now'", "'now' if at is None or at == '' else at", "at=0"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -476,6 +480,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.isLate({ from: 1, to: 2 })\n"}, from: "span.from > 0 &&", to: "!(span.from <= 0) &&"},
 	"a variable is put back in another way": {project: "node", code: "exports.within = (n) => { process.env.CALC = 'a'; const seen = process.env.CALC + n; delete process.env.CALC; return seen }\n",
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.within(1)\n"}, from: "process.env.CALC = 'a';", to: "process.env.CALC = 'b'; process.env.CALC = 'a';"},
+	"a crash that nothing promises": {project: "go", code: "package calc\n\nfunc Last(all []int) (last int) {\n\treturn all[len(all)-1]\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "return all[len(all)-1]", to: "for _, last = range all {\n\t}\n\treturn last"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
