@@ -177,6 +177,14 @@ func (r braceReader) arrowEnd(i int) int {
 	if r.at(i + 1).is("{") {
 		return r.partner[i+1]
 	}
+	// One that it gives may have a type, whose colon ends nothing.
+	if open := i + 1 + oneIf(r.at(i+1).is("async")); r.at(open).is("(") && r.at(r.partner[open]+1).is(":") {
+		for j := r.partner[open] + 2; j < min(r.partner[open]+longestHead, len(r.tokens)) && !r.at(j).is(";", ")", "]", "}"); j = max(j, r.partner[j]) + 1 {
+			if r.at(j).is("=>") && r.arrowStart(j) == i+1 {
+				return r.arrowEnd(j)
+			}
+		}
+	}
 	last, choices := i, 0
 	for j := i + 1; j < len(r.tokens); j = last + 1 {
 		t := r.at(j)
@@ -207,7 +215,8 @@ func (r braceReader) isTypeArrow(i int, inside scope) bool {
 	}
 	isTypeName := result.is("string", "number", "boolean", "any", "unknown", "never", "object", "bigint") || result.is("void") && r.at(i+2).kind == symbol && !r.at(i+2).is("(") ||
 		result.kind == word && result.text[0] >= 'A' && result.text[0] <= 'Z' && before.is(":") && !r.at(i+2).is("(", ".") || r.at(i+2).is("is")
-	return before.is("new", "as", "<", "extends", "|") || before.is(":") && inside.class != "" || isTypeName && before.is(":", "(", "=>")
+	endsTypeArguments := result.kind == word && r.at(i+2).is(">") && r.at(i+3).is("=", ";", ",", ")", ">")
+	return endsTypeArguments || before.is("new", "as", "<", "extends", "|") || before.is(":") && inside.class != "" || isTypeName && before.is(":", "(", "=>")
 }
 
 // endsStatement guesses whether a line break between two tokens stands for a semicolon.

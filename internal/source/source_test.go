@@ -15,6 +15,7 @@ func TestFunctionsAreFoundWithTheirLines(t *testing.T) {
 		"a.js": {"const re = /[/'{]/\nfunction* a(x) { if (x) { return `${`}`}` } }\nconst b = async x => x ? f(1) : 2\nclass C extends mix(D) {\n  static get d() { return xs.map((y) => ({y})) }\n}\nexports.e = function () {}\n",
 			"a:2 b:3 C.d:5 a function in C.d:5 e:7"},
 		"a.ts":   {"type F = (a: number) => string\ninterface I {\n  m(): void\n  n: (a: A) => Promise<B>\n}\nexport function f<T extends {a: 1}>(g: (x: T) => void): {b: T} {\n  return 1\n}\nconst h = <T>(x: T): T[] => [x]\n", "f:6 h:9"},
+		"b.ts":   {"const all: Record<string, (d: D) => string> = {}\nconst by = (k: K) => (v: V): number | null => {\n  return 1\n}\n", "by:2 a function in by:2"},
 		"A.java": {"class A {\n  @Override\n  public int f(int x) throws E {\n    synchronized (x) { return 1; }\n  }\n}\n", "A.f:3"},
 		"a.rs":   {"impl<'a> A<'a> {\n    pub fn f<T>(&'a self) -> Option<u8> {\n        match g(1) { _ => '}' }\n    }\n}\n", "f:2"},
 	} {
