@@ -33,7 +33,7 @@ type entry struct {
 	// OfClass marks a method that is called on its class, and Bound one that JavaScript has bound to its object.
 	OfClass bool `json:"ofClass"`
 	Bound   bool `json:"bound"`
-	// Setting marks a key in an object of JavaScript's that holds such for all callers.
+	// Setting marks one for all callers: a variable of a Python module's, or a key in an object of JavaScript's.
 	Setting bool `json:"setting"`
 
 	function *source.Function

@@ -87,6 +87,8 @@ func (g *generator) emptyOf(whole *shape) value {
 func (g *generator) pokedText(s string) string {
 	if g.chance(35) && isDocument(s) {
 		return g.withJSONItemChanged(s)
+	} else if g.leanings.toDigits && g.chance(25) && digitRun().MatchString(s) {
+		return g.withOtherDigits(s)
 	} else if len(g.literals.patterns) > 0 && g.chance(15) {
 		return g.withGroupChanged(s)
 	} else if len(g.telling) > 0 && g.chance(12) {

@@ -23,6 +23,13 @@ type leanings struct {
 	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
 	// toSubclasses for those, and toPrototypes for objects that inherit keys, or nothing at all.
 	toNaN, toFractions, toSubclasses, toPrototypes bool
+	// toNoNumber is for NaN where a whole number did, which the old code kept out by negating a comparison.
+	// toInfinity is for that in such a place, where the new code takes it to mean none.
+	toNoNumber, toInfinity bool
+	// toDigits is for any digits in a text, where a float came or went.
+	toDigits bool
+	// toInterleaving is for calls between the items of a generator.
+	toInterleaving bool
 	// toEmpty is for values that are there, and still count as false.
 	toEmpty bool
 	// toReentry is for callbacks that use the object that calls them. Few objects are meant for that.
@@ -132,7 +139,7 @@ func (u *unit) leanings() (l leanings) {
 		const mostTypes = 20
 		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
 			if !strings.HasPrefix(m[2], "reflect.") {
-				l.asserted = append(l.asserted, m[1]+m[2])
+				l.asserted = append(l.asserted, anyWord().ReplaceAllString(m[1]+m[2], "interface {}"))
 			}
 		}
 		for _, m := range expectsNil().FindAllStringSubmatch(u.edits.before, mostTypes) {
@@ -171,7 +178,14 @@ func (u *unit) leanings() (l leanings) {
 	l.toReentry = expectsReentry().MatchString(u.edits.before) || slices.ContainsFunc(slices.Collect(maps.Keys(changedNames(u.scope.change))), visitsAll().MatchString)
 	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
-	l.toNaN = knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
+	l.toNoNumber = u.language != source.Go && u.edits.drops(negatesComparison())
+	l.toInfinity = strings.Contains(u.edits.uneven, "Infinity") && strings.Contains(startsAtInfinity().ReplaceAllString(u.edits.sides[newSide], ""), "Infinity")
+	l.toNaN = l.toNoNumber || knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
+	if readsFloats().MatchString(u.edits.before) && negatesComparison().MatchString(u.edits.code) {
+		l.tokens = append(l.tokens, []string{"NaN"}, extremes)
+	}
+	l.toDigits = roundsDigits().MatchString(u.edits.uneven)
+	l.toInterleaving = yields().MatchString(u.edits.before)
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)
 	l.toPrototypes = u.language == source.JavaScript && asksForOwnKeys().MatchString(u.edits.code)

@@ -64,6 +64,10 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = "UserDict"
 	case v.Kind == listKind && g.leanings.toTuples && g.chance(70):
 		v.Type = "tuple"
+	case v.Kind == intKind && g.leanings.toNoNumber && (g.language == source.JavaScript || whole.takes(value{Kind: floatKind})) && g.chance(50):
+		v.Kind, v.Text = floatKind, "NaN"
+	case isNumber(v) && g.leanings.toInfinity && g.chance(50):
+		v.Kind, v.Text = floatKind, pick(g.dice, []string{"Infinity", "-Infinity"})
 	case v.Kind == intKind && g.language == source.Python && whole.takes(value{Kind: floatKind}) && g.chance(50): // It stays equal.
 		v.Kind = floatKind
 	case g.leanings.toDecimals && (v.Kind == floatKind || v.Kind == intKind && whole.takes(value{Kind: floatKind})):

@@ -38,7 +38,7 @@ func (e *entry) mayConfigure() bool {
 
 func (c *catalogue) addSetter(e *entry) {
 	if edits := c.unit.edits; e.mayConfigure() || e.Setting {
-		isRead := e.Setting && membersIn(edits.before)[e.shortName()] || e.Name == setArguments && strings.Contains(edits.before, "os.Args")
+		isRead := e.Setting && slices.Contains(identifier().FindAllString(edits.before, -1), e.shortName()) || e.Name == setArguments && strings.Contains(edits.before, "os.Args")
 		e.steers, c.setters = isRead || e.function != nil && edits.readsWhatIsSetBy(e.function), append(c.setters, e)
 	}
 }

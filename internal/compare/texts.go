@@ -345,6 +345,14 @@ func (g *generator) withNumberChanged(s string) string {
 		strings.Repeat("0", len(n)), strings.Repeat("9", len(n)), g.digits(6), pastUint64, "12", n + "." + g.digits(9), g.nearHalf()}) + s[run[1]:]
 }
 
+// withOtherDigits gives a number in s a fraction by chance. Few of those are rounded wrongly, and no rule says which.
+func (g *generator) withOtherDigits(s string) string {
+	runs := digitRun().FindAllStringIndex(s, 50)
+	run := runs[len(runs)-1-g.IntN(1+g.IntN(len(runs)))]
+	whole := either(strings.HasSuffix(s[:run[0]], "."), "", s[run[0]:run[1]]+".")
+	return s[:run[0]] + whole + g.digits(1+g.IntN(7)) + s[run[1]:]
+}
+
 func (g *generator) withLineChanged(s string) string {
 	lines := strings.Split(s, "\n")
 	i, j := g.IntN(len(lines)), g.IntN(len(lines))

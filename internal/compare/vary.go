@@ -22,11 +22,12 @@ func (g *generator) varied(p program) program {
 		i := len(g.program) - 1 - g.IntN(1+g.IntN(len(g.program)))
 		switch choice := g.IntN(100); {
 		case choice >= 70 && g.setVariables(i):
+		case g.leanings.toInterleaving && g.chance(25) && g.interleave(i):
 		case g.program[i].compares() && g.chance(30):
 			g.twin(i)
 		case choice < 6 && g.adjust(i):
 		case choice < g.catalogue.configures(3):
-			g.insertAt(0, g.configure)
+			g.insertAt(either(g.chance(75), 0, i), g.configure)
 		case choice < 15 && g.wait(i+g.IntN(2)):
 		case choice < 20 && g.moveDates():
 		case choice >= 95 && g.pipe():

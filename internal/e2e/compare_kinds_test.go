@@ -389,6 +389,20 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc_test.go": "package calc\n"}, "return all[len(all)-1]", "for _, last = range all {\n\t}\n\treturn last", "gave `panic: "},
 	"types that have a name together": {"pytest", "_number_types = (int, float)\n\ndef shown(at=None):\n    at = at or 'now'\n    return f'{at}s' if isinstance(at, _number_types) else at\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.shown('noon')\n    calc.shown()\n"}, "at or 'now'", "'now' if at is None or at == '' else at", "at=0"},
+	"a number that is none, which a negation kept out": {"node", "exports.octet = (n) => {\n  if (!(n >= 0 && n <= 255)) throw new Error('no octet')\n  return n\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.octet(1)\n"}, "!(n >= 0 && n <= 255)", "n < 0 || n > 255", "octet(NaN)"},
+	"an infinity that now stands for none": {"node", "exports.wakes = (priority, first) => (first === undefined ? true : priority > first)\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.wakes(1, 0); calc.wakes(1)\n"}, "(first === undefined ? true : priority > first)", "priority > (first === undefined ? -Infinity : first)", "wakes(-Infinity"},
+	"digits that a float rounds": {"pytest", "def micros(time: str):\n    digits = time.partition('.')[2]\n    return int(float('.' + digits) * 1000000) if len(digits) == 6 and digits.isascii() and digits.isdigit() else 0\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.micros('10:21:36.5')\n"}, "int(float('.' + digits) * 1000000)", "int(digits)", "micros("},
+	"a static method of a subclass": {"node", "exports.Point = class Point {\n  static origin() {\n    return new this()\n  }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.Point.origin()\n"}, "new this()", "new Point()", ".origin()"},
+	"a timer that is no longer cleared": {"node", "exports.within = (work) => {\n  const timer = setTimeout(() => {}, 5000)\n  try { return work() } finally { clearTimeout(timer) }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.within(() => 1)\n"}, "try { return work() } finally { clearTimeout(timer) }", "const result = work()\n  clearTimeout(timer)\n  return result", "keeps the process alive"},
+	"a variable of a module that callers may set": {"pytest", "width = 3\n\ndef cut(text: str):\n    return text[:width]\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.cut('abcd')\n"}, "text: str):\n    return text[:width]", "text: str, _width=width):\n    return text[:_width]", "width = "},
+	"a type that a switch spells out": {"go", "package calc\n\nfunc Rows(v any) []any {\n\tswitch v.(type) {\n\tcase []map[string]any:\n\t\treturn nil\n\t}\n\treturn []any{}\n}\n",
+		map[string]string{"calc_test.go": "package calc\n"}, "\t\treturn nil\n", "\t\treturn []any{}\n", "[]map[string]"},
 }
 
 // check makes the project and the edit, and has the edit compared.

@@ -131,7 +131,7 @@ type (
 // boxed has a value of each type that is passed for `any`, besides those of JSON.
 var boxed = []any{int8(0), int32(0), int64(0), uint(0), uint8(0), uint64(0), float32(0), time.Duration(0), Name(""), Stringer(""), TextMarshaler(""), ErrorAndStringer(""),
 	ErrorAndMarshaler(""), new(StringerAndMarshaler), new(Stringer), new(int), new(string), []int{}, []string{}, [2]int{}, []*int{}, []*Record{},
-	map[string]string{}, map[string]int{}, map[int]string{}, Record{}, &Record{}, new(*Record), Records{}, Outer{}, Table{}, json.Number("")}
+	map[string]string{}, map[string]int{}, map[int]string{}, []map[string]any{}, map[any]any{}, Record{}, &Record{}, new(*Record), Records{}, Outer{}, Table{}, json.Number("")}
 
 var santiago = sync.OnceValue(func() *time.Location {
 	zone, _ := time.LoadLocation("America/Santiago")

@@ -27,6 +27,7 @@ class Timeout {
   #delay
   #repeats
   #due = 0
+  #holds = true
 
   /**
    * @param {() => void} work
@@ -61,11 +62,17 @@ class Timeout {
   }
 
   ref() {
+    this.#holds = true
     return this
   }
 
   unref() {
+    this.#holds = false
     return this
+  }
+
+  hasRef() {
+    return this.#holds
   }
 }
 
@@ -81,6 +88,9 @@ for (const kind of /** @type {const} */ (['Timeout', 'Interval'])) {
 
 const nextTimer = () => [...timers].reduce((first, timer) => (timer.due < first.due ? timer : first))
 
+/** One that is due soon delays no caller's exit by much. */
+const holdsProcess = () => [...timers].some((timer) => timer.hasRef() && timer.due > clock.elapsed + 100)
+
 /** @param {number} until */
 async function passTime(until) {
   for (let fired = 0; fired < MOST_ITEMS && timers.size > 0 && nextTimer().due <= until; fired++) {
@@ -91,4 +101,4 @@ async function passTime(until) {
   clock.elapsed = Math.max(clock.elapsed, until)
 }
 
-module.exports = { clock, timers, Timeout, nextTimer, passTime }
+module.exports = { clock, holdsProcess, timers, Timeout, nextTimer, passTime }

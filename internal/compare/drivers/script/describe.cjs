@@ -7,7 +7,7 @@ const { attempt, isPlain, isPrivate } = require('./basics.cjs')
 const { hidden, setup } = require('./wire.cjs')
 
 /**
- * @typedef {{private?: boolean, borrowed?: boolean, results?: string[], kinds?: string[]}} Facts
+ * @typedef {{private?: boolean, borrowed?: boolean, ofClass?: boolean, results?: string[], kinds?: string[]}} Facts
  */
 
 /** What can be called or read, by the name of its entry. @type {Map<string, {holder: any, key: string}>} */
@@ -60,7 +60,7 @@ function describe(name, holder, key, facts, depth) {
     describeMembers(thing.name, thing.prototype)
     if (/this instanceof/.test(textOf(thing)) && !/^class\b/.test(textOf(thing))) add('call', name, '', thing, facts)
   } else if (typeof thing === 'function') {
-    add('call', name, '', thing, facts)
+    add('call', name, '', thing, { ...facts, ofClass: typeof holder === 'function' && isClass(holder) })
   } else if (!holdsFunctions(thing, name.endsWith(':') ? 3 : 2 - depth)) {
     return add('get', name, '', undefined, facts)
   }

@@ -6,7 +6,7 @@ const { Stream } = require('stream')
 const { types } = require('util')
 const { runInThisContext } = require('vm')
 const { DEEPEST, MOST_ITEMS, attempt, isPlain, isPrivate, parse, setImmediate, setTimeout, stringify } = require('./basics.cjs')
-const { Timeout, clock, nextTimer, passTime, timers } = require('./clock.cjs')
+const { Timeout, clock, holdsProcess, nextTimer, passTime, timers } = require('./clock.cjs')
 const { SYMBOLS, bases, entries, named, typeOf } = require('./describe.cjs')
 const { asked, changedVariables, restoreVariables } = require('./environment.cjs')
 const { takeHits } = require('./hits.cjs')
@@ -237,7 +237,7 @@ class Run {
     if (op === 'set') return () => void (holder[key] = args[0])
     const fn = on && !name ? holder : holder[Object.hasOwn(SYMBOLS, name) ? SYMBOLS[name] : key]
     if (typeof fn !== 'function') throw new Error('it is no function')
-    if (derived) return () => new (subclassOf(fn))(...args)
+    if (derived) return op === 'new' ? () => new (subclassOf(fn))(...args) : () => fn.apply(subclassOf(holder), args)
     return op === 'new' ? () => new fn(...args) : () => fn.apply(holder, args)
   }
 
@@ -275,6 +275,7 @@ class Run {
     const { hits, tooLong } = takeHits()
     if (tooLong) return { saw: '', skipped: true, misuse: true }
     reply.hits = hits.join()
+    if (waits && holdsProcess()) reply.saw += ', and a timer keeps the process alive'
     if (asked.length > 0) reply.asked = asked.splice(0)
     for (const variable of changedVariables()) reply.saw += `, and the environment now has ${stringify(variable)}`
     if (uncaught.length > 0) Object.assign(reply, { saw: `${reply.saw}, and left ${show(uncaught[0])} uncaught`, misuse: reply.misuse || isLanguages(uncaught[0]) })

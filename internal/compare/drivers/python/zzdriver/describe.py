@@ -55,6 +55,9 @@ class Describer:
                 self.add("call", path, "", thing, facts)
             elif attribute.isupper() and isinstance(thing, (int, float, str, bytes, tuple, frozenset)):
                 self.entries.append({"op": "get", "name": path, **facts})
+            elif not private and thing is not None and (default := constant(thing)):
+                parameters = [{"name": attribute, "default": default}]
+                self.entries.append({"op": "set", "name": path, "parameters": parameters, "borrowed": True, "setting": True})
 
     def add_class(self, path: str, cls: type, facts: dict[str, bool]) -> None:
         made = {"results": [self.name_of(cls)], "kinds": [self.name_of(base) for base in cls.__mro__[1:] if is_ours(base) or base is str]}

@@ -35,6 +35,8 @@ class Run:
         self.functions: dict[str, object] = {}
         self.reentered = False
         self.undo: list[tuple[Any, Any]] = []
+        # The variables of modules that were set, and what they had.
+        self.settings: list[tuple[object, str, object]] = []
         # The objects of the `with` blocks that are open, innermost last.
         self.entered: list[Any] = []
 
@@ -96,6 +98,8 @@ class Run:
         """What was altered may be a table that later programs need."""
         end_tasks()
         restore_variables()
+        for setting in reversed(self.settings):
+            setattr(*setting)
         for held, content in self.undo:
             refill(held, content)
 
@@ -174,6 +178,10 @@ class Run:
             return lambda: item
         if op == "get":
             return lambda: getattr(on, name) if "on" in step else look_up(name)
+        if op == "set" and "on" not in step:
+            module, _, name = name.partition(":")
+            on = sys.modules[module]
+            self.settings.append((on, name, getattr(on, name)))
         if op == "set":
             return lambda: setattr(on, name, args[0])
         if name == "__getattr__":
