@@ -8,7 +8,19 @@ type braceReader struct {
 	language Language
 	tokens   []token
 	partner  []int
+	// inType marks the tokens of a script's types.
+	inType []bool
 }
+
+func (f *File) braceReader() braceReader {
+	r := braceReader{f.Language, f.tokens, partners(f.tokens), nil}
+	if f.Language == JavaScript {
+		r.inType = typesAmong(f.tokens)
+	}
+	return r
+}
+
+func (r braceReader) isType(i int) bool { return i >= 0 && i < len(r.inType) && r.inType[i] }
 
 func (r braceReader) at(i int) token {
 	if i < 0 || i >= len(r.tokens) {
@@ -28,29 +40,27 @@ type scope struct {
 }
 
 func (f *File) readBraces() {
-	r := braceReader{f.Language, f.tokens, partners(f.tokens)}
+	r := f.braceReader()
 	around := []scope{{end: len(r.tokens)}}
 	var next scope
-	bodies, typeEnd := map[int]bool{}, -1
+	bodies := map[int]bool{}
 	for i, t := range r.tokens {
 		for around[len(around)-1].end <= i {
 			around = around[:len(around)-1]
 		}
 		var fn *Function
-		switch inside := around[len(around)-1]; {
-		case i <= typeEnd:
-		case f.Language == JavaScript && r.beginsType(i):
-			typeEnd = r.statementEnd(i + 1)
+		switch {
+		case r.isType(i):
 		case t.is("class") && r.at(i+1).kind == word && !r.at(i-1).is("."):
 			next.class = r.at(i + 1).text
 		case t.is("{"):
 			next.end = r.partner[i]
 			around, next = append(around, next), scope{}
 		case t.is("(") && next.class == "":
-			if body := r.bodyAfter(i); body > 0 && !bodies[body] {
+			if body := r.bodyAfter(i, around[len(around)-1]); body > 0 && !bodies[body] {
 				fn, bodies[body] = r.declared(i, body), true
 			}
-		case t.is("=>") && f.Language == JavaScript && !r.isTypeArrow(i, inside):
+		case t.is("=>") && f.Language == JavaScript:
 			fn = r.arrow(i)
 		}
 		if fn != nil {
@@ -59,27 +69,12 @@ func (f *File) readBraces() {
 	}
 }
 
-// beginsType reports whether a TypeScript declaration that holds no code starts at i.
-func (r braceReader) beginsType(i int) bool {
-	name := r.at(i + 1)
-	return name.kind == word && !name.first && (r.at(i).is("interface", "declare") || r.at(i).is("type") && r.at(i+2).is("=", "<"))
-}
-
-func (r braceReader) statementEnd(i int) int {
-	for ; i+1 < len(r.tokens); i++ {
-		if i = max(i, r.partner[i]); r.at(i).is(";") || r.at(i+1).is("}") || endsStatement(r.at(i), r.at(i+1)) {
-			break
-		}
-	}
-	return i
-}
-
 var controlWords = []string{"if", "for", "while", "switch", "catch", "with", "await", "return", "typeof", "in", "of", "case", "new", "yield", "else", "try"}
 
 // nameBefore gives the index of what names the parameters that open at i.
 func (r braceReader) nameBefore(i int) int {
 	if r.at(i - 1).is(">") {
-		for j, depth := i-1, 0; j >= 0 && i-j < longestHead; j-- {
+		for j, depth := i-1, 0; j >= 0 && (i-j < longestHead || r.isType(j)); j-- {
 			if depth += oneIf(r.at(j).is(">")) - oneIf(r.at(j).is("<")); depth == 0 {
 				return j - 1
 			}
@@ -89,40 +84,37 @@ func (r braceReader) nameBefore(i int) int {
 }
 
 // bodyAfter gives the index of the block of a function whose parameters open at i, or 0.
-func (r braceReader) bodyAfter(i int) int {
+func (r braceReader) bodyAfter(i int, inside scope) int {
 	named, script := r.nameBefore(i), r.language == JavaScript
 	name, before := r.at(named), r.at(named-1)
 	// A method may be called catch or return.
-	isMethod := script && name.is("catch", "return", "with", "of") && before.is("{", ",", ";", "async", "static")
+	isMethod := script && (inside.class != "" || before.is("function", "get", "set", "async", "static") || name.is("catch", "return", "with", "of") && before.is("{", ",", ";"))
 	switch {
-	case name.kind != word && name.kind != quoted && !name.is("]", "*"), before.is(".", "?.", "new", "@"), name.is(controlWords...) && !isMethod,
+	case name.kind != word && name.kind != quoted && (name.kind != number || !script) && !name.is("]", "*"), before.is(".", "?.", "new", "@"), name.is(controlWords...) && !isMethod,
 		r.language == Rust && !before.is("fn"), r.language == Braces && name.is("foreach", "using", "lock", "synchronized", "when", "match", "fixed"):
 		return 0
 	}
 	next := r.partner[i] + 1
+	for r.at(r.partner[i]+1).is(":") && r.isType(next) {
+		next++
+	}
 	if r.at(next).is("{") {
 		return next
 	}
-	if !r.at(next).is(":") && (script || !r.at(next).is("->", "throws", "const", "where", "noexcept", "override", "async")) || script && r.inChoice(named) {
+	if script || !r.at(next).is(":", "->", "throws", "const", "where", "noexcept", "override", "async") {
 		return 0
 	}
 	for j, angles := next+1, 0; j < min(next+longestHead, len(r.tokens)); j = max(j, r.partner[j]) + 1 {
 		switch t := r.at(j); {
 		case t.is("{") && angles == 0 && !r.at(j-1).is(":", "|", "&", "=>", "is", "extends", "?"):
 			return j
-		case t.is(";", "=", "}", ")"), script && angles == 0 && (t.is(",") || endsStatement(r.at(j-1), t)):
+		case t.is(";", "=", "}", ")"):
 			return 0
 		default:
 			angles += oneIf(t.is("<")) - oneIf(t.is(">"))
 		}
 	}
 	return 0
-}
-
-// inChoice reports whether the name at i is called in `a ? f(x) : b` or after `case`.
-func (r braceReader) inChoice(i int) bool {
-	before := r.at(i - 1)
-	return before.is("case", "?", "await", "&&", "||", "!", "+", "-") && !r.at(i).is("function")
 }
 
 var modifiers = []string{"function", "*", "async", "static", "get", "set", "export", "default", "public", "private", "protected", "override", "fn", "pub", "fun", "func"}
@@ -146,27 +138,24 @@ func (r braceReader) declared(parameters, body int) *Function {
 
 // assignedTo gives the variable or field that the value at i is for, or "".
 func (r braceReader) assignedTo(i int) string {
-	if !r.at(i-1).is("=", ":") || r.at(i-2).kind != word {
+	name := i - 2
+	for r.at(i-1).is("=") && r.isType(name) {
+		name--
+	}
+	if !r.at(i-1).is("=", ":") || r.at(name).kind != word {
 		return ""
 	}
-	if r.at(i-3).is(":") && r.at(i-5).is("const", "let", "var") { // It has a type.
-		return r.at(i - 4).text
-	}
-	return r.at(i - 2).text
+	return r.at(name).text
 }
 
 // arrowStart gives the index of the first token of the arrow function whose arrow is at i.
 func (r braceReader) arrowStart(i int) int {
 	start := i - 1
+	for r.isType(start) {
+		start--
+	}
 	if r.at(start).is(")") {
 		start = r.partner[start]
-	}
-	// A type may stand between the parameters and the arrow.
-	for j := i - 1; j > 0 && i-j < longestHead && !r.at(j).is("=", ";", "(", "{", "=>", "?") && !r.at(i-1).is(")") && !r.at(j+1).first; j = min(j, r.partner[j]) - 1 {
-		if r.at(j).is(":") && r.at(j-1).is(")") {
-			start = r.partner[j-1]
-			break
-		}
 	}
 	start = r.nameBefore(start) + 1
 	return max(0, start-oneIf(r.at(start-1).is("async")))
@@ -177,17 +166,13 @@ func (r braceReader) arrowEnd(i int) int {
 	if r.at(i + 1).is("{") {
 		return r.partner[i+1]
 	}
-	// One that it gives may have a type, whose colon ends nothing.
-	if open := i + 1 + oneIf(r.at(i+1).is("async")); r.at(open).is("(") && r.at(r.partner[open]+1).is(":") {
-		for j := r.partner[open] + 2; j < min(r.partner[open]+longestHead, len(r.tokens)) && !r.at(j).is(";", ")", "]", "}"); j = max(j, r.partner[j]) + 1 {
-			if r.at(j).is("=>") && r.arrowStart(j) == i+1 {
-				return r.arrowEnd(j)
-			}
-		}
-	}
 	last, choices := i, 0
 	for j := i + 1; j < len(r.tokens); j = last + 1 {
 		t := r.at(j)
+		if r.isType(j) && !r.beginsType(j) && (r.isType(j-1) || !endsStatement(r.at(j-1), t)) {
+			last = j
+			continue
+		}
 		if choices += oneIf(t.is("?")) - oneIf(t.is(":")); t.is(",", ";", ")", "]", "}") || choices < 0 || j > i+1 && endsStatement(r.at(j-1), t) {
 			break
 		}
@@ -206,22 +191,9 @@ func (r braceReader) arrow(i int) *Function {
 	return fn
 }
 
-// isTypeArrow reports whether the arrow at i is in the type of a function, which
-// nothing can run.
-func (r braceReader) isTypeArrow(i int, inside scope) bool {
-	before, result := r.at(r.arrowStart(i)-1), r.at(i+1)
-	if !r.at(i-1).is(")") || result.is("{") {
-		return false
-	}
-	isTypeName := result.is("string", "number", "boolean", "any", "unknown", "never", "object", "bigint") || result.is("void") && r.at(i+2).kind == symbol && !r.at(i+2).is("(") ||
-		result.kind == word && result.text[0] >= 'A' && result.text[0] <= 'Z' && before.is(":") && !r.at(i+2).is("(", ".") || r.at(i+2).is("is")
-	endsTypeArguments := result.kind == word && r.at(i+2).is(">") && r.at(i+3).is("=", ";", ",", ")", ">")
-	return endsTypeArguments || before.is("new", "as", "<", "extends", "|") || before.is(":") && inside.class != "" || isTypeName && before.is(":", "(", "=>")
-}
-
 // endsStatement guesses whether a line break between two tokens stands for a semicolon.
 func endsStatement(last, next token) bool {
-	return next.first && (last.kind != symbol || last.is(")", "]", "}", "++", "--", ">")) && (next.kind != symbol || next.is("@")) &&
+	return next.first && (last.kind != symbol || last.is(")", "]", "}", "++", "--", ">", "!")) && (next.kind != symbol || next.is("@")) &&
 		!next.is("else", "catch", "finally", "as", "extends", "implements", "instanceof", "in")
 }
 

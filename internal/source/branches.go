@@ -67,22 +67,21 @@ func (f *File) goBranches() (b Branches) {
 }
 
 func (f *File) scriptBranches() (b Branches) {
-	r := braceReader{f.Language, f.tokens, partners(f.tokens)}
-	// In JSX an operator may be text, and in TypeScript a question mark may be part of a type.
+	r := f.braceReader()
+	// In JSX an operator may be text.
 	hasMarkup := slices.ContainsFunc(r.tokens, func(t token) bool {
 		return t.kind == symbol && (strings.HasPrefix(f.Content[t.offset:], "</") || strings.HasPrefix(f.Content[t.offset:], "/>"))
 	})
-	inConditionalType := false
 	for i, t := range r.tokens {
-		inConditionalType = t.is("extends") || inConditionalType && !t.is(";", "=", "return")
 		switch {
+		case r.isType(i):
 		case t.is("{") && r.at(i-1).is(")") && r.at(r.partner[i-1]-1).is("if", "for", "while") && !r.at(r.partner[i-1]-2).is("."),
 			t.is(":") && r.at(i-2).is("case") && !r.at(i+1).is("case"):
 			b.Blocks = append(b.Blocks, t.end())
 		case hasMarkup:
 		case t.is("if") && r.at(i+1).is("(") && !r.at(i-1).is(".", "?.") && r.partner[i+1] > i+2:
 			b.Conditions = append(b.Conditions, [2]int{r.at(i + 1).end(), r.at(r.partner[i+1]).offset})
-		case t.is("&&", "||", "??"), t.is("?") && r.at(i-1).end() < t.offset && !r.at(i+1).is(":") && !inConditionalType:
+		case t.is("&&", "||", "??"), t.is("?") && r.at(i-1).end() < t.offset && !r.at(i+1).is(":"):
 			b.Operands = append(b.Operands, Operand{t.end(), t.text})
 		}
 	}

@@ -14,8 +14,11 @@ func TestFunctionsAreFoundWithTheirLines(t *testing.T) {
 		"a.py": {"class A:\n    @cached(\n        1)\n    async def f(self, x: dict = {1: 2}):\n        '''def no(): pass'''\n        def g(): return 1\n\ndef h(): pass\n", "A.f:2 f.g:6 h:8"},
 		"a.js": {"const re = /[/'{]/\nfunction* a(x) { if (x) { return `${`}`}` } }\nconst b = async x => x ? f(1) : 2\nclass C extends mix(D) {\n  static get d() { return xs.map((y) => ({y})) }\n}\nexports.e = function () {}\n",
 			"a:2 b:3 C.d:5 a function in C.d:5 e:7"},
-		"a.ts":   {"type F = (a: number) => string\ninterface I {\n  m(): void\n  n: (a: A) => Promise<B>\n}\nexport function f<T extends {a: 1}>(g: (x: T) => void): {b: T} {\n  return 1\n}\nconst h = <T>(x: T): T[] => [x]\n", "f:6 h:9"},
-		"b.ts":   {"const all: Record<string, (d: D) => string> = {}\nconst by = (k: K) => (v: V): number | null => {\n  return 1\n}\n", "by:2 a function in by:2"},
+		"a.ts": {"type F = (a: number) => string\ninterface I {\n  m(): void\n  n: (a: A) => Promise<B>\n}\nexport function f<T extends {a: 1}>(g: (x: T) => void): {b: T} {\n  return 1\n}\nconst h = <T>(x: T): T[] => [x]\n", "f:6 h:9"},
+		"b.ts": {"const all: Record<string, (d: D) => string> = {}\nconst by = (k: K) => (v: V): number | null => {\n  return 1\n}\n", "by:2 a function in by:2"},
+		"c.ts": {"const make: (n: N) => a.B<C, D> = (n) => new E<F, G>(n)!\nfunction f(g: (x: X) => Y<Z, W>): { h: () => void } {}\nconst k = () => g as any\ntype T<U> = U extends V ? () => A : B\nclass P {\n  m() {}\n  catch(c: C) {}\n}\n",
+			"make:1 f:2 k:3 P.m:6 P.catch:7"},
+		"a.jsx":  {"const a = c ? f(x) : y => z\nfunction v() {\n  return (<p>Total: {all.map((n) => n)} as {g(() => 1)}</p>)\n}\n", "a function:1 v:2 a function in v:3 a function in v:3"},
 		"A.java": {"class A {\n  @Override\n  public int f(int x) throws E {\n    synchronized (x) { return 1; }\n  }\n}\n", "A.f:3"},
 		"a.rs":   {"impl<'a> A<'a> {\n    pub fn f<T>(&'a self) -> Option<u8> {\n        match g(1) { _ => '}' }\n    }\n}\n", "f:2"},
 	} {
@@ -94,13 +97,14 @@ func TestWhatAChangeNeedsToHaveRun(t *testing.T) {
 
 // Whatever a file holds, its functions lie within it, and an edit to it can be read.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"func f() { (", "def f(:\n\tx\n  @", "a => ) => `${", "f(): => {", "package a\nfunc f() {}\nconst (a = iota\nb)", "=> => x"} {
+	for _, seed := range []string{"func f() { (", "def f(:\n\tx\n  @", "a => ) => `${", "f(): => {", "package a\nfunc f() {}\nconst (a = iota\nb)", "=> => x", "type A<B = (c: D) => E> = F ? G : H", "const a: (b?: C) => d.E[] = (f): G<H, I> => j as K"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, path := range []string{"a.go", "a.py", "a.ts", "a.rs", "a.c", "a.sh"} {
 			file, other := Read(path, content), content[len(content)/2:]
 			file.Sketch()
+			file.Branches()
 			for _, fn := range file.Functions {
 				file.Position(fn.Body)
 				file.Position(fn.End)

@@ -206,6 +206,8 @@ func templateLength(rest string, nesting int) int {
 			i += templateLength(rest[i:], nesting+1) - 1
 		case depth > 0 && (c == '"' || c == '\''):
 			i += max(closed(rest[i:], rest[i:i+1], false), 1) - 1
+		case depth > 0 && c == '/' && rest[i-1] == '(':
+			i += max(patternLength(rest[i:]), 1) - 1
 		case c == '{' && (depth > 0 || rest[i-1] == '$'):
 			depth++
 		case c == '}' && depth > 0:
