@@ -305,10 +305,8 @@ func (g *generator) object(of string, depth int) value {
 	if implementer := g.implementer(of); implementer != nil {
 		known, makers, literal = nil, nil, implementer
 	}
-	switch maker, mayBeNil := pick(g.dice, makers), g.catalogue.shapeNamed(pick(g.dice, g.leanings.askedForNil)); {
-	case depth > deepest:
-	case mayBeNil != nil && (mayBeNil.Object == of || slices.Contains(mayBeNil.Kinds, of)) && g.chance(10):
-		g.program = append(g.program, step{Op: letOp, Args: []argument{{Value: value{Kind: nullKind, Type: "*" + mayBeNil.Type}, parameter: &parameter{shape: mayBeNil}}}, makes: []string{mayBeNil.Object}})
+	switch maker := pick(g.dice, makers); {
+	case depth > deepest || g.nilPointer(of):
 	case known != nil && g.chance(60) && start+len(known) <= longestProgram:
 		g.program = append(g.program, known.rewritten(withoutReentry).shifted(0, start)...)
 	case literal != nil && literal.Kind != objectKind && (maker == nil || !literal.Opaque && g.chance(40)):
@@ -329,6 +327,20 @@ func (g *generator) object(of string, depth int) value {
 		return v
 	}
 	return value{Kind: unknownKind}
+}
+
+// nilPointer now and then adds a step that gives one of a type, if Go's old code expects that.
+func (g *generator) nilPointer(of string) bool {
+	if len(g.leanings.askedForNil) == 0 || !g.chance(10) {
+		return false
+	}
+	s := g.catalogue.shapeNamed(pick(g.dice, g.leanings.askedForNil))
+	fits := s != nil && (s.Object == of || slices.Contains(s.Kinds, of))
+	if fits {
+		none := argument{Value: value{Kind: nullKind, Type: "*" + s.Type}, parameter: &parameter{shape: s}}
+		g.program = append(g.program, step{Op: letOp, Args: []argument{none}, makes: []string{s.Object}})
+	}
+	return fits
 }
 
 // implementer now and then gives a type to write down for a Go interface. One that the program has comes
