@@ -46,6 +46,8 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		for range 3 {
 			v.Items = append(v.Items, g.answer(s.results, depth)...)
 		}
+	case g.language == source.Python && g.parameter != nil && namesFactory().MatchString(g.parameter.Name) && g.chance(70):
+		v.Text, v.Items = makesNew, []value{{Kind: nameKind, Text: g.plainClass()}}
 	default:
 		v.Text = pick(g.dice, []string{v.Text, v.Text, v.Text, v.Text, withArgument, throws, either(g.language == source.JavaScript, later, withArgument)})
 		if g.leanings.toThrowing && g.chance(25) {
@@ -69,6 +71,19 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		}
 	}
 	return v
+}
+
+var namesFactory = text.Regexp(`(?i)factory|^(make|create|new)_|maker$`)
+
+// plainClass names one that takes no argument, the project's if it has any.
+func (g *generator) plainClass() string {
+	names := []string{"builtins:list"}
+	for _, e := range g.catalogue.entries {
+		if e.Op == newOp && !slices.ContainsFunc(e.Parameters, func(p *parameter) bool { return !p.Optional }) {
+			names = append(names, e.Name)
+		}
+	}
+	return pick(g.dice, names)
 }
 
 // answer gives the results of one call to a callback of Go's. One that gives no object gives an error, if it can.
@@ -123,6 +138,8 @@ func withoutReentry(v value) value {
 	return v
 }
 
+var empties = text.Regexp(`(?i)^_*(del|remove|off|un(sub|set|reg)|reset|clear|cancel|abort|stop|pop|discard)`)
+
 // reenter has callbacks use an object of the program. Any may be asked how it stands, but only some
 // are meant to be changed from there, as by a listener that unsubscribes.
 func (g *generator) reenter() {
@@ -132,7 +149,7 @@ func (g *generator) reenter() {
 	}
 	before := g.program
 	e := g.method(g.typeOf(object), func(e *entry) int {
-		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity)
+		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity + 40*oneIf(empties().MatchString(e.Name)))
 	})
 	if e == nil {
 		return

@@ -197,6 +197,7 @@ var (
 	takesThenables    = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
 	setsReceiver      = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b|\.call\([a-mo-tv-z]\w*,|\{ ?[\w, ]+\} = (this|self|stream)\b`)
 	negatesComparison = text.Regexp(`(!|\bnot )\([^\n{]*\w [<>]=? [\w-]|\bnot [\w.]+ [<>]`)
+	checksRange       = text.Regexp(`\w <=? [\w.]+ <=? \w`)
 	readsFloats       = text.Regexp(`\b(float|parseFloat|ParseFloat|Number)\(`)
 	roundsDigits      = text.Regexp(`(?m)^(float|round|Round|parseFloat|ParseFloat|toFixed)\($`)
 	yields            = text.Regexp(`\byield\b`)

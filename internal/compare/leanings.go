@@ -180,7 +180,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
 	l.toNoNumber = u.language != source.Go && u.edits.drops(negatesComparison())
 	l.toInfinity = strings.Contains(u.edits.uneven, "Infinity") && strings.Contains(startsAtInfinity().ReplaceAllString(u.edits.sides[newSide], ""), "Infinity")
-	l.toNaN = l.toNoNumber || knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
+	l.toNaN = l.toNoNumber || u.edits.drops(checksRange()) || knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
 	if readsFloats().MatchString(u.edits.before) && negatesComparison().MatchString(u.edits.code) {
 		l.tokens = append(l.tokens, []string{"NaN"}, extremes)
 	}

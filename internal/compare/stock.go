@@ -20,7 +20,7 @@ var stock = map[source.Language]map[string]value{
 	source.Python: {
 		"datetime": madeOfNumbers("datetime:datetime", 2020, 1, 31, 12, 30, 0, 0), "date": madeOfNumbers("datetime:date", 2020, 1, 31), "timedelta": madeOfNumbers("datetime:timedelta", 1, 90, 0),
 		"Decimal": madeOfTexts("decimal:Decimal", "1.50"), "Fraction": madeOfNumbers("fractions:Fraction", 1, 3), "slice": madeOfNumbers(pythonSlice, 0, 2, 1),
-		"UUID": madeOfTexts("uuid:UUID", "12345678-1234-4678-9234-567812345678"), "Pattern": madeOfTexts("re:compile", "a+"), "StringIO": madeOfTexts("_io:StringIO", ""), "complex": madeOfNumbers("builtins:complex", 1, 2),
+		"UUID": madeOfTexts("uuid:UUID", "12345678-1234-4678-9234-567812345678"), "Pattern": madeOfTexts("re:compile", "a+"), "StringIO": madeOfTexts("_io:StringIO", ""), "BytesIO": {Kind: madeKind, Text: "_io:BytesIO", Items: []value{{Kind: bytesKind}}}, "complex": madeOfNumbers("builtins:complex", 1, 2),
 	},
 }
 
@@ -49,7 +49,7 @@ func stockShape(language source.Language, class string) *shape {
 // constructed gives what a test makes of plain values with one of these classes.
 func (p *player) constructed(call *source.Sketch, args []thing) (_ thing, isKnown bool) {
 	class, has := stock[p.language][call.Of.Text]
-	if slices.ContainsFunc(args, func(arg thing) bool { return !arg.value.isScalar() }) {
+	if slices.ContainsFunc(args, func(arg thing) bool { return !arg.value.isScalar() && arg.value.Kind != bytesKind }) {
 		return thing{}, false
 	} else if of := call.Of.Of; of != nil && of.Text == "Buffer" && call.Of.Text == "from" && len(args) == 1 {
 		return thing{value: value{Kind: bytesKind, Text: args[0].value.Text}}, true

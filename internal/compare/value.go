@@ -52,6 +52,8 @@ const (
 	// byOrder compares its arguments, and the other way round if it has an item. How often it is asked is no behaviour.
 	byOrder = "order"
 	throws  = "throw"
+	// makesNew gives a new object of the class that is its item.
+	makesNew = "new"
 	// later is withArgument behind a promise.
 	later = "async"
 	// slowly is fromTable behind a promise that takes the time of a few steps.

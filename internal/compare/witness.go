@@ -243,7 +243,7 @@ func (w writer) callback(v value, items []string) string {
 		return either(w.language == source.Go, "<a comparison by n/2, or by length>", either(list == "", "<a comparison>", "<a reversed comparison>"))
 	}
 	does := map[string]string{
-		fromTable: "gives " + answer, withArgument: "gives its argument", throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
+		fromTable: "gives " + answer, withArgument: "gives its argument", makesNew: "gives a new " + list, throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
 		later: "gives a promise of its argument", slowly: "gives a slow promise of " + answer,
 		continues: "calls its callback with (" + list + ")", continuesLater: "calls its callback with (" + list + ") after 15 ms",
 	}[v.Text]

@@ -403,6 +403,18 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.cut('abcd')\n"}, "text: str):\n    return text[:width]", "text: str, _width=width):\n    return text[:_width]", "width = "},
 	"a type that a switch spells out": {"go", "package calc\n\nfunc Rows(v any) []any {\n\tswitch v.(type) {\n\tcase []map[string]any:\n\t\treturn nil\n\t}\n\treturn []any{}\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "\t\treturn nil\n", "\t\treturn []any{}\n", "[]map[string]"},
+	"an event that no test listens to": {"node", "const { EventEmitter } = require('events')\nexports.Job = class Job extends EventEmitter {\n  #isOver = false\n  isOver() { return this.#isOver }\n  end(code) {\n    this.#isOver = true\n    this.emit('ended', code + 1)\n  }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\nnew calc.Job().end(1)\n"}, "code + 1", "code", "ended("},
+	"what a listener finds when it is called": {"node", "const { EventEmitter } = require('events')\nexports.Job = class Job extends EventEmitter {\n  #isOver = false\n  isOver() { return this.#isOver }\n  end(code) {\n    this.#isOver = true\n    this.emit('ended', code + 1)\n  }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\nnew calc.Job().end(1)\n"}, "    this.#isOver = true\n    this.emit('ended', code + 1)\n", "    this.emit('ended', code + 1)\n    this.#isOver = true\n", "(\"ended\", <a callback"},
+	"a callback that removes the next item": {"node", "exports.Bag = class Bag {\n  #all = new Set()\n  add(key) { this.#all.add(key) }\n  delete(key) { this.#all.delete(key) }\n  forEach(visit) { for (const key of this.#all) visit(key) }\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\nconst bag = new calc.Bag(); bag.add('a'); bag.add('b'); bag.forEach(() => {}); bag.delete('a')\n"}, "of this.#all)", "of [...this.#all])", "a callback that calls"},
+	"a factory of the project's objects": {"pytest", "class Stack:\n    def __init__(self):\n        self._all = []\n    def push(self, item):\n        self._all.append(item)\n\nclass Ranks:\n    def __init__(self, factory):\n        self._make, self._all = factory, {}\n    def push(self, rank: int):\n        self._all.setdefault(rank, self._make(rank)).push(rank)\n    def ranks(self):\n        return list(self._all)\n",
+		map[string]string{"test_calc.py": "import calc\n\nclass TestIt:\n    def make(self, rank):\n        raise NotImplementedError\n    def test_it(self):\n        calc.Ranks(self.make).ranks()\n"}, "list(self._all)", "sorted(self._all)", "gives a new Stack"},
+	"a stream of bytes for a class that is generated": {"pytest", "import dataclasses, io\n\n@dataclasses.dataclass\nclass Out:\n    _to: object\n    def put(self, text: str):\n        data = text.encode() if isinstance(self._to, io.BytesIO) else text\n        return len(data)\n",
+		map[string]string{"test_calc.py": "import io\nimport calc\n\ndef test_it():\n    calc.Out(io.BytesIO()).put('a')\n"}, "len(data)", "len(text)", "BytesIO("},
+	"NaN against a range": {"pytest", "def is_within(x: float):\n    return 0 <= x <= 90\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.is_within(1.5)\n"}, "0 <= x <= 90", "not any([x < 0, x > 90])", "NaN"},
 }
 
 // check makes the project and the edit, and has the edit compared.

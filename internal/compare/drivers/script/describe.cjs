@@ -1,9 +1,11 @@
 // Tells what can be called, of the modules and of what their functions give.
 'use strict'
 
+const { EventEmitter } = require('events')
 const { Duplex, PassThrough, Readable, Stream, Transform, Writable } = require('stream')
 const { types } = require('util')
 const { attempt, isPlain, isPrivate } = require('./basics.cjs')
+const { listening } = require('./events.cjs')
 const { hidden, setup } = require('./wire.cjs')
 
 /**
@@ -140,6 +142,7 @@ function describeMembers(owner, object) {
     seen.add('write').add('end').add('destroy')
   }
   for (let holder = object; holder && !NODES_OWN.includes(holder); holder = Object.getPrototypeOf(holder)) {
+    if (holder === EventEmitter.prototype) return void entries.push(...listening(owner).filter(({ name }) => !seen.has(name)))
     for (const key of [...Object.getOwnPropertyNames(holder), ...Object.values(SYMBOLS)]) {
       const { get, set, value } = Object.getOwnPropertyDescriptor(holder, key) ?? {}
       const name = typeof key === 'string' ? key : `[${key.description}]`

@@ -7,6 +7,7 @@ const { attempt } = require('./basics.cjs')
 const { clock, timers } = require('./clock.cjs')
 const { describe, entries, named, offerStreams } = require('./describe.cjs')
 const { keepVariables, setEnv, watchVariables } = require('./environment.cjs')
+const { noteEvents } = require('./events.cjs')
 const { limitPasses } = require('./hits.cjs')
 const { load, prepareToLoad, transpiled } = require('./load.cjs')
 const { Run } = require('./run.cjs')
@@ -40,6 +41,7 @@ async function main() {
   if (setup.readsVariables) watchVariables()
   const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
+  sources.forEach(noteEvents)
   /** @type {Record<string, string>} */
   const problems = {}
   for (const module of setup.modules ?? []) {

@@ -9,6 +9,7 @@ const { DEEPEST, MOST_ITEMS, attempt, isPlain, isPrivate, parse, setImmediate, s
 const { Timeout, clock, holdsProcess, nextTimer, passTime, timers } = require('./clock.cjs')
 const { SYMBOLS, bases, entries, named, typeOf } = require('./describe.cjs')
 const { asked, changedVariables, restoreVariables } = require('./environment.cjs')
+const { overhear } = require('./events.cjs')
 const { takeHits } = require('./hits.cjs')
 const { isLanguages, outcomes, show } = require('./show.cjs')
 const { hidden, setup, uncaught } = require('./wire.cjs')
@@ -207,16 +208,20 @@ class Run {
   }
 
   /**
-   * Tells of a stream's data, errors and end as of calls to a callback. Where its bytes are cut is no behaviour.
+   * Tells of its events, and of a stream's data, errors and end, as of calls to a callback. Where its bytes are cut is no behaviour.
    * @param {EventEmitter} emitter
    */
   listen(emitter) {
-    if (!(emitter instanceof Stream) || this.emitters.has(emitter)) return
+    if (this.emitters.has(emitter)) return
     this.emitters.add(emitter)
     // One that is only there to be handed on must keep its data until then.
     if (emitter.constructor.name === 'Readable') return void emitter.on('error', () => {})
     /** @type {(event: string, ...args: unknown[]) => unknown} */
     const tell = (event, ...args) => this.callbacks.length < MOST_ITEMS && this.callbacks.push(`${event}(${args.map((arg) => show(arg))})`)
+    const isStream = emitter instanceof Stream
+    const forget = overhear(emitter, (event, ...args) => (isStream && ['data', 'error', 'end'].includes(event)) || tell(event, ...args))
+    this.undo.set(forget, forget)
+    if (!isStream) return
     emitter.on('error', (error) => tell('error', error)).on('end', () => tell('end'))
     emitter.on('data', (chunk) => {
       if (Reflect.get(emitter, 'readableObjectMode')) return tell('data', chunk)

@@ -141,6 +141,8 @@ class Run:
                 self.callbacks.append(f"[which got {show((getattr(on, name) if name else on)(*passed))}]")
             if mode == "code":
                 return compiled(str(table[0]))(*args, **keywords)
+            if mode == "new":
+                return table[0]()  # type: ignore[operator]
             if mode == "throw":
                 raise thrown(*map(str, table))
             return (
