@@ -131,16 +131,23 @@ func (g *Guard) IsMaterial(file string) bool {
 }
 
 // namesSpecification matches what may be tests, or code about a specification, as api_spec.py is.
-var namesSpecification, groupsTests = text.Regexp(`[_-]specs?\.\w+$`), text.Regexp(`\b(describe|context|Describe|shared_examples\w*|tape|assert\w*|expect)\b`)
+var namesSpecification, groupsTests = text.Regexp(`[_-]specs?\.\w+$`), text.Regexp(`\b(describe|Describe|shared_examples\w*|tape?|test|should|assert\w*|expect)\b`)
 
-// isSpecification reports whether only such a name speaks for a test, and the file had no sign of one.
+// isSpecification reports whether only such a name speaks for a test: the file had no sign of one, and other code used it.
 func (g *Guard) isSpecification(file string) bool {
 	l := languageOf(file)
 	if l == nil || !namesSpecification().MatchString(file) || IsTestByName(namesSpecification().ReplaceAllString(file, path.Ext(file))) {
 		return false
 	}
 	content, existed := g.project.Before(file)
-	return existed && !l.test().MatchString(content) && !groupsTests().MatchString(content)
+	if !existed || l.test().MatchString(content) || groupsTests().MatchString(l.lex(content).bare) {
+		return false
+	}
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return path.Ext(file) == ".go" || slices.ContainsFunc(g.project.Search(name), func(user File) bool {
+		before, _ := g.project.Before(user.Path)
+		return languageOf(user.Path) == l && !IsTestByName(user.Path) && strings.Contains(before, name)
+	})
 }
 
 // IsTestByName reports whether the path conventions make a file test material.

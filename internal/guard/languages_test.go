@@ -26,3 +26,23 @@ func TestTheHintsLoseNoTestFile(t *testing.T) {
 		t.Error("no path followed a convention")
 	}
 }
+
+func TestAFileNamedLikeASpecIsCodeOnlyIfCodeUsesIt(t *testing.T) {
+	const code, tests = "exports.a = 1\n", "tap.test('a', (t) => t.end())\n"
+	using := "require('./a_spec')\n"
+	for name, c := range map[string]struct {
+		path, content, userPath string
+		isMaterial              bool
+	}{
+		"code uses it":        {"a_spec.js", code, "index.js", false},
+		"only a test uses it": {"a_spec.js", code, "all.test.js", true},
+		"it has a test":       {"a_spec.js", tests, "index.js", true},
+		"it lies among tests": {"spec/a_spec.js", code, "index.js", true},
+		"Go builds it":        {"a_spec.go", "package a\n", "notes.txt", false},
+	} {
+		g := New(Rules{}, inMemory{base: map[string]*string{c.path: &c.content, c.userPath: &using}})
+		if got := g.IsMaterial(c.path); got != c.isMaterial {
+			t.Errorf("%s: IsMaterial is %t", name, got)
+		}
+	}
+}
