@@ -18,7 +18,9 @@ func TestFunctionsAreFoundWithTheirLines(t *testing.T) {
 		"b.ts": {"const all: Record<string, (d: D) => string> = {}\nconst by = (k: K) => (v: V): number | null => {\n  return 1\n}\n", "by:2 a function in by:2"},
 		"c.ts": {"const make: (n: N) => a.B<C, D> = (n) => new E<F, G>(n)!\nfunction f(g: (x: X) => Y<Z, W>): { h: () => void } {}\nconst k = () => g as any\ntype T<U> = U extends V ? () => A : B\nclass P {\n  m() {}\n  catch(c: C) {}\n}\n",
 			"make:1 f:2 k:3 P.m:6 P.catch:7"},
-		"a.jsx":  {"const a = c ? f(x) : y => z\nfunction v() {\n  return (<p>Total: {all.map((n) => n)} as {g(() => 1)}</p>)\n}\n", "a function:1 v:2 a function in v:3 a function in v:3"},
+		"a.jsx": {"const a = c ? f(x) : y => z\nfunction v() {\n  return (<p>Total: {all.map((n) => n)} as {g(() => 1)}</p>)\n}\n", "a function:1 v:2 a function in v:3 a function in v:3"},
+		"b.jsx": {"f(<B {...p} on={() => 1}>{x}</B>)\nconst o = { a: (a, b) => a < b, c: (a) => g(a), d: (a, b) => a > (b + 1) }\nclass U {\n  m() {}\n  as(unit) { return satisfies(unit, (x) => x) }\n}\n",
+			"a function:1 a:2 c:2 d:2 U.m:4 U.as:5 a function in U.as:5"},
 		"A.java": {"class A {\n  @Override\n  public int f(int x) throws E {\n    synchronized (x) { return 1; }\n  }\n}\n", "A.f:3"},
 		"a.rs":   {"impl<'a> A<'a> {\n    pub fn f<T>(&'a self) -> Option<u8> {\n        match g(1) { _ => '}' }\n    }\n}\n", "f:2"},
 	} {

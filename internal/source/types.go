@@ -96,15 +96,16 @@ func (r braceReader) declarationEnd(i int) int {
 
 // beginsCast tells one from a name, and from the text of JSX before code in braces.
 func (r braceReader) beginsCast(i int) bool {
-	before := r.at(i - 1)
-	return (before.kind != symbol && !before.is("function") || before.is(")", "]", "}", "!")) && (!r.at(i+1).is("{") || r.at(i+2).is("[", "readonly") || r.at(i+3).is(":", "?"))
+	before, isMethod := r.at(i-1), r.at(i+1).is("(") && r.at(r.partner[i+1]+1).is("{", ":")
+	endsValue := before.is(")", "]", "}", "!") || r.at(i-2).is(".") || before.kind != symbol && !before.is(controlWords...) && !before.is(modifiers...) && !before.is("const", "let", "var", "void", "throw")
+	return endsValue && !r.at(i).first && !isMethod && (!r.at(i+1).is("{") || r.at(i+2).is("[", "readonly") || r.at(i+3).is(":", "?"))
 }
 
 // beginsAnnotation takes the index of a colon.
 func (r braceReader) beginsAnnotation(i int, inside bracket) bool {
 	if r.at(i - 1).is(")") {
 		// In `a ? f(x) : y => z` it is none.
-		before, after := r.at(r.partner[i-1]-1), r.at(r.typeEnd(i+1))
+		before, after := r.at(r.partner[i-1]-1), r.at(r.typeEndWithin(i+1, longestHead))
 		if inside.colons > 0 {
 			return after.is("=>") && (before.is("?", ":", "=>", ">", "async")) || after.is("{") && before.is("function")
 		}
@@ -125,9 +126,11 @@ func (r braceReader) beginsAnnotation(i int, inside bracket) bool {
 var typeOperators = []string{"typeof", "keyof", "readonly", "new", "abstract", "unique", "infer", "asserts", "extends", "is", "const", "in", "out"}
 
 // typeEnd gives the index after the type that starts at i.
-func (r braceReader) typeEnd(i int) int {
-	conditions := 0
-	for i < len(r.tokens) {
+func (r braceReader) typeEnd(i int) int { return r.typeEndWithin(i, len(r.tokens)) }
+
+// typeEndWithin gives up after some parts, which keeps a guess cheap.
+func (r braceReader) typeEndWithin(i, parts int) int {
+	for conditions := 0; i < len(r.tokens) && parts > 0; parts-- {
 		switch t := r.at(i); {
 		case t.is("|", "&", "-", "?") || t.is(typeOperators...) && !r.at(i+1).first && (r.at(i+1).kind == word || r.at(i+1).is("(", "[", "{", "<")):
 			i++
@@ -178,10 +181,13 @@ func (r braceReader) suffixesEnd(i int) int {
 // anglesEnd gives the index after the type arguments or parameters that open at i, or i if none do.
 func (r braceReader) anglesEnd(i int) int {
 	const longest = 400
+	hasCondition := false
 	for j, depth, steps := i, 0, 0; r.at(i).is("<") && j < len(r.tokens) && steps < longest; j, steps = max(j, r.partner[j])+1, steps+1 {
-		t, next := r.at(j), r.at(j+1)
-		isAttribute := t.kind == word && next.kind == word && !t.is(typeOperators...) && !next.is(typeOperators...)
-		if isAttribute || t.kind == symbol && !t.is("<", ">", "(", "[", "{", ",", ".", "|", "&", "=", "=>", "?", ":", "-") {
+		t, next := r.at(j), r.at(r.partner[j]+1)
+		// A tag has attributes side by side, and an expression has calls and keys.
+		isOperand := (t.kind == word || t.is("{")) && !t.is(typeOperators...) && !t.is("import")
+		hasCondition = hasCondition || t.is("extends")
+		if isOperand && (next.kind == word && !next.is(typeOperators...) || next.is("(", "{")) || t.is(":") && !hasCondition || t.kind == symbol && !t.is("<", ">", "(", "[", "{", ",", ".", "|", "&", "=", "=>", "?", ":", "-") {
 			break
 		}
 		if depth += oneIf(t.is("<")) - oneIf(t.is(">")); depth == 0 {
