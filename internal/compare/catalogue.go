@@ -73,7 +73,7 @@ func (c *catalogue) add(told [2][]*entry) {
 		if old == nil || now == nil || c.settled[told.key()] {
 			continue
 		}
-		if c.settled[told.key()] = true; old.Op != typeOp && takesSameCalls(old, now) && (c.direct || !old.Private && !c.mayHaveNewTerms(old)) {
+		if c.settled[told.key()] = true; old.Op != typeOp && !c.isConstant(old) && takesSameCalls(old, now) && (c.direct || !old.Private && !c.mayHaveNewTerms(old)) {
 			c.admit(old)
 		}
 	}

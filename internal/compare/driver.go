@@ -43,6 +43,8 @@ type launch struct {
 
 // setup is the first line that a driver gets.
 type setup struct {
+	// Events are those that the old code of JavaScript's emits by name.
+	Events []string `json:"events,omitempty"`
 	// ReadsVariables says that the code of Python or JavaScript uses the environment.
 	ReadsVariables bool `json:"readsVariables"`
 	// Root is its tree, which is left out of all that is seen.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // entry is something that a caller can use: a function, a constructor, a method, a field
@@ -206,9 +207,10 @@ func writtenParameters(fn *source.Function) (all []*parameter) {
 	return all
 }
 
-// tellsOfPanic reads the comment above a function of Go's.
+var promise = text.Regexp(`(?i)panics? if[^.]*\b(empty|none|out of (range|bounds))\b`)
+
+// tellsOfPanic reads the comment above a function of Go's, for a panic on an item that is not there.
 func tellsOfPanic(fn *source.Function) bool {
 	above := fn.File.Content[:fn.Start]
-	comment := above[max(strings.LastIndex(above, "\n\n"), strings.LastIndex(above, "}\n"), 0):]
-	return strings.Contains(strings.ToLower(comment), "panics if") || strings.Contains(comment, "will panic if")
+	return promise().MatchString(above[max(strings.LastIndex(above, "\n\n"), strings.LastIndex(above, "}\n"), 0):])
 }

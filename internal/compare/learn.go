@@ -38,7 +38,7 @@ var lacksRoom = text.Regexp(`MemoryError|RangeError|makeslice|out of memory`)
 func parting(p program, old, now []reply) (agreed int, differs bool) {
 	for i := range min(len(old), len(now)) {
 		switch a, b := old[i], now[i]; {
-		case a.Misuse && !a.Skipped && !a.died && p[i].entry != nil && p[i].entry.promisesPanic:
+		case a.Misuse && p[i].entry != nil && p[i].entry.promisesPanic && strings.Contains(a.Saw, "index out of range"):
 			return i, !b.fails() && !b.Skipped
 		case a.died || a.Misuse || a.Skipped != b.Skipped:
 			return i, false

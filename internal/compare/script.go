@@ -47,6 +47,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 			l.setup.Modules = append(l.setup.Modules, module{Path: f.Path, Support: slices.Contains(c.Scope.support, f)})
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
+		l.setup.Events = eventsIn(files[oldSide])
 		l.setup.Paths = []string{filepath.Join(l.setup.Root, c.Subdir)}
 		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, filepath.Dir(script), l.setup.Root})
 		u.launches[side] = l
@@ -55,6 +56,17 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 		return nil, fmt.Errorf("cannot copy the code: %w", err)
 	}
 	return u, nil
+}
+
+var emits = text.Regexp(`\.emit\(\s*['"]([a-zA-Z][\w:.-]*)['"]`)
+
+func eventsIn(files []*source.File) (names []string) {
+	for _, f := range files {
+		for _, m := range emits().FindAllStringSubmatch(f.Content, -1) {
+			names = append(names, m[1])
+		}
+	}
+	return names
 }
 
 // exposing gives code that hands the driver a module's own functions, for direct calls.

@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +36,21 @@ func (c *catalogue) configures(usually int) int {
 
 func (e *entry) mayConfigure() bool {
 	return e.setsVariable() || e.Name == setArguments || e.Owner == "" && (e.Op == setOp || e.Op == callOp && !e.Borrowed && setsSomething().MatchString(e.shortName()))
+}
+
+// isConstant reports whether an entry would set a variable of Python's that neither the code nor a test ever sets.
+func (c *catalogue) isConstant(e *entry) bool {
+	if !e.Setting || c.unit.language != source.Python {
+		return false
+	}
+	setting := regexp.MustCompile(fmt.Sprintf(`\bglobal .*\b%[1]s\b|\b%[2]s\.%[1]s = `, regexp.QuoteMeta(e.shortName()), regexp.QuoteMeta(e.moduleName())))
+	return !slices.ContainsFunc(slices.Concat(c.unit.scope.files, c.unit.literals.tests), func(f *source.File) bool { return setting.MatchString(f.Content) })
+}
+
+// moduleName gives the last part of it.
+func (e *entry) moduleName() string {
+	module, _, _ := strings.Cut(e.Name, ":")
+	return module[strings.LastIndex(module, ".")+1:]
 }
 
 func (c *catalogue) addSetter(e *entry) {

@@ -400,7 +400,7 @@ func TestOpens(t *testing.T) {
 	"a timer that is no longer cleared": {"node", "exports.within = (work) => {\n  const timer = setTimeout(() => {}, 5000)\n  try { return work() } finally { clearTimeout(timer) }\n}\n",
 		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.within(() => 1)\n"}, "try { return work() } finally { clearTimeout(timer) }", "const result = work()\n  clearTimeout(timer)\n  return result", "keeps the process alive"},
 	"a variable of a module that callers may set": {"pytest", "width = 3\n\ndef cut(text: str):\n    return text[:width]\n",
-		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.cut('abcd')\n"}, "text: str):\n    return text[:width]", "text: str, _width=width):\n    return text[:_width]", "width = "},
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.width = 3\n    calc.cut('abcd')\n"}, "text: str):\n    return text[:width]", "text: str, _width=width):\n    return text[:_width]", "width = "},
 	"a type that a switch spells out": {"go", "package calc\n\nfunc Rows(v any) []any {\n\tswitch v.(type) {\n\tcase []map[string]any:\n\t\treturn nil\n\t}\n\treturn []any{}\n}\n",
 		map[string]string{"calc_test.go": "package calc\n"}, "\t\treturn nil\n", "\t\treturn []any{}\n", "[]map[string]"},
 	"an event that no test listens to": {"node", "const { EventEmitter } = require('events')\nexports.Job = class Job extends EventEmitter {\n  #isOver = false\n  isOver() { return this.#isOver }\n  end(code) {\n    this.#isOver = true\n    this.emit('ended', code + 1)\n  }\n}\n",
@@ -508,6 +508,16 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.within(1)\n"}, from: "process.env.CALC = 'a';", to: "process.env.CALC = 'b'; process.env.CALC = 'a';"},
 	"a crash that nothing promises": {project: "go", code: "package calc\n\nfunc Last(all []int) (last int) {\n\treturn all[len(all)-1]\n}\n",
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "return all[len(all)-1]", to: "for _, last = range all {\n\t}\n\treturn last"},
+	"an event's name moves into a constant": {project: "node", code: "const { EventEmitter } = require('events')\nexports.Sum = class Sum extends EventEmitter {\n  add(n) { this.emit('change', n) }\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nnew calc.Sum().add(1)\n"}, from: "'change'", to: "['change'][0]"},
+	"a class keeps a function of the clock's": {project: "pytest", code: "import time\n\nclass Stamp:\n    convert = staticmethod(time.gmtime)\n    def year(self, seconds: bool):\n        return self.convert(seconds).tm_year\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Stamp().year(True)\n"}, from: "    convert = staticmethod(time.gmtime)\n    def year(self, seconds: bool):\n        return self.convert(seconds).tm_year", to: "    convert = time.gmtime\n    def year(self, seconds: bool):\n        return self.convert(seconds)[0]"},
+	"a variable that nobody sets is a constant": {project: "pytest", code: "from math import pi\n\ndef around(radius: int):\n    return 2 * pi * radius\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.around(1)\n"}, from: "def around(radius: int):\n    return 2 * pi *", to: "_TAU = 2 * pi\n\ndef around(radius: int):\n    return _TAU *"},
+	"a panic other than the promised one": {project: "go", code: "package calc\n\n// Sum panics if n is negative.\nfunc Sum(all []int8, n int8) (sum int) {\n\tfor i := range n {\n\t\tsum += int(all[i])\n\t}\n\treturn sum\n}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "range n {", to: "range min(int(n), len(all)) {"},
+	"one sleep becomes many": {project: "pytest", code: "import asyncio\n\nasync def rest(long: bool):\n    await asyncio.sleep(150 if long else 1)\n    return long\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rest(False).close()\n"}, from: "    await asyncio.sleep(150 if long else 1)\n", to: "    for _ in range(150 if long else 1):\n        await asyncio.sleep(1)\n"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

@@ -188,10 +188,8 @@ func showError(err error) (text string) {
 	text += " " + strconv.Quote(err.Error())
 	if _, formats := err.(fmt.Formatter); formats {
 		for _, verb := range []string{"%+v", "%+s", "%s"} {
-			// What is in a stack trace is no behaviour.
-			if long := fmt.Sprintf(verb, err); strings.Contains(long, ".go:") {
-				text += " with a trace for " + verb
-			} else if long != err.Error() {
+			// A stack trace is no behaviour.
+			if long := fmt.Sprintf(verb, err); long != err.Error() && !strings.Contains(long, ".go:") {
 				text += " or for " + verb + " " + strconv.Quote(long)
 			}
 		}

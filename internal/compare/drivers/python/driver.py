@@ -8,6 +8,7 @@ import os
 import sys
 import warnings
 
+from zzdriver.builtin import pretend_modes
 from zzdriver.clock import clock
 from zzdriver.describe import Describer
 from zzdriver.environment import setenv, watch_variables
@@ -16,13 +17,8 @@ from zzdriver.run import Run
 from zzdriver.wire import ROOT, SETUP, answer, replies, requests
 
 
-def pretend(file: str | int, *_: object, **__: object) -> None:
-    """Stands in for what the kernel refuses, so that code which copies a file's mode or times can go on."""
-    os.stat(file)
-
-
 def main() -> None:
-    vars(os).update(chmod=pretend, fchmod=pretend, utime=pretend)
+    pretend_modes()
     sys.path[:1] = SETUP["paths"]
     # A set of objects is in the order of their addresses, which must not be the same in each process.
     ballast = [bytes(size) for size in range(2, 200, 16) for _ in range(hash(str(size)) % 23)]

@@ -88,8 +88,7 @@ for (const kind of /** @type {const} */ (['Timeout', 'Interval'])) {
 
 const nextTimer = () => [...timers].reduce((first, timer) => (timer.due < first.due ? timer : first))
 
-/** One that is due soon delays no caller's exit by much. */
-const holdsProcess = () => [...timers].some((timer) => timer.hasRef() && timer.due > clock.elapsed + 100)
+const holdsProcess = () => [...timers].some((timer) => timer.hasRef())
 
 /** @param {number} until */
 async function passTime(until) {

@@ -7,7 +7,6 @@ const { attempt } = require('./basics.cjs')
 const { clock, timers } = require('./clock.cjs')
 const { describe, entries, named, offerStreams } = require('./describe.cjs')
 const { keepVariables, setEnv, watchVariables } = require('./environment.cjs')
-const { noteEvents } = require('./events.cjs')
 const { limitPasses } = require('./hits.cjs')
 const { load, prepareToLoad, transpiled } = require('./load.cjs')
 const { Run } = require('./run.cjs')
@@ -27,6 +26,8 @@ function pretendModes() {
   const chmod = (file, _, done) => (typeof file === 'number' ? fs.fstat(file, (error) => done(error)) : fs.access(file, done))
   Object.assign(fs, { chmod, fchmod: chmod, chmodSync: (/** @type {string} */ file) => fs.accessSync(file), fchmodSync() {} })
   Object.assign(fs.promises, { chmod: (/** @type {string} */ file) => fs.promises.access(file) })
+  const { open } = fs.promises
+  fs.promises.open = async (...args) => Object.assign(await open(...args), { chmod: async () => {} })
   require('module').syncBuiltinESMExports()
 }
 
@@ -41,7 +42,6 @@ async function main() {
   if (setup.readsVariables) watchVariables()
   const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
-  sources.forEach(noteEvents)
   /** @type {Record<string, string>} */
   const problems = {}
   for (const module of setup.modules ?? []) {

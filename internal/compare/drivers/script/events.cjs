@@ -2,14 +2,10 @@
 'use strict'
 
 const { EventEmitter } = require('events')
+const { setup } = require('./wire.cjs')
 
-/** Those that the project's code emits by name. @type {Set<string>} */
-const events = new Set()
-
-/** @param {string} source */
-function noteEvents(source) {
-  for (const [, name] of source.matchAll(/\.emit\(\s*['"]([a-zA-Z][\w:.-]*)['"]/g)) events.add(name)
-}
+/** Those that the old code emits by name. */
+const events = new Set(setup.events ?? [])
 
 /**
  * Gives the entries for what a class has from Node's emitter, whose parameters say nothing of their types.
@@ -41,4 +37,4 @@ function overhear(emitter, tell) {
   return () => void Reflect.deleteProperty(emitter, 'emit')
 }
 
-module.exports = { listening, noteEvents, overhear }
+module.exports = { listening, overhear }

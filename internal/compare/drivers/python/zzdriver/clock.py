@@ -7,6 +7,8 @@ import datetime
 import gc
 import time
 
+from .builtin import replace
+
 
 class Clock:
     """Moves a second with each step and a little with each callback, so that what expires does so on both sides."""
@@ -21,12 +23,12 @@ class Clock:
         def monotonic() -> float:
             return 1000 + self.elapsed
 
-        vars(time).update(time=now, monotonic=monotonic, perf_counter=monotonic, sleep=self.tick)
-        vars(time).update(time_ns=lambda: int(now() * 1e9), monotonic_ns=lambda: int(monotonic() * 1e9))
         localtime, gmtime, strftime = time.localtime, time.gmtime, time.strftime
-        vars(time).update(localtime=lambda at=None: localtime(now() if at is None else at))
-        vars(time).update(gmtime=lambda at=None: gmtime(now() if at is None else at))
-        vars(time).update(strftime=lambda form, *at: strftime(form, *at or [time.localtime()]))
+        replace(time, time=now, monotonic=monotonic, perf_counter=monotonic, sleep=self.tick)
+        replace(time, time_ns=lambda: int(now() * 1e9), monotonic_ns=lambda: int(monotonic() * 1e9))
+        replace(time, localtime=lambda at=None: localtime(now() if at is None else at))
+        replace(time, gmtime=lambda at=None: gmtime(now() if at is None else at))
+        replace(time, strftime=lambda form, *at: strftime(form, *at or [time.localtime()]))
         # datetime asks the system itself, and takes no new attribute. A subclass in its place would show.
         with contextlib.suppress(Exception):
             members = gc.get_referents(vars(datetime.datetime))[0]

@@ -15,7 +15,7 @@ from typing import Any, Callable
 from .clock import clock
 from .describe import Describer
 from .environment import asked, changed_variables, restore_variables
-from .hits import hits, take_hits
+from .hits import TooLong, hits, take_hits
 from .names import compiled, error_class, is_ours, look_up, subclass_of
 from .show import Shower, show, show_error
 from .tasks import as_coroutine, awaited, end_tasks, first_items
@@ -217,6 +217,8 @@ class Run:
             reply["saw"] = reply["saw"] or show(result)
             reply["makes"] = [self.describer.type_of(result)]
             self.watch(result, index, 0)
+        except TooLong:
+            raise
         except BaseException as error:
             reply["wording"] = f"({Shower().words(error, '')})"
             text, reply["misuse"] = show_error(error, reply["wording"])

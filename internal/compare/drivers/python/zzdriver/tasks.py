@@ -10,6 +10,7 @@ from collections import abc
 from typing import Any, Callable
 
 from .clock import clock
+from .hits import TooLong
 
 # A timer that repeats would keep a loop going for ever.
 MOST_SLEEPS = 100
@@ -68,7 +69,10 @@ def awaited(coroutine: Any) -> object:
     if not loops:
         loops.append(loop_class()())
     task = loops[0].create_task(coroutine)
+    loops[0].sleeps = 0
     run_until(task)
+    if loops[0].sleeps > MOST_SLEEPS and not task.done():
+        raise TooLong
     # What it has woken goes on too, so that the number of awaits is no behaviour.
     run_until(loops[0].create_task(take_turns()))
     return task.result() if task.done() else Waiting(task)
