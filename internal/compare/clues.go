@@ -28,7 +28,7 @@ func (c *comparison) findClues(ctx context.Context, u *unit, wanted map[*source.
 	if inside.seeksClues = true; !inside.narrowTo(isHelper) {
 		return nil, nil
 	}
-	err = inside.run(ctx, clueTime)
+	err = inside.run(ctx, clueTime, 2*clueTime)
 	return inside.clues, err
 }
 

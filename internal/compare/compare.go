@@ -28,7 +28,7 @@ const (
 	// searchTime is shared among a change's units.
 	searchTime = 7 * time.Second
 	directTime = 1500 * time.Millisecond
-	// rerunTime is taken out of a unit's share, and so is half as much for building the tests.
+	// rerunTime is taken out of a unit's share, and so is as much again for building the tests.
 	rerunTime = time.Second
 )
 
@@ -244,30 +244,30 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if len(c.Scope.change.Parts) == 0 {
 		return nil
 	}
-	return c.searchInTurns(ctx, public, either(u.hasTests, max(limit-rerunTime*3/2, limit/2), limit))
+	return c.searchInTurns(ctx, public, either(u.hasTests, max(limit-2*rerunTime, limit/2), limit))
 }
 
 // searchInTurns stops the search of what is public halfway, for what reruns and private functions can tell it.
 func (c *comparison) searchInTurns(ctx context.Context, public *search, limit time.Duration) error {
-	u, wanted, started := public.unit, public.wanted, time.Now()
-	err := public.run(ctx, limit/2)
+	u, wanted := public.unit, public.wanted
+	err := public.run(ctx, limit/2, limit/2)
 	if c.collect(public); err != nil || c.Witness != "" {
 		return err
 	}
-	left := max(limit-time.Since(started), limit/3)
+	left := limit / 2
 	public.close()
 	if c.note(c.rerunTests(ctx, public)); c.Witness != "" {
 		return nil
 	}
 	if len(public.reached) > 0 && u.hasEditedHelper() {
 		public.clues, err = c.findClues(ctx, u, wanted)
-		left -= clueTime / 2
+		left -= min(clueTime, left/3)
 		c.note(err)
 	}
 	if len(public.clues) > 0 {
 		left, public.sinceNews, public.idle = max(left, followingTime), 0, 0
 	}
-	err = public.run(ctx, left)
+	err = public.run(ctx, left, max(mostExtension*limit-limit/2, left))
 	if c.collect(public); err != nil || c.Witness != "" || c.hasReached(wanted) {
 		return err
 	}
@@ -294,7 +294,7 @@ func (c *comparison) rerunTests(ctx context.Context, public *search) error {
 		return err
 	}
 	defer s.close()
-	err = s.run(ctx, rerunTime)
+	err = s.run(ctx, rerunTime, mostExtension*rerunTime)
 	c.collect(s)
 	if len(s.workedOut) > 0 {
 		public.telling, public.sinceNews, public.idle = append(public.telling, s.workedOut...), 0, 0
@@ -321,7 +321,7 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 	}) {
 		return nil
 	}
-	err = direct.run(ctx, directTime)
+	err = direct.run(ctx, directTime, mostExtension*directTime)
 	direct.witness, direct.guess = "", cmp.Or(direct.guess, direct.witness)
 	c.collect(direct)
 	return err

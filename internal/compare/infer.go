@@ -247,8 +247,8 @@ func (in inference) allowHandled(s *shape, u usage) {
 	if s.isEmpty() || s.Kind != unionKind {
 		return
 	}
-	// Code that asks whether a flag is set expects no other value by that.
-	if u.has(truthTest) && s.optionFor(value{Kind: boolKind}) == nil {
+	// Code that asks whether a flag is set, or Python's list empty, expects no other value by that.
+	if u.has(truthTest) && s.optionFor(value{Kind: boolKind}) == nil && (in.language != source.Python || !s.isOnlyLists()) {
 		if s.allow(&shape{Kind: nullKind}); in.language == source.JavaScript {
 			s.allow(&shape{Kind: undefinedKind})
 		}

@@ -136,8 +136,9 @@ func (s *search) close() {
 	s.past = nil
 }
 
-// run searches until it has a witness, has learned all that it will, or the time is up.
-func (s *search) run(ctx context.Context, limit time.Duration) error {
+// run searches until it has a witness, has learned all that it will, or the time is up. While it finds
+// new ways, it may go past its limit, up to most.
+func (s *search) run(ctx context.Context, limit, most time.Duration) error {
 	// A heap this small would be collected a hundred times a second.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 	s.clock = newClock(limit / 3)
@@ -157,7 +158,7 @@ func (s *search) run(ctx context.Context, limit time.Duration) error {
 		}
 		if s.foundWay {
 			s.foundWay = false
-			s.clock.extend(limit/3, mostExtension*limit)
+			s.clock.extend(limit/3, most)
 		}
 
 		running.Go(func() { s.try(b) })

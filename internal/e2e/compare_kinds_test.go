@@ -518,6 +518,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc_test.go": "package calc\n"}, from: "range n {", to: "range min(int(n), len(all)) {"},
 	"one sleep becomes many": {project: "pytest", code: "import asyncio\n\nasync def rest(long: bool):\n    await asyncio.sleep(150 if long else 1)\n    return long\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rest(False).close()\n"}, from: "    await asyncio.sleep(150 if long else 1)\n", to: "    for _ in range(150 if long else 1):\n        await asyncio.sleep(1)\n"},
+	"a list that is asked for items is no None": {project: "pytest", code: "def total(sizes):\n    if not sizes:\n        return 0\n    return sum(sizes)\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.total([1, 2])\n"}, from: "    if not sizes:\n        return 0\n", to: ""},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
