@@ -9,7 +9,8 @@ import (
 
 // This file takes out of an account what differs between two runs of the same code.
 
-var accident = text.Regexp(`0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", ?\\?"?line\\?"?[ :]+\d+)`)
+// An address that Go prints after its type may have been cut short, as by a writer that fails.
+var accident = text.Regexp(`\)\(0x[0-9a-f]+|0x[0-9a-f]{6,}|0x[0-9A-F]{12}|(\.(?:go|py|[cm]?[jt]sx?))(?::\d+(?::\d+)?|\\?", ?\\?"?line\\?"?[ :]+\d+)`)
 
 var address, padding = text.Regexp(`0x[0-9a-f]{8,}`), text.Regexp(` {2,}`)
 

@@ -520,6 +520,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rest(False).close()\n"}, from: "    await asyncio.sleep(150 if long else 1)\n", to: "    for _ in range(150 if long else 1):\n        await asyncio.sleep(1)\n"},
 	"a list that is asked for items is no None": {project: "pytest", code: "def total(sizes):\n    if not sizes:\n        return 0\n    return sum(sizes)\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.total([1, 2])\n"}, from: "    if not sizes:\n        return 0\n", to: ""},
+	"an address that is cut short is no behaviour": {project: "go", code: "package calc\n\nimport \"fmt\"\n\nfunc Twice(n uint8) string {\n\ttext := fmt.Sprintf(\"%#v\", Last)\n\treturn fmt.Sprint(text[:len(text)-2], \" \", n+n)\n}\n\nfunc Last() {}\n",
+		more: map[string]string{"calc_test.go": "package calc\n"}, from: "n+n)", to: "fmt.Sprint(2*n))"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
