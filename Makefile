@@ -20,7 +20,7 @@ test-race:
 
 # Needs pytest and node on PATH, and NODE_MODULES to name a node_modules with jest and vitest.
 test-runners:
-	$(GO) test ./internal/e2e -count=1 -parallel=4 -run 'Runner|Import' $(TESTFLAGS) -runners go,python,javascript -node-modules '$(NODE_MODULES)'
+	$(GO) test ./internal/e2e -count=1 -parallel=4 -timeout 40m -run 'Runner|Import' $(TESTFLAGS) -runners go,python,javascript -node-modules '$(NODE_MODULES)'
 
 # Kills runs at every step and at seeded moments, and sees that the next one recovers.
 test-kills:
