@@ -75,7 +75,7 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 
 var namesFactory = text.Regexp(`(?i)factory|^(make|create|new)_|maker$`)
 
-// plainClass names one that takes no argument, the project's if it has any.
+// plainClass names one that takes no argument: list, or one of the project's.
 func (g *generator) plainClass() string {
 	names := []string{"builtins:list"}
 	for _, e := range g.catalogue.entries {

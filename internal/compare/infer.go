@@ -158,7 +158,10 @@ var fallsBack = text.Regexp(`\b(\w+)(?: (?:or|\|\||\?\?) | is (?:not )?None(?: e
 
 // fallbackOf gives the constructor's parameter whose field the changed code takes where p is missing, or nil.
 func (in inference) fallbackOf(p *parameter, others []*entry) *parameter {
-	for _, m := range either(in.entry.Owner == "", nil, fallsBack().FindAllStringSubmatch(in.edits.before, -1)) {
+	if in.entry.Owner == "" {
+		return nil
+	}
+	for _, m := range fallsBack().FindAllStringSubmatch(in.edits.before, -1) {
 		for _, maker := range others {
 			i := slices.IndexFunc(maker.Parameters, func(q *parameter) bool { return q.Name == m[2] && !q.guessed && !q.shape.isUnknown() })
 			if m[1] == p.Name && i >= 0 && maker.Op == newOp && slices.Contains(maker.Results, in.entry.Owner) {

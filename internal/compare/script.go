@@ -38,7 +38,7 @@ func (c *comparison) scriptUnits(ctx context.Context) ([]*unit, error) {
 
 func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, error) {
 	files := [2][]*source.File{c.Scope.onSide(oldSide, source.JavaScript), c.Scope.onSide(newSide, source.JavaScript)}
-	u := c.newUnit(source.JavaScript, files)
+	u, events := c.newUnit(source.JavaScript, files), eventsIn(files[oldSide])
 	var errs [2]error
 	onBothSides(func(side int) {
 		l, probed := launch{args: []string{node, "--no-warnings", script}}, map[string]string{}
@@ -47,7 +47,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 			l.setup.Modules = append(l.setup.Modules, module{Path: f.Path, Support: slices.Contains(c.Scope.support, f)})
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
-		l.setup.Events = eventsIn(files[oldSide])
+		l.setup.Events = events
 		l.setup.Paths = []string{filepath.Join(l.setup.Root, c.Subdir)}
 		l.reads = slices.Concat(toolchain(filepath.Dir(filepath.Dir(node))), c.installed(), []string{node, filepath.Dir(script), l.setup.Root})
 		u.launches[side] = l
