@@ -76,17 +76,34 @@ func (f *File) parameter(tokens []token) (p Parameter) {
 
 var documentedParameter = text.Regexp(`@param\s+\{(.*?)(=?)\}\s+(\[?)([\w$]+)[\s\]=]`)
 
-func (fn *Function) addDocumentedTypes(all []Parameter) {
+// documentation gives the comment just above it, or "".
+func (fn *Function) documentation() string {
 	comments := fn.File.Comments
 	i := sort.Search(len(comments), func(i int) bool { return comments[i].Line >= fn.Line }) - 1
 	if i < 0 || comments[i].Line+strings.Count(comments[i].Text, "\n") < fn.Line-2 {
-		return
+		return ""
 	}
-	for _, m := range documentedParameter().FindAllStringSubmatch(comments[i].Text, -1) {
+	return comments[i].Text
+}
+
+func (fn *Function) addDocumentedTypes(all []Parameter) {
+	for _, m := range documentedParameter().FindAllStringSubmatch(fn.documentation(), -1) {
 		if j := slices.IndexFunc(all, func(p Parameter) bool { return p.Name == m[4] && p.Type == "" }); j >= 0 {
 			all[j].Type, all[j].Optional = m[1], all[j].Optional || m[2]+m[3] != ""
 		}
 	}
+}
+
+var writtenResult, documentedResult = text.Regexp(`\)\s*:\s*([^(){}=;]+?)\s*(?:\{|=>)\s*$`), text.Regexp(`@returns?\s+\{(.*?)\}`)
+
+// Result gives the type that TypeScript or JSDoc gives it, or "".
+func (fn *Function) Result() string {
+	if m := writtenResult().FindStringSubmatch(fn.File.Content[fn.Start:fn.Body]); m != nil {
+		return m[1]
+	} else if m := documentedResult().FindStringSubmatch(fn.documentation()); m != nil {
+		return m[1]
+	}
+	return ""
 }
 
 // Literal is a string or a number in the code.
@@ -149,7 +166,7 @@ func (f *File) Words() []string { return wordsOf(f.Language, f.tokens) }
 // NamesFrom gives the names of the values and classes, outside functions, whose
 // definitions use one of words.
 func (f *File) NamesFrom(uses func(word string) bool) (names []string) {
-	for _, s := range f.statements {
+	for _, s := range slices.Concat(f.statements, f.wrapped) {
 		if !s.imports && slices.ContainsFunc(wordsOf(f.Language, s.tokens), uses) {
 			names = append(names, s.names...)
 		}
@@ -159,7 +176,7 @@ func (f *File) NamesFrom(uses func(word string) bool) (names []string) {
 
 // LiteralsOf gives those in the definitions of some names, outside functions.
 func (f *File) LiteralsOf(names []string) (all []Literal) {
-	for _, s := range f.statements {
+	for _, s := range slices.Concat(f.statements, f.wrapped) {
 		if !s.imports && len(s.tokens) > 0 && slices.ContainsFunc(s.names, func(name string) bool { return slices.Contains(names, name) }) {
 			all = append(all, f.Literals(s.tokens[0].offset, min(s.tokens[len(s.tokens)-1].end(), len(f.Content)))...)
 		}

@@ -21,8 +21,10 @@ type File struct {
 
 	// statements are all that stands outside the functions.
 	statements []*statement
-	tokens     []token
-	importsC   bool
+	// wrapped are the like of those in JavaScript's wrappers.
+	wrapped  []*statement
+	tokens   []token
+	importsC bool
 }
 
 // Function is a function, method or closure.
@@ -38,6 +40,8 @@ type Function struct {
 	Start, Body, End int
 	// Line is its first, that of a decorator included.
 	Line int
+	// IsWrapper says that it does the work of a module or a class for the functions in it.
+	IsWrapper bool
 
 	// tokens leave out those of the functions inside it. place is the few before one
 	// that has no name.
@@ -76,7 +80,9 @@ func Read(path, content string) *File {
 		split = braceStatements
 	}
 	f.addDirectives()
-	f.statements = split(f.shareTokens())
+	if f.statements = split(f.shareTokens()); f.Language == JavaScript {
+		f.findWrappers()
+	}
 	return f
 }
 

@@ -120,3 +120,33 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAFunctionInAWrapperGoesByItsOwnName(t *testing.T) {
+	f := Read("a.js", "(function () {\n'use strict'\nvar MOST = 63\nfunction a() { return [].map(() => MOST) }\nfunction b() {}\nthis.c = function () {}\n})()\nfunction d() { function e() {} }\n")
+	var names []string
+	for _, fn := range f.Functions {
+		names = append(names, fn.Named().Name)
+	}
+	if got, want := strings.Join(names, ","), ",a,a,b,c,d,d"; got != want {
+		t.Errorf("they go by %q, want %q", got, want)
+	}
+	if got := f.LiteralsOf([]string{"MOST"}); len(got) != 1 || got[0].Text != "63" {
+		t.Errorf("MOST has the literals %v, want 63", got)
+	}
+	if before := f.Content[:f.Functions[0].AfterDirectives()]; !strings.HasSuffix(before, "'use strict'") {
+		t.Errorf("code would be added after %q", before)
+	}
+}
+
+func TestAResultsTypeIsReadFromTypeScriptOrJSDoc(t *testing.T) {
+	for code, want := range map[string]string{
+		"function f(a: { b: string }): Node | undefined {}": "Node | undefined",
+		"const f = (a: number): Node => g(a)":               "Node",
+		"/** @returns {Node} the top */\nfunction f(a) {}":  "Node",
+		"function f(a: (b: string) => Node) {}":             "",
+	} {
+		if got := Read("a.ts", code).Functions[0].Result(); got != want {
+			t.Errorf("%s gives %q, want %q", code, got, want)
+		}
+	}
+}
