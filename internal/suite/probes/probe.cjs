@@ -351,12 +351,12 @@ function isNovel(place, args) {
  * @param {number} depth
  * @returns {object}
  */
-function encode(thing, depth) {
+function encode(thing, depth, budget = { left: 5000 }) {
   const { Object, Array, Number, String } = globalThis
   const each = (/** @type {Iterable<unknown>} */ items) => {
     const first = []
     // The start of a long one still shows its type.
-    for (const item of items) if (first.push(encode(item, depth + 1)) === 40) break
+    for (const item of items) if (first.push(encode(item, depth + 1, budget)) === 40) break
     return first
   }
   if (thing === null || thing === undefined) return { kind: `${thing}` }
@@ -367,7 +367,7 @@ function encode(thing, depth) {
   if (typeof thing === 'string') return { kind: 'text', text: thing.slice(0, 2000) }
   const prototype = typeof thing === 'object' && Object.getPrototypeOf(thing)
   const name = prototype === null ? 'Object' : prototype?.constructor?.name
-  if (depth > 5 || !name) return { kind: 'unknown' }
+  if (depth > 9 || --budget.left < 0 || !name) return { kind: 'unknown' }
   if (Object.prototype.toString.call(thing) === '[object Promise]') return { kind: 'made', text: 'Promise.resolve', items: each([1]) }
   if (/^(Float|Int|Uint)(16|32|64)Array$|^Int8Array$/.test(name)) return { kind: 'list', type: name, items: each(thing) }
   if (name === 'Array' || name === 'Set') return { kind: 'list', type: name === 'Set' ? 'set' : '', items: each(thing) }

@@ -65,7 +65,7 @@ def encode(thing: Any, encoding: Encoding, depth: int = 0) -> dict[str, object]:
         return NONE if thing is None else {"kind": "bool", "text": str(thing).lower()}
     if cls is int or cls is float:
         return {"kind": cls.__name__, "text": repr(thing)} if cls is float or thing.bit_length() < 300 else UNKNOWN
-    if depth > 5 or encoding.values_left < 0:
+    if depth > 9 or encoding.values_left < 0:
         return UNKNOWN
     if cls is str or cls is bytes:
         return {"kind": "text", "text": thing[:3000], **file_at(thing)} if cls is str else {"kind": "bytes", "text": as_text(thing[:3000])}
