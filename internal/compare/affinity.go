@@ -15,7 +15,8 @@ type affinities struct {
 	own map[string]float64
 }
 
-var memberUse = text.Regexp(`\.#?([A-Za-z_]\w*)`)
+// memberUse also matches a variable that closures share, if its name marks it as private.
+var memberUse = text.Regexp(`(?:\.#?|[ (!]_)([A-Za-z_]\w*)`)
 
 func membersIn(code string) map[string]bool {
 	members := map[string]bool{}

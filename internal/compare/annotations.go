@@ -98,12 +98,16 @@ func (a annotations) readOne(part string) *shape {
 		inner := annotations{a.script, maps.Clone(a.aliases)}
 		delete(inner.aliases, part) // It may name itself.
 		return inner.read(a.aliases[part])
+	case streams[part] != nil && !a.script:
+		return streamOf(streams[part])
 	case simpleKinds[part] != "":
 		return &shape{Kind: simpleKinds[part]}
 	case stockShape(language, part) != nil:
 		return stockShape(language, part)
 	case numberText().MatchString(part):
 		return literal(value{Kind: intKind, Text: part})
+	case part == "~AnyStr":
+		return &shape{Kind: textKind}
 	case typeVar().MatchString(part):
 		return &shape{Kind: intKind}
 	case part == "Object" || part == "Array": // These say nothing of what is in them.
@@ -111,6 +115,17 @@ func (a annotations) readOne(part string) *shape {
 		return &shape{Kind: objectKind, Type: part}
 	}
 	return nil
+}
+
+// streams are, by Python's names for an open file, the classes that can stand for one.
+var streams = map[string][]string{"IO": {"StringIO", "BytesIO"}, "TextIO": {"StringIO"}, "TextIOBase": {"StringIO"}, "BinaryIO": {"BytesIO"}}
+
+func streamOf(classes []string) *shape {
+	all := union()
+	for _, class := range classes {
+		all.options = append(all.options, stockShape(source.Python, class))
+	}
+	return all
 }
 
 var awaitable = text.Regexp(`^[\w.]*(Awaitable|Coroutine)\b`)
@@ -153,6 +168,8 @@ func (a annotations) readGeneric(written string, args []string) *shape {
 		return s
 	case "promise", "promiselike":
 		return union(testedTypes(source.JavaScript, "promise")...)
+	case "io", "supportswrite", "supportsread":
+		return streamOf(either(strings.Contains(args[0], "AnyStr"), streams["IO"], streams[either(args[0] == "bytes", "BinaryIO", "TextIO")]))
 	case "type": // It takes the class, and not one of its objects.
 	case "optional":
 		return a.read(args[0] + "|None")
@@ -162,7 +179,7 @@ func (a annotations) readGeneric(written string, args []string) *shape {
 		return annotations{script: true}.read(strings.Join(args, "|"))
 	case "callable":
 		return &shape{Kind: funcKind, Type: either(awaitable().MatchString(args[len(args)-1]), coroutine, "")}
-	case "list", "sequence", "array", "readonlyarray", "collection":
+	case "list", "sequence", "array", "readonlyarray", "arraylike", "collection":
 		return a.list("", args[0])
 	case "iterable":
 		return union(a.list("", args[0]), a.list("iterator", args[0]))

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"continuous-refactoring/internal/source"
@@ -62,5 +63,16 @@ func (e *edits) askedAbout(language source.Language) []*shape {
 			u += usage("§" + e.before[m[4]:m[5]] + "\n")
 		}
 	}
-	return append(u.handled(language), e.ducks(language)...)
+	return slices.Concat(u.handled(language), e.ducks(language), e.unequalToThemselves(language))
+}
+
+var inequality = text.Regexp(`\b(\w+) !==? (\w+)\b`)
+
+// unequalToThemselves gives the kinds of NaN, if that is how the changed code asks for any.
+func (e *edits) unequalToThemselves(language source.Language) []*shape {
+	if !slices.ContainsFunc(inequality().FindAllStringSubmatch(e.before, -1), func(m []string) bool { return m[1] == m[2] }) {
+		return nil
+	}
+	all := []*shape{literal(value{Kind: floatKind, Text: "NaN"}), literal(madeOfTexts("decimal:Decimal", "NaN"))}
+	return all[:1+oneIf(language == source.Python)]
 }

@@ -147,6 +147,7 @@ func (g *generator) reenter() {
 	if object.Kind != refKind || g.deadlocks >= mostDeadlocks {
 		return
 	}
+	g.begin(g.program)
 	before := g.program
 	e := g.method(g.typeOf(object), func(e *entry) int {
 		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity + 40*oneIf(empties().MatchString(e.Name)))
@@ -157,6 +158,9 @@ func (g *generator) reenter() {
 	args, ok := g.arguments(e, pick(g.dice, e.calls), true, deepest)
 	call := []value{object, textValue(e.Name)}
 	for _, a := range args {
+		if key := pick(g.dice, g.scalars); a.Value.isScalar() && g.chance(60) && a.parameter.shape.optionFor(key) != nil && !a.parameter.shape.optionFor(key).closed {
+			a.Value = key
+		}
 		if a.Keyword == "" {
 			call, ok = append(call, a.Value), ok && !a.Value.contains(isRef) && !a.parameter.guessed
 		}

@@ -131,7 +131,7 @@ func (c *catalogue) admit(e *entry) {
 		}
 		c.byName[name] = append(c.byName[name], e)
 	}
-	for _, made := range slices.Concat(e.Results, e.Kinds) {
+	for _, made := range slices.Concat(e.Results, e.Kinds, []string{e.record}) {
 		c.addMaker(made, e)
 	}
 }

@@ -1,6 +1,10 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+
+	"continuous-refactoring/internal/source"
+)
 
 // This file chooses what kind of program the search tries next.
 
@@ -52,8 +56,13 @@ func (s *search) next() program {
 	if s.unit.rehearsal != nil {
 		return s.nextRerun()
 	}
-	if w := s.corpus.chooseWay(s.dice); len(s.clues) > 0 && w != nil && s.chance(40) {
-		return s.planted(w.choose(s.dice))
+	if len(s.clues) > 0 && s.chance(40) {
+		if w := s.corpus.chooseWay(s.dice); w != nil {
+			return s.planted(w.choose(s.dice))
+		}
+	}
+	if p := s.fanned(); p != nil {
+		return p
 	}
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
@@ -108,6 +117,21 @@ func (s *search) next() program {
 		}
 	}
 	return nil
+}
+
+// fanned now and then gives a program with a fan, or with an arbitrary number.
+func (s *search) fanned() program {
+	if s.language == source.Go || !s.chance(either(s.leanings.toArithmetic, 5, 3)) {
+		return nil
+	}
+	switch w := s.corpus.chooseWay(s.dice); {
+	case w == nil || w.programs[1].isGuess():
+		return nil
+	case s.leanings.toArithmetic && w.works && s.chance(60):
+		return s.withArbitraryNumber(w.choose(s.dice))
+	default:
+		return s.pokedOften(either(s.chance(60), w.programs[1], w.choose(s.dice)))
+	}
 }
 
 // methodForWorkout now and then gives one that reaches the change, of a type that can be filled.

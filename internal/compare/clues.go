@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file looks for differences from inside. A private function that gets its arguments directly shows one
@@ -35,7 +36,7 @@ func (c *comparison) findClues(ctx context.Context, u *unit, wanted map[*source.
 // hasEditedHelper reports whether a function of the old code was edited that may be private.
 func (u *unit) hasEditedHelper() bool {
 	return slices.ContainsFunc(u.probes[oldSide].functions, func(fn *source.Function) bool {
-		return u.edits.functions[fn] && fn.Outer == nil && fn.Name != "" &&
+		return u.edits.functions[fn] && fn == fn.Named() && fn.Name != "" &&
 			(u.language == source.JavaScript || u.language == source.Go && !isExported(fn.Name) || fn.Name[0] == '_')
 	})
 }
@@ -49,10 +50,17 @@ func (s *search) narrowTo(isWanted func(*entry) bool) (found bool) {
 	return found
 }
 
+var plainNumber = text.Regexp(`^-?\d{2,}$|^-?\d+\.\d+$`)
+
 // noteClue takes a program on which the sides differ.
 func (s *search) noteClue(p program) {
 	var found clue
-	s.shrunk(p, false).contains(func(v value) bool {
+	p = s.shrunk(p, false)
+	// Callers often compare its result with something of theirs.
+	if _, saw, _ := s.runOnBoth(p); plainNumber().MatchString(saw[oldSide]) {
+		found = append(found, numberValue(saw[oldSide]))
+	}
+	p.contains(func(v value) bool {
 		if (v.isScalar() || v.Kind == bytesKind) && v.Kind != boolKind {
 			found = append(found, v)
 		}
@@ -90,6 +98,8 @@ func (g *generator) withPlanted(v value, whole *shape, seed value) value {
 		v.Text = g.fitted(parseInteger(seed.Text), s)
 	case v.Kind == floatKind && isNumber(seed):
 		v.Text = seed.Text
+	case isNumber(v) && isNumber(seed) && whole.takes(seed):
+		return seed
 	case len(v.Items) > 0:
 		i := g.IntN(len(v.Items))
 		v.Items = slices.Clone(v.Items)

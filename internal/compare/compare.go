@@ -28,7 +28,7 @@ const (
 	// searchTime is shared among a change's units.
 	searchTime = 7 * time.Second
 	directTime = 1500 * time.Millisecond
-	// rerunTime is taken out of a unit's share, and so is as much again for building the tests.
+	// rerunTime is taken out of a unit's share, and so is as much again for building Go's tests.
 	rerunTime = time.Second
 )
 
@@ -91,10 +91,11 @@ type unit struct {
 	// plainer gives the unit with fewer probes, or is nil. A type that was taken for code makes
 	// a probe a syntax error.
 	plainer func() (*unit, error)
-	// rehearse is Go's. It gives nil, or a unit with a rehearsal, whose drivers rerun the tests.
+	// rehearse may be nil, or give nil. Otherwise it gives a unit whose drivers rerun the tests.
 	rehearse  func(isUnreached bool) (*unit, error)
 	rehearsal *rehearsal
-	hasTests  bool
+	// forReruns is the time that those take out of the search's.
+	forReruns time.Duration
 }
 
 // comparison is one under way.
@@ -190,7 +191,9 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	u.literals, u.scenes, u.hidden = harvest(c.Scope, language, u.edits, tests), readScenes(tests, c.Scope), c.Scope.hidden()
 	near := c.codeNear(files[oldSide])
 	u.literals.siblings, u.literals.lexemes = siblingsIn(near), lexemesIn(near)
-	c.addFixtures(u)
+	if c.addFixtures(u); language != source.Go {
+		c.addExamples(u, files[oldSide])
+	}
 	if language == source.JavaScript {
 		u.annotations = annotations{true, findAliases(files[oldSide])}
 	}
@@ -244,22 +247,24 @@ func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Durati
 	if len(c.Scope.change.Parts) == 0 {
 		return nil
 	}
-	return c.searchInTurns(ctx, public, either(u.hasTests, max(limit-2*rerunTime, limit/2), limit))
+	return c.searchInTurns(ctx, public, max(limit-u.forReruns, limit/2))
 }
 
 // searchInTurns stops the search of what is public halfway, for what reruns and private functions can tell it.
 func (c *comparison) searchInTurns(ctx context.Context, public *search, limit time.Duration) error {
 	u, wanted := public.unit, public.wanted
 	err := public.run(ctx, limit/2, limit/2)
+	if err == nil && u.needsStack() {
+		public.tryHugeInputs()
+	}
 	if c.collect(public); err != nil || c.Witness != "" {
 		return err
 	}
-	left := limit / 2
-	public.close()
+	left, seeksClues := limit/2, len(public.reached) > 0 && u.hasEditedHelper()
 	if c.note(c.rerunTests(ctx, public)); c.Witness != "" {
 		return nil
 	}
-	if len(public.reached) > 0 && u.hasEditedHelper() {
+	if seeksClues {
 		public.clues, err = c.findClues(ctx, u, wanted)
 		left -= min(clueTime, left/3)
 		c.note(err)
@@ -308,7 +313,7 @@ func (c *comparison) callDirectly(ctx context.Context, u *unit, wanted map[*sour
 	missed := map[string]bool{}
 	for _, part := range c.Scope.change.Parts {
 		if len(part.Functions) > 0 && wanted[part.Functions[0]] && !slices.ContainsFunc(part.Functions, func(fn *source.Function) bool { return c.reached[fn] }) {
-			missed[part.Functions[0].Top().String()] = true
+			missed[part.Functions[0].Named().String()] = true
 		}
 	}
 	direct, err := newSearch(ctx, u, true, wanted)

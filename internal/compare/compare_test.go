@@ -164,7 +164,7 @@ func TestASceneGivesTheCallsOfItsTest(t *testing.T) {
 }
 
 func FuzzScenes(f *testing.F) {
-	for _, seed := range []string{sampleTest, "let b; beforeEach(() => { b = new Bag([1]) }); it('a', () => { b.add(`${b}`); b.x = [b][0] })",
+	for _, seed := range []string{sampleTest, "```js\nb = new Bag([1])\n```\n```\n>>> b.add(2)\n```\n", "let b; beforeEach(() => { b = new Bag([1]) }); it('a', () => { b.add(`${b}`); b.x = [b][0] })",
 		"package p\nfunc TestA(t *testing.T) { for _, c := range []struct{ a int }{{1}} { b, _ := Bag(c.a); b.add(c) } }"} {
 		f.Add(seed)
 	}
@@ -172,11 +172,14 @@ func FuzzScenes(f *testing.F) {
 		for _, path := range []string{"a_test.go", "test_a.py", "a.test.ts"} {
 			file := source.Read(path, code)
 			g := sceneGenerator(file.Language)
-			for _, s := range readScenes([]*source.File{file}, &Scope{}) {
+			examples := scenesOfExamples(slices.Concat(examplesInManual(code, file.Language), examplesInCode(file)), file.Language, &Scope{})
+			for _, s := range append(readScenes([]*source.File{file}, &Scope{}), examples...) {
 				for _, p := range g.enact(s) {
 					wantWellFormed(t, p)
 					g.donor = p
 					wantWellFormed(t, g.poked(g.cut(g.varied(p))))
+					wantWellFormed(t, g.withArbitraryNumber(p))
+					wantWellFormed(t, g.pokedOften(p))
 				}
 			}
 		}
@@ -254,3 +257,17 @@ func TestPaddingBesideAnAddressIsNoBehaviour(t *testing.T) {
 		t.Errorf("%s lost its padding", plain)
 	}
 }
+
+func TestAnEditToAFunctionsLastLineIsThatFunctions(t *testing.T) {
+	for path, code := range map[string]string{"a.py": "def f(n):\n    return n + 1\n", "a.js": "const f = (n) => n + 1;\n", "a.go": "package a\n\nfunc f(n int) int { return n + 1 }\n"} {
+		now := strings.Replace(code, "+ 1", "+ 2", 1)
+		change := source.Compare([]source.Edit{{Path: path, Old: &code, New: &now}}, emptyProject{})
+		if e := readEdits(change, source.LanguageOf(path)); !e.functions[change.Old[0].Functions[0]] || !e.functions[change.New[0].Functions[0]] {
+			t.Errorf("in %s, f is not taken for edited", path)
+		}
+	}
+}
+
+type emptyProject struct{}
+
+func (emptyProject) Containing(string) []*source.File { return nil }

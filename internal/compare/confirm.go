@@ -60,7 +60,7 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 	if other.close(); len(again) == len(p) && again[agreed].Saw != saw && s.overlook(p, saw, again[agreed].Saw) {
 		return -1
 	}
-	if _, anew, differs := s.runOnBoth(p); len(again) == len(p) && anew[oldSide] != again[agreed].Saw && isReordered(anew[oldSide], again[agreed].Saw) {
+	if _, anew, differs := s.runOnBoth(p); len(again) == len(p) && anew[oldSide] != again[agreed].Saw && isReordered(anew[oldSide], anew[newSide]) {
 		last.distrust() // A set is in another order in each process.
 	} else if !differs {
 		if !s.settles(s.afterCulprit(earlier, p)) {
@@ -151,6 +151,8 @@ func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 	processes := map[source.Language]int{source.Go: 6, source.Python: 8, source.JavaScript: 3}[s.language]
 	const repeats, patience = 120, 3 * time.Second
 	runs, differences, atFirst, started := 0, 0, 0, time.Now()
+	// Where the old code shows a set in any order, the new must always show something else than its items.
+	hasAnyOrder, onlyReorders := false, false
 	for seed := 0; seed < processes; seed++ {
 		var replies [2][][]reply
 		onBothSides(func(side int) {
@@ -164,14 +166,16 @@ func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 			}
 		})
 		for _, r := range replies[oldSide] {
-			if len(r) != len(p) || old != "" && r[len(p)-1].Saw != old {
+			if len(r) != len(p) || old != "" && r[len(p)-1].Saw != old && (s.language != source.Python || !isReordered(old, r[len(p)-1].Saw)) {
 				return "", "", false
 			}
+			hasAnyOrder = hasAnyOrder || old != "" && r[len(p)-1].Saw != old
 			old = r[len(p)-1].Saw
 		}
 		for i, r := range replies[newSide] {
 			runs++
 			if agreed, differs := parting(p, replies[oldSide][0], r); differs && agreed == len(p)-1 {
+				onlyReorders = onlyReorders || isReordered(old, r[agreed].Saw)
 				atFirst += oneIf(i == 0)
 				if differences++; now == "" || i == 0 {
 					now = r[agreed].Saw
@@ -185,6 +189,9 @@ func (s *search) confirmed(p program, in zone) (old, now string, ok bool) {
 		if seed == 0 && s.language == source.Python && (now == "" || isReordered(old, now)) {
 			processes = repeats / 6
 		}
+	}
+	if hasAnyOrder {
+		return old, now, !onlyReorders && differences == runs
 	}
 	// The new code may have become unsteady, as when it loses a sort, or differ only until it has changed a variable.
 	return old, now, differences >= 2 && 10*differences >= runs || atFirst == processes

@@ -14,15 +14,15 @@ type corpus struct {
 	// ways has one for each hit of a step that reached the change, so that a rare branch gets as many
 	// tries as a common one.
 	ways [2]map[int]*way
-	// pairs are the probes of the old changed code and of the new that one step passed together: where
-	// the sides part, they tend to take a pair of ways that is new. paths has a hash for each set of
-	// hits whose pairs are known, and a way if any of those was new.
-	pairs map[[2]int]bool
-	paths map[uint64]*way
+	// acrossSides pairs the probes of the old changed code with those of the new: where the sides part, they
+	// tend to take a pair of ways that is new. withCallees pairs the old code's edited lines with what they call.
+	acrossSides, withCallees pairing
 	// ranks has the ways by how near they are to the edited lines.
 	ranks [rankCount][]*way
 	// apart has programs that reach the change, and leave objects that differ in what no caller sees yet.
 	apart way
+	// These count the steps that got to the change.
+	reachedByConstructors, reachedByOthers int
 }
 
 type rank int
@@ -33,6 +33,8 @@ const (
 	throughNewPair
 	// repeatedly is for a probe in the change that was passed more or less often than at first.
 	repeatedly
+	// throughCallee is for an edited line that was passed together with a branch of a function that it calls.
+	throughCallee
 	elsewhere
 	rankCount
 )
@@ -42,6 +44,8 @@ type way struct {
 	programs []program
 	rank     rank
 	smallest int
+	// isCallees says that its probe is a branch of a function that the edited lines call.
+	isCallees bool
 	// works says that one of them ends without an error. No other is taken in then, since an error
 	// hides what the code had worked out until it came.
 	works bool
@@ -50,13 +54,14 @@ type way struct {
 }
 
 func newCorpus() *corpus {
-	return &corpus{seen: [2]map[int]bool{{}, {}}, pairs: map[[2]int]bool{}, paths: map[uint64]*way{}, ways: [2]map[int]*way{{}, {}}}
+	return &corpus{seen: [2]map[int]bool{{}, {}}, acrossSides: newPairing(throughNewPair), withCallees: newPairing(throughCallee), ways: [2]map[int]*way{{}, {}}}
 }
 
 // chooseWay favours one that is near the edit and seldom taken. It may give nil.
 func (c *corpus) chooseWay(d dice) *way {
-	shares := [rankCount]int{33, 18, 28, 9, 14}
-	ways := c.ranks[weighted(d, []rank{onEditedLine, inChangedFunction, throughNewPair, repeatedly, elsewhere}, func(r rank) int { return shares[r] * min(len(c.ranks[r]), 3) })]
+	// What a constructor does shows in the calls that follow it.
+	shares := [rankCount]int{33, 18, 28, 9, 12, either(c.reachedByOthers*20 < c.reachedByConstructors, 90, 14)}
+	ways := c.ranks[weighted(d, []rank{onEditedLine, inChangedFunction, throughNewPair, repeatedly, throughCallee, elsewhere}, func(r rank) int { return shares[r] * min(len(c.ranks[r]), 3) })]
 	w := pick(d, ways)
 	for range d.IntN(4) {
 		if other := pick(d, ways); other != nil && other.runs < w.runs {
@@ -133,31 +138,41 @@ func (w *way) offer(d dice, p program, size int, works bool) (isNews bool) {
 	return false
 }
 
-// pair takes one step's hits inside the change. It gives a way if any two were new together when
-// they first came, and otherwise nil.
-func (c *corpus) pair(hits [2][]int) *way {
+// pairing knows which probes of two kinds one step has passed together.
+type pairing struct {
+	rank  rank
+	pairs map[[2]int]bool
+	// paths has a hash for each set of hits whose pairs are known, and a way if any of those was new.
+	paths map[uint64]*way
+}
+
+func newPairing(r rank) pairing { return pairing{r, map[[2]int]bool{}, map[uint64]*way{}} }
+
+// pair takes one step's hits of each kind. It gives a way if any two were new together when they first came,
+// and otherwise nil.
+func (c *corpus) pair(known pairing, hits [2][]int) *way {
 	const most = 4000
 	var path uint64
-	for side := range hits {
-		for _, hit := range hits[side] {
-			mixed := uint64(hit>>countBits*2+side) * 0x9e3779b97f4a7c15
+	for kind := range hits {
+		for _, hit := range hits[kind] {
+			mixed := uint64(hit>>countBits*2+kind) * 0x9e3779b97f4a7c15
 			path += (mixed ^ mixed>>29) * mixed
 		}
 	}
-	if w, isKnown := c.paths[path]; isKnown || len(hits[oldSide])*len(hits[newSide]) > most {
+	if w, isKnown := known.paths[path]; isKnown || len(hits[0])*len(hits[1]) > most {
 		return w
 	}
 	isNews := false
-	for _, old := range hits[oldSide] {
-		for _, now := range hits[newSide] {
-			pair := [2]int{old >> countBits, now >> countBits}
-			isNews, c.pairs[pair] = isNews || !c.pairs[pair], true
+	for _, a := range hits[0] {
+		for _, b := range hits[1] {
+			pair := [2]int{a >> countBits, b >> countBits}
+			isNews, known.pairs[pair] = isNews || !known.pairs[pair], true
 		}
 	}
-	if c.paths[path] = nil; isNews {
-		c.paths[path] = c.addWay(throughNewPair)
+	if known.paths[path] = nil; isNews {
+		known.paths[path] = c.addWay(known.rank)
 	}
-	return c.paths[path]
+	return known.paths[path]
 }
 
 func (c *corpus) keep(p program, isNear bool) {

@@ -53,8 +53,10 @@ type setup struct {
 	// Paths are where Python looks for modules.
 	Paths  []string `json:"paths"`
 	Hidden []string `json:"hidden"`
-	// Tree is a copy of the old one, for Go's tests to read their files from.
+	// Tree is where tests that are rerun read their files from. For Go it is a copy of the old one.
 	Tree string `json:"tree,omitempty"`
+	// Tests are the files of Python's that are to be rerun. Those that are support have only fixtures.
+	Tests []module `json:"tests,omitempty"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`
 	// Plain says that no hits are needed, which spares Python the time to add its probes, that Go's
@@ -110,12 +112,15 @@ type reply struct {
 	Wording string `json:"wording"`
 	// Hits tell of the probes that it passed.
 	Hits numbers `json:"hits"`
+	// Fan has the results of as many of a fan's calls as there was time for. The language's own objection is "".
+	Fan []string `json:"fan"`
 	// Asked are the variables of the environment that the code read.
 	Asked []string `json:"asked"`
 	// Inner is a digest of the objects' private state after a quick program, from Go and JavaScript.
 	// It only guides the search.
 	Inner uint32 `json:"inner"`
 
+	Found   *foundTests       `json:"found"`
 	Process int               `json:"process"`
 	Entries []*entry          `json:"entries"`
 	Shapes  map[string]*shape `json:"shapes"`

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func readEdits(change source.Change, language source.Language) *edits {
 		for _, f := range files {
 			e.read(f, changed, func(line string) bool { return surplus[line]*(1-2*side) > 0 && len(line) > 2 })
 			for _, fn := range f.Functions {
-				if side == oldSide && fn.Outer == nil && changed[nameOf(fn)] {
+				if side == oldSide && isAmong(fn, changed) {
 					e.before += f.Content[fn.Start:fn.End] + "\n"
 				}
 			}
@@ -88,14 +89,27 @@ func unevenWords(lines [2]string) string {
 	return strings.Join(uneven, "\n")
 }
 
+// changedNames leaves out a wrapper if a function in it has changed, since it would stand for all of them.
 func changedNames(change source.Change) map[string]bool {
-	changed := map[string]bool{}
+	changed, around := map[string]bool{}, map[*source.Function]bool{}
 	for _, part := range change.Parts {
 		for _, fn := range part.Functions {
-			changed[nameOf(fn)] = true
+			around[fn.Named().Outer] = true
+		}
+	}
+	for _, part := range change.Parts {
+		for _, fn := range part.Functions {
+			if !around[fn] {
+				changed[nameOf(fn)] = true
+			}
 		}
 	}
 	return changed
+}
+
+// isAmong reports whether fn has one of some names, and is no part of a function that has.
+func isAmong(fn *source.Function, names map[string]bool) bool {
+	return fn == fn.Named() && names[nameOf(fn)]
 }
 
 func (e *edits) read(f *source.File, changed map[string]bool, isOneSided func(line string) bool) {
@@ -107,8 +121,10 @@ func (e *edits) read(f *source.File, changed map[string]bool, isOneSided func(li
 		if !isOneSided(strings.TrimSpace(line)) || len(e.code) > most {
 			continue
 		}
+		// A function may end before its last line does.
+		lastCode := offset - len(line) + len(strings.TrimRight(line, " \t\r\n;,")) - 1
 		// A line that is common may also stand in functions that did not change.
-		if fn := bodyAround(f, offset-1); fn == nil || changed[nameOf(fn)] {
+		if fn := cmp.Or(bodyAround(f, offset-1), bodyAround(f, lastCode)); fn == nil || fn.IsWrapper || changed[nameOf(fn)] {
 			e.lines[f][i+1], e.functions[fn] = true, fn != nil
 			e.code, e.literals = e.code+line, append(e.literals, usable(f.Literals(offset-len(line), offset))...)
 		}
@@ -164,6 +180,11 @@ func (e *edits) drops(what *regexp.Regexp) bool {
 	return len(what.FindAllString(e.sides[oldSide], -1)) > len(what.FindAllString(e.sides[newSide], -1))
 }
 
+// adds is the opposite of drops.
+func (e *edits) adds(what *regexp.Regexp) bool {
+	return len(what.FindAllString(e.sides[oldSide], -1)) < len(what.FindAllString(e.sides[newSide], -1))
+}
+
 // touches reports whether a branch is on an edited line, or leads to one.
 func (e *edits) touches(p place) bool {
 	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])
@@ -173,6 +194,8 @@ var (
 	assertion         = text.Regexp(`\.\(\*?((?:\w+\.)?[A-Z]\w*)\)|case \*?((?:\w+\.)?[A-Z]\w*|(?:\[\]|map\[\w+\])+\w+)[:,]`)
 	asksForMethods    = text.Regexp(`\.\(([\w.]+er|interface)\b|case ([\w.]+er|interface)\b|Implements\(`)
 	containerTest     = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
+	asksForItems      = text.Regexp(`hasattr\(\w+, *['"]__getitem__`)
+	asksForIdentity   = text.Regexp(`\w is (not )?([a-mo-z]|n[^o])|\bid\(`)
 	asksForDate       = text.Regexp(`isinstance\(.*\bdate\b`)
 	expectsNil        = text.Regexp(`(?:func \((\w+) \*(\w+)\).*\{|case \*(\w+):)(?:\s*//.*)*\s*if (\w+) == nil`)
 	anyWord           = text.Regexp(`\bany\b`)
@@ -200,6 +223,7 @@ var (
 	checksRange       = text.Regexp(`\w <=? [\w.]+ <=? \w`)
 	readsFloats       = text.Regexp(`\b(float|parseFloat|ParseFloat|Number)\(`)
 	roundsDigits      = text.Regexp(`(?m)^(float|round|Round|parseFloat|ParseFloat|toFixed)\($`)
+	divides           = text.Regexp(`[\w)\]] (//?|%) [\w(]|\* [\d.]*\d{2}|\bdivmod\(`)
 	yields            = text.Regexp(`\byield\b`)
 	// startsAtInfinity matches how a search for the least begins, which says nothing of its input.
 	startsAtInfinity = text.Regexp(`\w = -?(Infinity|math\.inf|float\(.-?inf.\))`)

@@ -40,6 +40,8 @@ type entry struct {
 	function *source.Function
 	// calls are the arguments that the tests passed, by parameter.
 	calls []map[*parameter]value
+	// record is the type that JavaScript declares for its result, or "".
+	record string
 	// literals are those of the tests that name it.
 	literals []source.Literal
 	// weight is how near it is to the change by calls, and affinity by the state that they share.
@@ -50,8 +52,10 @@ type entry struct {
 	steers bool
 	// These count how calling it went.
 	agreed, noisy, stalls, givenUp, leftFiles int
+	// fanned is how many calls of a fan there has lately been time for.
+	fanned int
 	// These say what it has been seen to give.
-	iterates, givesContainers bool
+	iterates, flows, givesContainers bool
 }
 
 type parameter struct {
@@ -69,8 +73,11 @@ type parameter struct {
 	shape *shape
 	// guessed says that nothing shows which type is meant, and tookUnknown that a test passed what cannot be made.
 	guessed, tookUnknown bool
+	// isOffset says that it is a place in another argument.
+	isOffset bool
 	// tallies has the guesses that the old code may yet decide between.
 	tallies map[guess]*tally
+	trials  trials
 }
 
 // alone gives the parameter for one of its arguments.
@@ -99,6 +106,11 @@ func (e *entry) wraps(fn *source.Function) bool {
 		return false
 	}
 	return regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\s*[:=]\s*[\w$.]+\(` + regexp.QuoteMeta(fn.Name) + `\)`).MatchString(fn.File.Content)
+}
+
+// mayMake gives the types of its results, as far as they are known before it is called.
+func (e *entry) mayMake() []string {
+	return either(e.Results == nil && e.record != "", []string{e.record}, e.Results)
 }
 
 func (e *entry) key() string { return e.Owner + " " + string(e.Op) + " " + e.Name }
@@ -138,7 +150,7 @@ func takesSameCalls(old, now *entry) bool {
 // learn settles what an entry of Python or JavaScript takes.
 func (e *entry) learn(calls []value, a annotations) {
 	if a.script && e.function != nil {
-		e.Parameters = writtenParameters(e.function)
+		e.Parameters, e.record = writtenParameters(e.function), recordNamed(e.function.Result())
 	}
 	for _, p := range e.Parameters {
 		p.shape = union()

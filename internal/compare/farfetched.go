@@ -18,11 +18,14 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	if t := p[0].Test; t != nil {
 		parted, _ := firstParting(old, now)
 		crashes := strings.HasPrefix(parted[newSide].saw, "crash: ")
+		if s.language == source.Python { // Nothing tells which of its constants are sizes.
+			return p.contains(isNegative) || p.contains(isNaN) || crashes && strings.HasPrefix(parted[oldSide].saw, "raises ")
+		}
 		return t.isPrivate || s.hasLargestCount(p) || p.contains(isNaN) || crashes && (strings.HasPrefix(parted[oldSide].saw, "panic: ") || p.contains(isNegative))
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) || s.slipsThrough(p, now) ||
 			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
@@ -54,7 +57,7 @@ func (s *search) hasOddSize(p program) bool {
 	}
 	for _, st := range p {
 		for _, a := range st.Args {
-			found := isOdd(a.parameter.Name, a.Value, a.parameter.shape)
+			found := isOdd(either(a.parameter.isOffset, "offset", a.parameter.Name), a.Value, a.parameter.shape)
 			for i, key := range either(a.Value.Kind == mapKind, a.Value.Keys, nil) {
 				found = found || isOdd(key.Text, a.Value.Items[i], a.parameter.shape.optionFor(a.Value).inside(a.Value, i))
 			}

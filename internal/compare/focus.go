@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"continuous-refactoring/internal/source"
 )
 
 // poked changes one thing in a program, the way a reviewer of the edited lines would. Most slips
@@ -12,7 +14,7 @@ func (g *generator) poked(p program) program {
 	g.begin(p)
 	g.donor = nil
 	i := g.stepWithArguments()
-	if g.chance(10) && g.adjust(i) || g.chance(40) && g.setVariables(i) {
+	if g.chance(10) && g.adjust(i) || g.chance(40) && g.setVariables(i) || g.chance(20) && g.wait(len(p)-1) {
 		return g.observed()
 	}
 	if s := g.program[i]; len(s.Args) > 0 {
@@ -33,11 +35,18 @@ func (g *generator) poked(p program) program {
 // pokedValue takes a shape that may be nil.
 func (g *generator) pokedValue(v value, whole *shape, depth int) value {
 	s := whole.optionFor(v)
+	if depth == 0 && len(v.Items) > 0 && g.chance(35) {
+		if way := pick(g.dice, g.waysToEditedKeys(v, nil)); len(way) > 1 {
+			return g.pokedAt(v, whole, way)
+		}
+	}
 	if other := g.emptyOf(whole); other.Kind != unknownKind && g.chance(20) {
 		return other
 	}
 	switch {
 	case s != nil && s.closed || g.chance(10):
+	case v.Kind == textKind && slices.ContainsFunc(g.program, step.showsTexts) && g.chance(10):
+		return g.asHeld(v, whole)
 	case v.Kind == textKind || v.Kind == bytesKind:
 		v.Text = g.pokedText(v.Text)
 		return v
@@ -48,12 +57,53 @@ func (g *generator) pokedValue(v value, whole *shape, depth int) value {
 		}
 		return v
 	case len(v.Items) > 0 && v.Kind != funcKind && g.chance(75):
-		i := g.IntN(len(v.Items))
+		i := g.itemToChange(v)
 		v.Items = slices.Clone(v.Items)
 		v.Items[i] = g.pokedValue(v.Items[i], s.inside(v, i), depth+1)
 		return v
 	}
 	return g.mutated(v, whole, depth)
+}
+
+// itemToChange favours one under a key that another text of the program names, as a template does. The
+// others are mostly never looked at.
+func (g *generator) itemToChange(v value) int {
+	if v.Kind != mapKind || g.language == source.Go || len(v.Keys) < 3 {
+		return g.IntN(len(v.Items))
+	}
+	return weighted(g.dice, v.Keys, func(key value) int {
+		names := func(other value) bool {
+			return len(other.Text) > len(key.Text) && strings.Contains(other.Text, key.Text) && !plainName().MatchString(other.Text)
+		}
+		return 1 + 2*len(v.Keys)*oneIf(key.Text != "" && slices.ContainsFunc(g.scalars, names))
+	})
+}
+
+// waysToEditedKeys gives, as indexes from the top down, the places of the keys that the edited lines name.
+// Chance seldom gets to one that is deep in a tree.
+func (g *generator) waysToEditedKeys(v value, above []int) (ways [][]int) {
+	for i, item := range either(v.isContainer() || v.Kind == recordKind, v.Items, nil) {
+		way := append(slices.Clip(above), i)
+		if i < len(v.Keys) && g.leanings.names(v.Keys[i].Text) {
+			ways = append(ways, way)
+		}
+		ways = append(ways, g.waysToEditedKeys(item, way)...)
+	}
+	return ways
+}
+
+// pokedAt changes what is under the key at the end of a way, or leaves it out. whole may be nil.
+func (g *generator) pokedAt(v value, whole *shape, way []int) value {
+	i, s := way[0], whole.optionFor(v)
+	switch v.Items = slices.Clone(v.Items); {
+	case len(way) > 1:
+		v.Items[i] = g.pokedAt(v.Items[i], s.inside(v, i), way[1:])
+	case s.mayLoseItems() && g.chance(30):
+		v.Keys, v.Items = slices.Concat(v.Keys[:i], v.Keys[i+1:]), slices.Delete(v.Items, i, i+1)
+	default:
+		v.Items[i] = g.pokedValue(v.Items[i], s.inside(v, i), 1)
+	}
+	return v
 }
 
 // inside gives the shape of a container's item, or nil.
@@ -93,6 +143,10 @@ func (g *generator) pokedText(s string) string {
 		return g.withGroupChanged(s)
 	} else if len(g.telling) > 0 && g.chance(12) {
 		return pick(g.dice, []string{g.withWordOfAnother(s), g.withWordOfAnother(s), pick(g.dice, g.telling)})
+	} else if len(g.keys) > 0 && g.chance(10) {
+		return g.withOtherKey(s)
+	} else if len(g.literals.limits) > 0 && g.chance(5) {
+		return g.withLongRun(s)
 	} else if g.chance(8) {
 		return g.withFieldRepeated(s)
 	} else if g.chance(12) {
@@ -113,6 +167,8 @@ func (g *generator) pokedText(s string) string {
 		token = g.tokenOf(pick(g.dice, g.literals.edited))
 	case n < 80:
 		token = pick(g.dice, familyOf([]rune(all[i] + " ")[0]))
+	case n < 92 && len(g.literals.separators) > 0:
+		token = pick(g.dice, g.literals.separators)
 	}
 	switch g.IntN(10) {
 	case 0, 1, 2, 3:
@@ -127,4 +183,22 @@ func (g *generator) pokedText(s string) string {
 		return g.withNumberChanged(s)
 	}
 	return strings.Join(all, "")
+}
+
+// withLongRun makes a word of s as long as a limit of the code's, or just longer.
+func (g *generator) withLongRun(s string) string {
+	all := words(s)
+	letter := []rune(pick(g.dice, []string{"a", "1", "é", g.token() + "a"}))[0]
+	all[weighted(g.dice, all, func(word string) int { return oneIf(strings.ContainsFunc(word, isWordRune)) })] = strings.Repeat(string(letter), pick(g.dice, g.literals.limits)+g.IntN(2))
+	return strings.Join(all, "")
+}
+
+// withOtherKey has s name another key of the program's maps, if it names one.
+func (g *generator) withOtherKey(s string) string {
+	all := words(s)
+	if i := weighted(g.dice, all, func(word string) int { return oneIf(slices.Contains(g.keys, word)) }); slices.Contains(g.keys, all[i]) {
+		all[i] = pick(g.dice, g.keys)
+		return strings.Join(all, "")
+	}
+	return g.withWordChanged(s)
 }

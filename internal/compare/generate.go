@@ -36,13 +36,19 @@ type generator struct {
 	scalars, callbacks []value
 	// structs are the types of the caller's structs in it.
 	structs []string
+	// keys are those of its maps outside Go.
+	keys []string
 }
 
 const longestProgram, mostDeadlocks = 24, 2
 
 func (g *generator) begin(p program) {
 	g.program, g.scalars, g.callbacks, g.structs, g.entry, g.parameter = p.clone(), nil, nil, nil, &entry{}, nil
+	g.keys = nil
 	p.contains(func(v value) bool {
+		for _, key := range either(v.Kind == mapKind && g.language != source.Go, v.Keys, nil) {
+			g.keys = append(g.keys, key.Text)
+		}
 		if v.isScalar() {
 			g.scalars = append(g.scalars, v)
 		} else if v.Kind == funcKind && !v.reenters() {
@@ -207,7 +213,7 @@ func (g *generator) call(e *entry, on *value, passed map[*parameter]value, depth
 	}
 	args, ok := g.arguments(e, passed, vary, depth)
 	if ok {
-		g.program = append(g.program, step{Op: e.Op, Name: e.Name, On: on, Args: args, entry: e, makes: e.Results})
+		g.program = append(g.program, step{Op: e.Op, Name: e.Name, On: on, Args: args, entry: e, makes: e.mayMake()})
 	}
 	return ok
 }
@@ -231,6 +237,9 @@ func (g *generator) arguments(e *entry, passed map[*parameter]value, vary bool, 
 			v = earlier
 		} else if vary && (given || g.language != source.Go) && v.Kind != unknownKind && g.chance(20+40/len(e.Parameters)-10*depth) {
 			v = g.mutated(v, p.shape, 0)
+		}
+		if vary && e.Owner != "" && g.language != source.Go && g.chance(25) {
+			v = g.asHeld(v, p.shape)
 		}
 		if v.isScalar() {
 			g.scalars = append(g.scalars, v)

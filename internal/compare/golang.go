@@ -135,7 +135,7 @@ func (c *comparison) goUnit(ctx context.Context, dir, scratch string) (*unit, er
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("%s cannot be built for it: %w", m.importPath(dir), err)
 	}
-	u.hasTests = len(ownTests) > 0
+	u.forReruns = either(len(ownTests) > 0, 2*rerunTime, 0)
 	u.rehearse = func(isUnreached bool) (*unit, error) { return c.goRehearsal(ctx, u, builds, isUnreached) }
 	return u, nil
 }

@@ -52,6 +52,14 @@ func (c *catalogue) infer(e *entry) {
 			in.widenInside(p, p.shape, u, 0)
 			continue
 		}
+		p.isOffset = slices.ContainsFunc(e.Parameters, func(other *parameter) bool { return other != p && u.indexes(other.Name) }) && !namesIndex().MatchString(p.Name)
+		if record := recordNamed(p.Annotation); slices.ContainsFunc(c.makers[record], func(maker *entry) bool { return maker.record != "" && maker != e }) {
+			// A tree has rules that only its maker keeps.
+			if alias := in.annotations.aliases[record]; slices.Contains(identifier().FindAllString(alias, -1), record) {
+				p.shape.options = slices.DeleteFunc(p.shape.options, func(option *shape) bool { return option.Kind == recordKind })
+			}
+			p.shape.allow(&shape{Kind: objectKind, Type: record})
+		}
 		if in.fillGap(p, u, c.entries); p.shape.isEmpty() && !p.Optional {
 			p.startGuessing(c.guessesFor(e))
 		}
@@ -217,6 +225,8 @@ func (in inference) widen(p *parameter, u usage) {
 	}
 	if in.language == source.Python {
 		allowCollections(p, s, u)
+	} else {
+		allowScriptCollections(p, s, u)
 	}
 	if !isTyped {
 		in.widenInside(p, s, u, 0)

@@ -28,6 +28,8 @@ type leanings struct {
 	toNoNumber, toInfinity bool
 	// toDigits is for any digits in a text, where a float came or went.
 	toDigits bool
+	// toArithmetic is for arbitrary numbers, where Python or JavaScript may round otherwise.
+	toArithmetic bool
 	// toInterleaving is for calls between the items of a generator.
 	toInterleaving bool
 	// toEmpty is for values that are there, and still count as false.
@@ -64,10 +66,14 @@ type leanings struct {
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
 	toThrowing bool
+	// toIdentity is for Python's keys that are equal and not the same, where the edit asks which they are.
+	toIdentity bool
 	// toCauses is for Python's errors that have another behind them.
 	toCauses bool
 	// caught are the errors that Python's changed code may catch.
 	caught []string
+	// toFailing is for its iterators that end in an error.
+	toFailing bool
 	// toInterfaces is for values in Go's `any` that have methods.
 	toInterfaces bool
 	// asserted are the types that Go's changed code looks for in an `any`.
@@ -161,15 +167,18 @@ func (u *unit) leanings() (l leanings) {
 		l.toTimes = asksForDate().MatchString(u.edits.before)
 		l.toDefaults = isUneven("KeyError")
 		l.toEnums = strings.Contains(u.edits.before, "Enum")
-		l.toLookups = strings.Contains(u.edits.before, `"__getitem__"`) && isUneven("__getitem__")
+		l.toLookups = (isUneven("__getitem__") || isUneven("Mapping") || isUneven("Sequence")) &&
+			slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return asksForItems().MatchString(f.Content) })
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
+		l.toIdentity = asksForIdentity().MatchString(u.edits.code)
 		l.caught = u.edits.caught()
+		l.toFailing = len(l.caught) > 0 || isUneven("list(")
 	}
 	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
 	l.toPlainBytes = u.language == source.JavaScript && takesPlainBytes().MatchString(u.edits.before)
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
-	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
+	l.toCycles = u.language != source.Go && (knowsOfCycles().MatchString(u.edits.before) || copiesDeeply().MatchString(u.edits.code))
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toLongLists = sorts().MatchString(u.edits.code)
 	l.toWaiting = u.readsClock
@@ -185,6 +194,7 @@ func (u *unit) leanings() (l leanings) {
 		l.tokens = append(l.tokens, []string{"NaN"}, extremes)
 	}
 	l.toDigits = roundsDigits().MatchString(u.edits.uneven)
+	l.toArithmetic = u.language != source.Go && (divides().MatchString(u.edits.code) || rounds().MatchString(u.edits.code))
 	l.toInterleaving = yields().MatchString(u.edits.before)
 	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)

@@ -24,7 +24,9 @@ func (s *search) judgeAll(b *batch) {
 	}
 	s.catalogue.add(told)
 	for i := range min(len(b.replies[oldSide]), len(b.replies[newSide])) {
-		if s.witness == "" {
+		if p := b.programs[i]; p[len(p)-1].Fan != nil {
+			s.judgeFan(p, b.replies[oldSide][i], b.replies[newSide][i])
+		} else if s.witness == "" {
 			s.judge(b.programs[i], b.replies[oldSide][i], b.replies[newSide][i])
 			s.remember(b.programs[i], b.replies[oldSide][i])
 		}
@@ -89,11 +91,7 @@ func (s *search) judge(p program, old, now []reply) {
 		if unsteady := s.investigate(p[:agreed+1], old[agreed].Saw, now[agreed].Saw); unsteady >= 0 {
 			s.goOnPast(p, unsteady)
 		}
-		for _, r := range now[:agreed+1] {
-			for _, hit := range r.Hits {
-				s.cause = cmp.Or(s.changedAt(hit), s.cause)
-			}
-		}
+		s.noteCause(now[:agreed+1])
 	}
 	if agreed < len(old) && old[agreed].Misuse && !old[agreed].Skipped && !p.isGuess() {
 		s.learnCrash(p[:agreed+1], old[agreed].Hits)
@@ -101,6 +99,15 @@ func (s *search) judge(p program, old, now []reply) {
 	isSkipped := func(r reply) bool { return r.Skipped }
 	taken := p[:agreed].keeping(func(i int) bool { return !old[i].Skipped })
 	s.learn(taken, slices.DeleteFunc(old, isSkipped), slices.DeleteFunc(now, isSkipped))
+}
+
+// noteCause takes the new code's replies to a program on which it differs.
+func (s *search) noteCause(now []reply) {
+	for _, r := range now {
+		for _, hit := range r.Hits {
+			s.cause = cmp.Or(s.changedAt(hit), s.cause)
+		}
+	}
 }
 
 // rarestEntry is the likeliest cause of something that few programs do.
@@ -136,7 +143,9 @@ func (s *search) learn(p program, old, now []reply) {
 		if isNear = isNear || reaches; isNews {
 			newsUpTo = i + 1
 		}
-		s.learnResult(p, i, old[i])
+		if s.learnResult(p, i, old[i]); p[0].isTests && !p[i].isQuestion && s.language != source.Go {
+			s.noteOutcome(p[i], old[i])
+		}
 	}
 	if len(p) > 0 && p[0].Test != nil {
 		s.learnRerun(p, old[0], isNear)
@@ -195,13 +204,14 @@ func (s *search) learnHits(p program, size int, follows, works bool, hits [2][]i
 	}
 	if e := p[len(p)-1].entry; e != nil && reaches {
 		e.weight = max(e.weight, 15)
+		*either(e.Op == newOp, &s.corpus.reachedByConstructors, &s.corpus.reachedByOthers)++
 	}
 	// A guess can give no witness, so it must not take the place of a program that can.
 	counts := reaches || follows
 	if counts && p.isGuess() {
 		size, works = size+500, false
 	}
-	var inside [2][]int
+	var inside, edge [2][]int
 	for side := range hits {
 		for _, hit := range hits[side] {
 			w := s.corpus.ways[side][hit]
@@ -216,11 +226,17 @@ func (s *search) learnHits(p program, size int, follows, works bool, hits [2][]i
 				if isNews = w.offer(s.dice, p, size, works) || isNews; w.rank != elsewhere {
 					inside[side] = append(inside[side], hit)
 				}
+				if side == oldSide && (w.rank == onEditedLine || w.isCallees) {
+					edge[oneIf(w.isCallees)] = append(edge[oneIf(w.isCallees)], hit)
+				}
 			}
 		}
 	}
-	if w := s.corpus.pair(inside); w != nil && w.offer(s.dice, p, size, works) {
+	if w := s.corpus.pair(s.corpus.acrossSides, inside); w != nil && w.offer(s.dice, p, size, works) {
 		isNews, s.foundWay = true, true
+	}
+	if w := s.corpus.pair(s.corpus.withCallees, edge); w != nil {
+		w.offer(s.dice, p, size, works)
 	}
 	return isNews, reaches
 }
@@ -235,7 +251,9 @@ func (s *search) wayFor(side, hit int) *way {
 	case !isChanged && known != nil:
 		return known
 	case !isChanged:
-		return s.corpus.addWay(elsewhere)
+		w := s.corpus.addWay(elsewhere)
+		w.isCallees = s.language != source.Go && at.function != nil && at.line > at.function.Line && s.leanings.words[at.function.Name]
+		return w
 	case known != nil:
 		return s.corpus.addWay(repeatedly)
 	}
@@ -263,13 +281,22 @@ func (s *search) learnResult(p program, i int, r reply) {
 	e.agreed += oneIf(!p[i].isUnsteady)
 	s.calls += oneIf(!p[i].isUnsteady)
 	p[i].asked, p[i].wrote = r.Asked, writtenIn(r)
+	if s.language != source.Go && !r.Failed && !p[i].isQuestion && (len(r.Makes) > 0 && r.Makes[0] != "" || e.givesContainers) {
+		p[i].shown = r.Saw[:min(len(r.Saw), longestShown)]
+	}
 	e.givesContainers = e.givesContainers || !r.Failed && e.agreed < 200 && hasContainer().MatchString(r.Saw[:min(len(r.Saw), 40)])
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
-	if _, told, _ := strings.Cut(r.Saw, calledBackWith); strings.Contains(told, "a function)") {
-		s.isHandedFunctions = true
-	}
+	_, told, _ := strings.Cut(r.Saw, calledBackWith)
+	s.isHandedFunctions = s.isHandedFunctions || strings.Contains(told, "a function)")
+	e.flows = e.flows || e.Owner == "" && strings.HasPrefix(told, "data(")
 	if !r.Failed && (e.agreed < 20 || s.chance(2)) {
 		s.hear(r.Saw)
+	}
+	if e.record != "" && p[i].wrote.Kind == mapKind && slices.Equal(r.Makes, []string{""}) {
+		r.Makes = []string{e.record}
+	}
+	if s.language != source.Go {
+		noteNames(p[i], r.Failed)
 	}
 	if s.language != source.Go && !r.Failed {
 		if p[i].makes = r.Makes; len(r.Makes) > 0 && r.Makes[0] != "" && e.Op != newOp {

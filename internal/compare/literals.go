@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -25,6 +26,8 @@ type literals struct {
 	lost []string
 	// products are the numbers that the changed functions spell out, as 24*365 and 1<<31 are.
 	products []*big.Int
+	// limits are the numbers near the change, or in its patterns, that may bound a length.
+	limits []int
 	// patterns are those of the changed files, and lexemes those of a table nearby, such as a lexer's.
 	patterns, lexemes []*pattern
 	siblings          map[string][]string
@@ -42,7 +45,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 	for side, files := range [][]*source.File{scope.change.Old, scope.change.New} {
 		for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *source.File) bool { return f.Language != language }) {
 			for _, fn := range f.Functions {
-				if fn.Outer == nil && changed[nameOf(fn)] {
+				if isAmong(fn, changed) {
 					l.near = slices.Concat(l.near, usable(f.Literals(fn.Start, fn.End)), usable(f.LiteralsOf(fn.Words())))
 					l.edited = append(l.edited, keysLeadingTo(fn)...)
 				}
@@ -66,6 +69,7 @@ func harvest(scope *Scope, language source.Language, edits *edits, tests []*sour
 			l.separators = append(l.separators, plain)
 		}
 	}
+	l.limits = limitsIn(l.near)
 	l.editedSeparators = slices.DeleteFunc(slices.Clone(l.separators), func(separator string) bool {
 		return !slices.ContainsFunc(l.edited, func(literal source.Literal) bool { return literal.Text == separator })
 	})
@@ -117,6 +121,21 @@ func productsIn(code string) (products []*big.Int) {
 		products = append(products, new(big.Int).Lsh(big.NewInt(1), uint(parseInteger(m[1]).Uint64())))
 	}
 	return products
+}
+
+var repetitionBound = text.Regexp(`\{\d*,(\d+)\}`)
+
+func limitsIn(literals []source.Literal) (limits []int) {
+	const least, most = 16, 1100
+	for _, l := range literals {
+		if m := repetitionBound().FindStringSubmatch(l.Text); m != nil {
+			l = source.Literal{Text: m[1], IsNumber: true}
+		}
+		if n, _ := strconv.Atoi(l.Text); l.IsNumber && n >= least && n <= most {
+			limits = append(limits, n)
+		}
+	}
+	return limits
 }
 
 var tableKey = text.Regexp(`(?m)^[ \t]*(?:case )?['"]?([\w.-]+)['"]?: *[^\s\[]`)

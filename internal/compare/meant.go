@@ -64,6 +64,45 @@ func (s *search) breaksOldCodeElsewhere(p program) bool {
 	return false
 }
 
+// noteOutcome takes a step as a test has it.
+func (s *search) noteOutcome(st step, r reply) {
+	for _, a := range st.Args {
+		option := a.parameter.shape.optionFor(a.Value)
+		if option != nil && a.Value.isScalar() && slices.ContainsFunc(option.Samples, func(v value) bool { return v.Text == a.Value.Text }) {
+			option.hasWorked = option.hasWorked || !r.Erred
+			s.refusals[refusal{a.Value.Kind, refusesType().FindString(r.Saw)}] = true
+		}
+	}
+}
+
+// refusal is an error that the old code gave when a test passed a kind of value.
+type refusal struct {
+	kind  kind
+	error string
+}
+
+var refusesType = text.Regexp(`^(throws|raises) TypeError\([^)]*`)
+
+// slipsThrough reports whether the new code refuses a type that the tests pass only to see it refused. The old
+// code then only happened to take that value.
+func (s *search) slipsThrough(p program, now string) bool {
+	refused := refusesType().FindString(now)
+	isRefused := func(a argument) bool {
+		if isRef(a.Value) {
+			a.Value = s.writtenBy(p, a.Value.Step)
+		}
+		option := a.parameter.shape.optionFor(a.Value)
+		return s.refusals[refusal{a.Value.Kind, refused}] && (option == nil || !option.hasWorked)
+	}
+	return refused != "" && slices.ContainsFunc(p[len(p)-1].Args, isRefused)
+}
+
+// writtenBy asks the old code, since a program may have been varied since it last ran.
+func (s *search) writtenBy(p program, step int) value {
+	replies := s.drivers[oldSide].run(p[:step+1], stepLimit)
+	return writtenIn(replies[len(replies)-1])
+}
+
 // given is an argument, as it is sent, for a parameter.
 type given struct {
 	parameter *parameter

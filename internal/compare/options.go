@@ -17,16 +17,18 @@ var (
 	optionList   = text.Regexp(`(?i)(?:defaults?\w* *= *(?:Object\.freeze\()?|assign\((?:\{\}, *)?)\{([^{}]*)\}|\{([^{}]*)(?:\.\.\.(?:opts?|options)\b[^{}]*\}|\} *= *(?:this\._?)?(?:opts?|options|config|settings)\b)`)
 	listedOption = text.Regexp(`(?m)(?:^|,)\s*['"]?([a-zA-Z]\w*)['"]? *(?:[:=] *('[^'\n]*'|"[^"\n]*"|[^,\n]*))?`)
 	// fallback matches the last of a row of alternatives, or what a missing option is set to.
-	fallback = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *: *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
-	keyRead  = text.Regexp(`§\??\.([a-zA-Z]\w*)\b|§\[['"](\w+)['"]\]`)
-	isFlag   = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
+	fallback     = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *: *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
+	keyRead      = text.Regexp(`§\??\.([a-zA-Z]\w*)\b|§\[['"](\w+)['"]\]`)
+	comparedText = text.Regexp(`§ *[=!]==? *['"]([\w-]*)['"]`)
+	isFlag       = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
 )
 
 // addOptions takes a map of them, and how its parameter is used.
 func (in inference) addOptions(s *shape, u usage) {
+	u = u.withKeysAsFields()
 	code := strings.ReplaceAll(string(u), "§", "options")
 	for _, m := range fieldRead().FindAllStringSubmatch(string(u), -1) {
-		s.addOption(m[1]+m[2], "", usageIn(code, "."+m[1]+m[2]))
+		s.addOption(m[1], "", usageIn(code, "."+m[1]))
 	}
 	if in.language != source.JavaScript || in.entry.function == nil {
 		return
@@ -42,6 +44,13 @@ func (in inference) addOptions(s *shape, u usage) {
 	for _, m := range optionRead().FindAllStringSubmatch(code, most) {
 		s.addOption(m[1], "", usageIn(code, "."+m[1]))
 	}
+}
+
+var keyInBrackets, keyAskedFor = text.Regexp(`§\[['"](\w+)['"]\]|§\.(?:get|pop)\(['"](\w+)['"](?:, None)?\)`), text.Regexp(`§\.(?:get|pop|setdefault)\(['"](\w+)['"], *([^(),]+)\)`)
+
+// withKeysAsFields writes each read of a key with a dot, and its default as an alternative.
+func (u usage) withKeysAsFields() usage {
+	return usage(keyAskedFor().ReplaceAllString(keyInBrackets().ReplaceAllString(string(u), "§.$1$2 "), "§.$1 || $2 "))
 }
 
 // addKeys takes a map that is no options, and the union that it is in. What the function hands on to
@@ -80,6 +89,9 @@ func (s *shape) addOption(name, byDefault string, used usage) {
 		f.shape.learn(*sample)
 	case needed != nil:
 		needed.Orders = ordering().MatchString(name)
+		for _, m := range either(needed.Kind == textKind, comparedText().FindAllStringSubmatch(string(used), -1), nil) {
+			needed.Samples = append(needed.Samples, textValue(m[1]))
+		}
 		f.shape.allow(needed)
 	case used.has(typeTest) && handled != nil:
 		f.shape.options = handled

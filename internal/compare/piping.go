@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file hands what one call wrote to another that reads it, as a decoder reads a token.
@@ -67,13 +68,35 @@ func (g *generator) pipe() bool {
 	return true
 }
 
-// isDescribedBy reports whether an account of a map has most of the keys that the code reads from one of this shape, and two at least.
+// isDescribedBy reports whether an account of a map has most of the keys that the code reads from one of this
+// shape, or that a test passed in one, and two at least.
 func (s *shape) isDescribedBy(account string) bool {
-	shared := 0
-	for _, key := range s.keysRead {
-		shared += oneIf(strings.Contains(account, key+": ") || strings.Contains(account, key+"': "))
+	hasMostOf := func(keys []string) bool {
+		shared := 0
+		for _, key := range keys {
+			shared += oneIf(strings.Contains(account, key+": ") || strings.Contains(account, key+"': "))
+		}
+		return shared > 1 && 2*shared > len(keys)
 	}
-	return shared > 1 && 2*shared > len(s.keysRead)
+	var passed []string
+	for _, sample := range s.Samples[:min(len(s.Samples), 1)] {
+		for _, key := range sample.Keys {
+			passed = append(passed, key.Text)
+		}
+	}
+	return hasMostOf(s.keysRead) || hasMostOf(passed)
+}
+
+var namesOneType = text.Regexp(`^(?:Readonly<)?([A-Z]\w+)>?(?: *\| *(?:undefined|null))*$`)
+
+// recordNamed gives the one type of the project's that an annotation of JavaScript's names, or "". A plain object
+// cannot tell that it is of that type, and a tree with links to its parents can be made by no other means.
+func recordNamed(annotation string) string {
+	m := namesOneType().FindStringSubmatch(annotation)
+	if m == nil || m[1] == "Object" || simpleKinds[m[1]] != "" || stockShape(source.JavaScript, m[1]) != nil {
+		return ""
+	}
+	return m[1]
 }
 
 // asFor gives a reader's argument as the writer had it: the same option, or an empty struct of the same type to fill.

@@ -80,7 +80,8 @@ func (p *probes) instrumented(f *source.File, blocksOnly bool, further ...insert
 	}
 	for _, fn := range f.Functions {
 		if f.Content[fn.Body-1] == '{' {
-			insert(fn.Body, "%s(%d);", hit, p.numbers[fn])
+			at := fn.AfterDirectives()
+			insert(at, "%s%s(%d);", either(at > fn.Body, ";", ""), hit, p.numbers[fn])
 		} else if !blocksOnly {
 			insert(fn.Body, "(%s(%d), ", hit, p.numbers[fn])
 			insert(fn.End, ")")

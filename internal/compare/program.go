@@ -47,6 +47,8 @@ type step struct {
 	// Pauses takes only the first item of an iterator. Derived uses a subclass that adds nothing.
 	Pauses  bool `json:"pauses,omitempty"`
 	Derived bool `json:"derived,omitempty"`
+	// Defers takes nothing at all from an iterator or a stream, until a step resumes it.
+	Defers bool `json:"defers,omitempty"`
 	// Times has the call made so often in all, if it is above 1. Only the last result is seen.
 	Times int `json:"times,omitempty"`
 	// Counts adds to each number and text that it passes how many of those calls are still to come.
@@ -56,6 +58,10 @@ type step struct {
 	// Fills has a scramble put an item in what is empty. In an argument, that would be of a type that
 	// the call is not meant for.
 	Fills bool `json:"fills,omitempty"`
+	// Busy has JavaScript's time pass in the caller's own work, so that no timer fires before the next step.
+	Busy bool `json:"busy,omitempty"`
+	// Fan is nil but in the last step of a program that is only there for it.
+	Fan *fan `json:"fan,omitempty"`
 	// Test is nil unless it is a rerun. Its arguments are then the inputs that differ from the test's own.
 	Test *test `json:"test,omitempty"`
 
@@ -66,6 +72,8 @@ type step struct {
 	asked []string
 	// wrote is its first result when it last ran, as writtenIn gives that. A long text has only its kind.
 	wrote value
+	// shown is the start of its account then, if that was of an object or a container.
+	shown string
 	// isUnsteady marks one on which the old code did not agree with itself. Only whether it fails is compared.
 	isUnsteady bool
 	// isQuestion marks a call that was added only to look at an object.

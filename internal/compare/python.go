@@ -62,8 +62,7 @@ func (c *comparison) pythonUnits(ctx context.Context) ([]*unit, error) {
 		sideRoots := slices.Clone(roots)
 		for _, f := range files[side] {
 			root := c.rootOf(f.Path, roots, side)
-			name := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(f.Path, root+"/"), ".py"), "/__init__")
-			m := module{Path: f.Path, Name: strings.ReplaceAll(name, "/", "."), Support: slices.Contains(c.Scope.support, f), Functions: []moduleFunction{}}
+			m := module{Path: f.Path, Name: moduleName(f.Path, root), Support: slices.Contains(c.Scope.support, f), Functions: []moduleFunction{}}
 			for _, fn := range f.Functions {
 				m.Functions = append(m.Functions, moduleFunction{fn.Name, fn.Line, u.probes[side].numbers[fn]})
 			}
@@ -78,7 +77,15 @@ func (c *comparison) pythonUnits(ctx context.Context) ([]*unit, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("cannot copy the code: %w", err)
 	}
+	if tests := c.testsToRerun(u.literals.tests); len(tests) > 0 {
+		u.forReruns = rerunTime
+		u.rehearse = func(bool) (*unit, error) { return c.pythonRehearsal(u, tests, roots), nil }
+	}
 	return []*unit{u}, nil
+}
+
+func moduleName(file, root string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(file, root+"/"), ".py"), "/__init__"), "/", ".")
 }
 
 // pythonPaths sorts Python's path into the project's directories, from the top of the tree, and

@@ -43,8 +43,8 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = frozen
 	case v.Type == "tuple" && g.leanings.toSubclasses:
 		v.Type = namedTuple
-	case v.Type == "iterator" && len(g.leanings.caught) > 0:
-		v.Type, v.Text = failing, pick(g.dice, g.leanings.caught)
+	case v.Type == "iterator" && g.leanings.toFailing:
+		v.Type, v.Text = failing, cmp.Or(pick(g.dice, g.leanings.caught), "OSError")
 	case v.Type != "":
 	case v.Kind == madeKind && strings.HasPrefix(v.Text, "_io:") && g.leanings.toWound:
 		v.Type = wound
@@ -74,7 +74,7 @@ func (g *generator) recast(v value, whole *shape) value {
 		return madeOfTexts("decimal:Decimal", v.Text)
 	case g.leanings.toEnums && (v.Kind == textKind || v.Kind == intKind) && g.chance(50):
 		v.Type = member
-	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, intKind, floatKind, listKind, mapKind}, v.Kind):
+	case g.language == source.Python && g.leanings.toSubclasses && slices.Contains([]kind{textKind, bytesKind, intKind, floatKind, listKind, mapKind}, v.Kind):
 		v.Type = subclass
 	case v.Kind == listKind && g.leanings.toHoles && cmp.Or(whole.listOption(), &shape{elem: whole}).elem.takes(value{Kind: undefinedKind}):
 		v.Type = sparse

@@ -42,7 +42,17 @@ func (g *generator) repeat(i int) {
 		slices.Reverse(again.Args[first:])
 	}
 	at := i + 1 + g.IntN(len(g.program)-i)
-	if g.insertAt(at, func() { g.program = append(g.program, again) }); g.chance(50) {
+	isNew := func(a argument) bool { return isRef(a.Value) && g.program[a.Value.Step].Op == newOp }
+	if j := slices.IndexFunc(again.Args, isNew); j >= 0 && again.On != nil && g.chance(60) {
+		// A collection gets a second item that is nearly the first, before it or after.
+		g.insertAt(i+g.IntN(2), func() {
+			again.Args = slices.Clone(again.Args)
+			g.program = append(g.program, g.program[again.Args[j].Value.Step]).clone()
+			g.varyArgument(len(g.program) - 1)
+			again.Args[j].Value.Step = len(g.program) - 1
+			g.program = append(g.program, again)
+		})
+	} else if g.insertAt(at, func() { g.program = append(g.program, again) }); g.chance(50) {
 		g.varyArgument(at)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
 )
 
@@ -108,7 +109,7 @@ func (w writer) rerun(st step, old, now string) (code, oldSaw, newSaw string) {
 	code = "<" + st.entry.Name + " in " + st.Test.path + either(edits == nil, "", ", with "+strings.Join(edits, ", and ")) + ">"
 	parted, found := firstParting(old, now)
 	if !found {
-		return code, "no panic", now
+		return code, either(w.language == source.Go, "no panic", "no error"), now
 	} else if at := parted[oldSide].spot; at != endOfTest {
 		code += fmt.Sprintf("; %s <on line %d>", text.Ellipsize(text.Line(r.spots[at].code), 100), r.spots[at].line)
 	}

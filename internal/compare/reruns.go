@@ -101,7 +101,7 @@ func (g *generator) changeInput(st *step, inputs []*input) {
 	// Keys that met still do, if all are changed alike.
 	isTogether := in.role == ofConstant && was.Kind != boolKind && g.chance(40)
 	for _, each := range inputs {
-		if v := st.valueOf(each); each == in || isTogether && each.role == ofConstant && v.Type == was.Type && v.Text == was.Text {
+		if v := st.valueOf(each); each == in || isTogether && each.role == ofConstant && v.Kind == was.Kind && v.Type == was.Type && v.Text == was.Text {
 			st.Args = append(slices.DeleteFunc(st.Args, func(a argument) bool { return a.Keyword == each.keyword }), each.with(now))
 			st.changed = append(st.changed, each)
 		}
@@ -128,8 +128,10 @@ func (s *search) learnRerun(p program, old reply, reaches bool) {
 		}
 	}
 	for _, in := range st.changed {
-		in.tries++
-		in.effect += max(mostEffect*oneIf(way != st.way), someEffect*oneIf(results != st.results)) / len(st.changed)
+		// One that only makes the test end early leads nowhere.
+		if in.tries++; !old.Erred {
+			in.effect += max(mostEffect*oneIf(way != st.way), someEffect*oneIf(results != st.results)) / len(st.changed)
+		}
 	}
 	st.way, st.results, st.took = way, results, old.took
 	if slices.Sort(st.asked); reaches && st.isTests {

@@ -59,9 +59,11 @@ func readScenes(tests []*source.File, scope *Scope) (scenes []*scene) {
 	for _, s := range scenes {
 		s.nearness = nearnessOf(s.test, scope)
 	}
-	slices.SortStableFunc(scenes, func(a, b *scene) int { return b.nearness - a.nearness })
+	slices.SortStableFunc(scenes, nearerFirst)
 	return scenes
 }
+
+func nearerFirst(a, b *scene) int { return b.nearness - a.nearness }
 
 func nearnessOf(code *source.Sketch, scope *Scope) (nearness int) {
 	if code == nil {

@@ -63,7 +63,7 @@ func NewScope(change source.Change, project Project) *Scope {
 
 // nameOf gives the name by which other code gets at a function.
 func nameOf(fn *source.Function) string {
-	if fn = fn.Top(); fn.Owner != "" && (fn.Name == "constructor" || strings.HasPrefix(fn.Name, "__") && strings.HasSuffix(fn.Name, "__")) {
+	if fn = fn.Named(); fn.Owner != "" && (fn.Name == "constructor" || strings.HasPrefix(fn.Name, "__") && strings.HasSuffix(fn.Name, "__")) {
 		return fn.Owner
 	}
 	return fn.Name
@@ -93,6 +93,8 @@ func (s *Scope) spread() {
 			for _, fn := range f.Functions {
 				if slices.ContainsFunc(fn.Words(), isNear) {
 					names = append(names, nameOf(fn))
+				} else if fn.Outer != nil && fn.Outer.IsWrapper && isNear(nameOf(fn)) {
+					names = append(names, nameOf(fn.Outer))
 				}
 			}
 			for _, name := range names {
@@ -185,15 +187,16 @@ func (s *Scope) Recorded() (functions []*source.Function) {
 		owners := map[string]bool{}
 		for _, fn := range f.Functions {
 			if _, reaches := s.distance[nameOf(fn)]; reaches {
-				owners[fn.Top().Owner] = true
+				owners[fn.Named().Owner] = true
 			}
 		}
 		for _, fn := range f.Functions {
 			// An object's other methods bring it into the states that matter.
 			_, reaches := s.distance[nameOf(fn)]
 			isSmall := len(f.Functions) < 60
-			isMember := fn.Outer == nil && fn.Owner != "" && (owners[fn.Owner] || nameOf(fn) == fn.Owner) || isSmall && (fn.Outer == nil || f.Language == source.JavaScript && fn.Name != "")
-			if f.Language != source.Go && (isMember || reaches && (fn.Outer == nil || fn.Outer.Outer == nil)) {
+			isMember := fn == fn.Named() && fn.Owner != "" && (owners[fn.Owner] || nameOf(fn) == fn.Owner) || isSmall && (fn.Outer == nil || f.Language == source.JavaScript && fn.Name != "")
+			isBeside := fn.Outer != nil && fn.Outer.IsWrapper && fn.Name != "" && s.nearness(nameOf(fn.Outer)) > 0
+			if f.Language != source.Go && (isMember || isBeside || reaches && (fn.Outer == nil || fn.Outer.Outer == nil || fn == fn.Named())) {
 				functions = append(functions, fn)
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"continuous-refactoring/internal/source"
 	"continuous-refactoring/internal/text"
@@ -43,7 +42,7 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 	onBothSides(func(side int) {
 		l, probed := launch{args: []string{node, "--no-warnings", script}}, map[string]string{}
 		for _, f := range files[side] {
-			probed[f.Path] = u.probes[side].instrumented(f, blocksOnly, insertion{len(f.Content), exposing(f)})
+			probed[f.Path] = u.probes[side].instrumented(f, blocksOnly, exposing(f)...)
 			l.setup.Modules = append(l.setup.Modules, module{Path: f.Path, Support: slices.Contains(c.Scope.support, f)})
 		}
 		l.setup.Root, errs[side] = c.export(side, fmt.Sprint("script-", blocksOnly), probed)
@@ -69,15 +68,21 @@ func eventsIn(files []*source.File) (names []string) {
 	return names
 }
 
-// exposing gives code that hands the driver a module's own functions, for direct calls.
-func exposing(f *source.File) string {
-	var code strings.Builder
+// exposing gives code that hands the driver a module's own functions, for direct calls. Those of a wrapper
+// that has no name are there once it has run, which is mostly as the module loads.
+func exposing(f *source.File) (code []insertion) {
 	for _, fn := range f.Functions {
-		if fn.Outer == nil && fn.Owner == "" && plainName().MatchString(fn.Name) && !reserved().MatchString(fn.Name) {
-			fmt.Fprintf(&code, "\n;globalThis.__expose(%q, %q, () => %s);", f.Path, fn.Name, fn.Name)
+		if fn.Owner != "" || !plainName().MatchString(fn.Name) || reserved().MatchString(fn.Name) {
+			continue
+		}
+		exposes := fmt.Sprintf(";globalThis.__expose(%q, %q, () => %s);", f.Path, fn.Name, fn.Name)
+		if outer := fn.Outer; outer == nil {
+			code = append(code, insertion{len(f.Content), "\n" + exposes})
+		} else if outer.IsWrapper && outer.Outer == nil && outer.Name == "" && f.Content[outer.Body-1] == '{' {
+			code = append(code, insertion{outer.AfterDirectives(), exposes})
 		}
 	}
-	return code.String()
+	return code
 }
 
 // reserved matches the names that a method may have, and a variable may not.

@@ -65,6 +65,7 @@ type search struct {
 	alarms map[*entry]int
 	// breaking says of some arguments whether the old code crashes on them.
 	breaking map[given]bool
+	refusals map[refusal]bool
 	// idle counts the batches in a row that had nothing new to try.
 	idle int
 	// foundWay says that there is a new way through the changed code, which earns the search more time.
@@ -97,7 +98,7 @@ const (
 )
 
 func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Function]bool) (*search, error) {
-	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, alarms: map[*entry]int{}, breaking: map[given]bool{}, largest: math.MaxInt, local: u.localZone()}
+	s := &search{unit: u, wanted: wanted, reached: map[*source.Function]bool{}, corpus: newCorpus(), tried: map[uint64]bool{}, noise: map[string]int{}, alarms: map[*entry]int{}, breaking: map[given]bool{}, refusals: map[refusal]bool{}, largest: math.MaxInt, local: u.localZone()}
 	s.generator = &generator{dice: dice{rand.New(rand.NewPCG(1, 2))}, language: u.language, catalogue: newCatalogue(u, direct), literals: u.literals, leanings: u.leanings(), made: map[string][]program{}}
 	var hellos [2]reply
 	var errs [2]error
@@ -113,6 +114,9 @@ func newSearch(ctx context.Context, u *unit, direct bool, wanted map[*source.Fun
 	}
 	if hellos[oldSide].Shapes != nil {
 		s.catalogue.addShapes(hellos[oldSide].Shapes)
+	}
+	if u.launches[oldSide].setup.Tests != nil {
+		u.rehearsal = u.rehearsalOf([2]*foundTests{hellos[oldSide].Found, hellos[newSide].Found})
 	}
 	s.problems = map[string]string{}
 	for _, hello := range hellos {
@@ -210,7 +214,7 @@ func (s *search) nextBatch(size int) *batch {
 		} else {
 			p = s.next()
 		}
-		p = s.affordable(p)
+		p = s.withKnownNames(s.affordable(p).clone())
 		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && s.hasGuessedEnough() {
 			continue
 		}

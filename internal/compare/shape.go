@@ -42,6 +42,8 @@ type shape struct {
 	keysRead []string
 	// closed says that nothing but the samples fits.
 	closed bool
+	// hasWorked says that a call did to which a test passed one.
+	hasWorked bool
 }
 
 type field struct {

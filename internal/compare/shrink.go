@@ -43,6 +43,12 @@ func simplerPrograms(p program) iter.Seq[program] {
 			if fewer := p.without(i); len(fewer) > 0 && !yield(fewer) {
 				return
 			}
+			// A call that can be chained mostly gives its receiver back.
+			if on := p[i].On; on != nil && isRef(*on) && len(p[i].makes) > 0 && slices.Equal(p[i].makes, p[on.Step].makes) && p.contains(refTo(i)) {
+				if !yield(p.rewritten(func(v value) value { return either(refTo(i)(v), *on, v) })) {
+					return
+				}
+			}
 			if p[i].Op == letOp && p[i].makes == nil {
 				inlined := p.rewritten(func(v value) value { return either(refTo(i)(v), p[i].Args[0].Value, v) })
 				if !slices.ContainsFunc(p, func(s step) bool { return s.On != nil && s.On.Step == i }) && !yield(inlined.without(i)) {
@@ -51,9 +57,9 @@ func simplerPrograms(p program) iter.Seq[program] {
 			}
 		}
 		for i, s := range p {
-			if s.Derived || s.Lends || s.Counts {
+			if s.Derived || s.Lends || s.Counts || s.Busy || s.Defers {
 				plain := p.clone()
-				if plain[i].Derived, plain[i].Lends, plain[i].Counts = false, false, false; !yield(plain) {
+				if plain[i].Derived, plain[i].Lends, plain[i].Counts, plain[i].Busy, plain[i].Defers = false, false, false, false, false; !yield(plain) {
 					return
 				}
 			}

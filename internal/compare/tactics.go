@@ -51,6 +51,9 @@ func (g *generator) nearCopy(object value) value {
 	again = again.clone()
 	i, j := g.IntN(len(again)), g.IntN(len(again))
 	switch args := again[i].Args; {
+	case i > 0 && j > 0 && i != j && g.chance(30): // Both have the same items then, and not as often.
+		again = append(again, again[j], again[i])
+		again[len(again)-1].On = &object
 	case i > 0 && j > 0 && g.chance(50):
 		again[i], again[j] = again[j], either(g.chance(50), again[i], again[j])
 	case len(args) > 0:
@@ -193,6 +196,11 @@ func (g *generator) share(i int) {
 	})
 	g.program[i].Args = args
 	again := g.program[i]
+	if e := again.entry; len(held) > 0 && (e.iterates || e.flows) && g.language != source.Go && g.chance(50) {
+		g.program[i].Defers = true
+		g.program = append(g.program, step{Op: alterOp, On: &value{Kind: refKind, Step: pick(g.dice, held)}}, step{Op: resumeOp, On: &value{Kind: refKind, Step: i}})
+		return
+	}
 	if g.chance(40) {
 		g.program = append(g.program, again)
 		g.varyArgument(len(g.program) - 1)
@@ -201,13 +209,19 @@ func (g *generator) share(i int) {
 	g.program = append(g.program, step{Op: op, On: &value{Kind: refKind, Step: changed}, Fills: changed == i}, again)
 }
 
-// interleave stops the iterator of step i after one item, and uses its source before it goes on.
+// stop has the iterator of step i wait, before its first item or after it.
+func (g *generator) stop(i int) {
+	g.program[i].Defers = g.language != source.Go && g.chance(35)
+	g.program[i].Pauses = !g.program[i].Defers
+}
+
+// interleave stops the iterator of step i, and uses its source before it goes on.
 func (g *generator) interleave(i int) bool {
 	s := g.program[i]
-	if s.entry == nil || !s.entry.iterates || s.Pauses {
+	if s.entry == nil || !s.entry.iterates || s.Pauses || s.Defers {
 		return false
 	}
-	if g.program[i].Pauses = true; s.On != nil {
+	if g.stop(i); s.On != nil {
 		g.use(*s.On, s.entry.Owner)
 	}
 	g.program = append(g.program, step{Op: resumeOp, On: &value{Kind: refKind, Step: i}})
@@ -224,7 +238,7 @@ func (g *generator) straddle(i int) bool {
 	g.insertAt(i, func() {
 		if e != nil && g.call(e, s.On, nil, deepest) {
 			started = len(g.program) - 1
-			g.program[started].Pauses = true
+			g.stop(started)
 		}
 	})
 	if started >= 0 {

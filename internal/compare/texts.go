@@ -39,23 +39,6 @@ func (g *generator) freshText() string {
 	return s
 }
 
-// hear keeps a text that a call gave. What one function writes is what another can read.
-func (g *generator) hear(saw string) {
-	const kept = 300
-	s := unquotedStart(saw[max(strings.IndexByte(saw, '"'), 0):])
-	if len(s) < 2 || len(s) > longestText/10 {
-		return
-	}
-	g.heard = g.keptAmong(g.heard, escapeRawBytes(s), kept)
-}
-
-// unquotedStart gives "" unless an account begins with a whole quoted text.
-func unquotedStart(saw string) string {
-	quoted, _ := strconv.QuotedPrefix(saw)
-	s, _ := strconv.Unquote(quoted)
-	return s
-}
-
 // keptAmong adds a text to some, in the place of any one once they are as many as most.
 func (d dice) keptAmong(texts []string, s string, most int) []string {
 	if len(texts) < most {
@@ -310,6 +293,9 @@ func (g *generator) withEndChanged(s string) string {
 
 // crossed makes one text of two, as a list of both or from a part of each.
 func (g *generator) crossed(s, other string) string {
+	if both, found := g.withFieldsJoined(s, other); found && g.chance(50) {
+		return both
+	}
 	a, b := words(s), words(other)
 	i, j := g.IntN(len(a)+1), g.IntN(len(b))
 	switch g.IntN(5) {
@@ -322,6 +308,20 @@ func (g *generator) crossed(s, other string) string {
 	}
 	separator := pick(g.dice, []string{"", " ", ",", "\n", g.token(), pick(g.dice, g.literals.separators), pick(g.dice, g.literals.separators)})
 	return pick(g.dice, []string{s + separator + other, other + separator + s})
+}
+
+// withFieldsJoined takes two texts of as many fields, and makes a list of what they have in one of those.
+func (g *generator) withFieldsJoined(s, other string) (_ string, found bool) {
+	a, b := strings.Split(s, " "), strings.Split(other, " ")
+	if len(a) != len(b) || len(a) < 2 || s == other {
+		return "", false
+	}
+	i := g.IntN(len(a))
+	for a[i] == b[i] {
+		i = (i + 1) % len(a)
+	}
+	a[i] += pick(g.dice, []string{",", ",", pick(g.dice, g.literals.separators)}) + b[i]
+	return strings.Join(a, " "), true
 }
 
 var percentEscape = text.Regexp(`%[0-9a-fA-F]{2}`)

@@ -57,6 +57,14 @@ func (u usage) has(pattern func() *regexp.Regexp) bool { return pattern().MatchS
 
 func (u usage) calls(method string) bool { return strings.Contains(string(u), "§."+method+"(") }
 
+// namesIndex matches what may count from the end.
+var namesIndex, subscript = text.Regexp(`(?i)index|idx|key|^[ikn]$`), text.Regexp(`(\w+)(?:\[§|\.(?:index|find|indexOf)\([^()]*, §\))`)
+
+// indexes reports whether the value is used for a place in a variable.
+func (u usage) indexes(variable string) bool {
+	return slices.ContainsFunc(subscript().FindAllStringSubmatch(string(u), -1), func(m []string) bool { return m[1] == variable })
+}
+
 // needs are the ways of using a value that tell its type.
 var needs = []struct {
 	pattern func() *regexp.Regexp
@@ -93,7 +101,7 @@ var (
 	usesStream  = text.Regexp(`§\.(write|writelines|read|readline|readlines)\(`)
 	// standsAlone matches a value that is given back, or is the first of some alternatives.
 	standsAlone = text.Regexp(`(return|=) §( *;?\n| or | \|\| | if )`)
-	fieldRead   = text.Regexp(`§\??\.([a-zA-Z]\w*)\b[^(]|§\.(?:get|pop)\(['"](\w+)['"]`)
+	fieldRead   = text.Regexp(`§\??\.([a-zA-Z]\w*)\b[^(]`)
 )
 
 func (u usage) isOnlyKept() bool { return u.has(keeping) && strings.Count(string(u), "§") == 1 }
@@ -148,6 +156,8 @@ func testedTypes(language source.Language, name string) []*shape {
 		return []*shape{{Kind: boolKind}}
 	case "bigint":
 		return []*shape{{Kind: intKind, Type: name}}
+	case "symbol":
+		return inScript(literal(madeOfTexts("Symbol.for", "a")))
 	case "undefined":
 		return []*shape{{Kind: undefinedKind}}
 	case "function", "callable":

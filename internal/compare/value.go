@@ -72,7 +72,7 @@ const (
 	namedTuple = "namedtuple"
 	// member is that of an enum which is also a text or a number.
 	member = "member"
-	// A lookup has only `__getitem__`.
+	// A lookup has only `__getitem__` and `__setitem__`.
 	lookup = "Lookup"
 	// In JavaScript, a bare object has no prototype, and an inheriting one has its last key from there.
 	bare, inheriting = "bare", "inheriting"
@@ -113,6 +113,8 @@ type value struct {
 	Items  []value `json:"items,omitempty"`
 	Step   int     `json:"step,omitempty"`
 	Result int     `json:"result,omitempty"`
+	// Length has the driver repeat a text or a list until it is so long. A number with one is meant to be as large.
+	Length int `json:"length,omitempty"`
 	// Bound has a callback tell of its `this`, which counts only where a caller can choose that.
 	Bound bool `json:"bound,omitempty"`
 	// File is the content of the temporary one that a text named when a test passed it. No driver gets that.
@@ -201,7 +203,7 @@ var manyDigits, exponent = text.Regexp(`\d{5}`), text.Regexp(`(\d[eE][+-]?)\d+`)
 
 // mayBeSlow reports whether v is a large number, or a text with one in it.
 func (v value) mayBeSlow() bool {
-	return v.isLarge() || v.Kind == textKind && len(v.Text) < 100 && (manyDigits().MatchString(v.Text) || exponent().MatchString(v.Text))
+	return v.isLarge() && v.Length == 0 || v.Kind == textKind && len(v.Text) < 100 && (manyDigits().MatchString(v.Text) || exponent().MatchString(v.Text))
 }
 
 // size is about the length of v as code.

@@ -249,6 +249,9 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 	isRow := v.Kind == madeKind || s.Length > 0 ||
 		v.Kind == listKind && g.language != source.Go && depth > 0 && (v.Type == "tuple" || slices.ContainsFunc(v.Items, func(item value) bool { return item.Kind != v.Items[0].Kind }))
 	i, j := g.IntN(max(len(v.Items), 1)), g.IntN(max(len(v.Items), 1))
+	if len(v.Keys) > 0 && !isRow {
+		i = g.itemToChange(v)
+	}
 	if edited := g.editedField(s); edited != nil && !isRow && g.chance(40) {
 		if i = slices.IndexFunc(v.Keys, func(key value) bool { return key.Text == edited.Name }); i < 0 {
 			return g.withField(v, edited, depth)
@@ -261,6 +264,9 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 	}
 	if v.Kind == listKind && !isRow && len(v.Items) > 1 && len(v.Items) < shortList && g.chance(either(g.leanings.toLongLists, 25, 1)) {
 		return g.lengthened(v, s, depth)
+	}
+	if g.language != source.Go && g.chance(30) && v.isGraph() {
+		return g.grown(v)
 	}
 	choice := g.IntN(10)
 	// An option under another name is only ignored.

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
 	"slices"
@@ -50,8 +51,36 @@ func (g *generator) wait(i int) bool {
 	n, _ := strconv.ParseInt(pick(g.dice, numbers), 10, 56)
 	span := new(big.Int).Mul(big.NewInt(n), big.NewInt(either(g.chance(40), units.second*pick(g.dice, []int64{1, 1, 1, 60, 3600}), 1)))
 	span.Add(span, big.NewInt(pick(g.dice, []int64{0, 0, 1, -1, n / 2, -n / 2})-units.step*g.Int64N(3)))
+	if g.language != source.Go && g.chance(50) {
+		span = cmp.Or(g.untilDeadline(i), span)
+	}
 	s := waitFor("")
 	s.Args[0].Value.Text = g.fitted(span, s.Args[0].parameter.shape)
+	s.Busy = g.language == source.JavaScript && g.chance(35)
 	g.insertAt(i, func() { g.program = append(g.program, s) })
 	return true
+}
+
+// untilDeadline gives the wait that has step i come just when a span ends that an earlier step passes or
+// was passed, or nil.
+func (g *generator) untilDeadline(i int) *big.Int {
+	units := timeUnits[g.language]
+	since := g.IntN(i)
+	var spans []int64
+	g.program[:since+1].contains(func(v value) bool {
+		if n, err := strconv.ParseInt(v.Text, 10, 32); err == nil && isNumber(v) && n > 0 {
+			spans = append(spans, n)
+		}
+		return false
+	})
+	if spans == nil {
+		return nil
+	}
+	left := spans[len(spans)-1-g.IntN(1+g.IntN(len(spans)))]*either(g.chance(20), units.second, 1) - units.step
+	for _, s := range g.program[since+1 : i] {
+		if left -= units.step; s.Op == waitOp {
+			left -= parseInteger(s.Args[0].Value.Text).Int64() - units.step
+		}
+	}
+	return either(left >= 0, big.NewInt(left), nil)
 }

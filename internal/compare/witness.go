@@ -27,6 +27,8 @@ func witness(language source.Language, p program, old, now string) string {
 		}
 		if statements = append(statements, statement); s.Pauses {
 			statements[len(statements)-1] += " <of which one item is taken>"
+		} else if s.Defers {
+			statements[len(statements)-1] += " <of which nothing is taken yet>"
 		} else if s.Lends {
 			statements[len(statements)-1] += " <spread from a slice that is then cleared>"
 		}
@@ -118,6 +120,9 @@ func (w writer) step(s step) string {
 	case resumeOp:
 		return fmt.Sprintf(map[source.Language]string{source.Python: "list(%s)", source.JavaScript: "[...%s]"}[w.language], callee)
 	case waitOp:
+		if s.Busy {
+			return "<" + args[0] + " ms pass, with no turn for timers>"
+		}
 		return fmt.Sprintf(map[source.Language]string{source.Go: "time.Sleep(%s)", source.Python: "time.sleep(%s)", source.JavaScript: "<%s ms pass>"}[w.language], args[0])
 	case writeOp:
 		for i, a := range s.Args {
@@ -184,7 +189,10 @@ func (w writer) name(name string) string {
 func (w writer) value(v value) string {
 	if plain := v; v.Type == subclass {
 		plain.Type = ""
-		return w.subclassOf(map[kind]string{textKind: "str", intKind: "int", floatKind: "float", listKind: "list", mapKind: "dict"}[v.Kind]) + "(" + w.value(plain) + ")"
+		return w.subclassOf(map[kind]string{textKind: "str", bytesKind: "bytes", intKind: "int", floatKind: "float", listKind: "list", mapKind: "dict"}[v.Kind]) + "(" + w.value(plain) + ")"
+	} else if v.Length > 0 && v.Kind != intKind {
+		plain.Length = 0
+		return fmt.Sprintf("<%s, repeated to a length of %d>", w.value(plain), v.Length)
 	} else if v.Type == member {
 		return fmt.Sprintf(`Enum("Kind", {"ONE": %s}, type=%s).ONE`, w.scalar(v), either(v.Kind == textKind, "str", "int"))
 	} else if v.boxed && v.isScalar() {
@@ -316,7 +324,7 @@ func (w writer) scalar(v value) string {
 		return "new Uint8Array(Buffer.from(" + w.quoted(v.Text) + "))"
 	case v.Kind == bytesKind:
 		return fmt.Sprintf([]string{"[]byte(%s)", "%s.encode()", "Buffer.from(%s)"}[column], w.quoted(v.Text))
-	case v.Kind == floatKind && strings.ContainsAny(v.Text, "NI"):
+	case v.Kind == floatKind && strings.ContainsAny(v.Text, "Nn"): // Python may spell these as nan and inf.
 		goForm := map[string]string{"NaN": "math.NaN()", "Infinity": "math.Inf(1)", "-Infinity": "math.Inf(-1)"}[v.Text]
 		return []string{goForm, `float("` + v.Text + `")`, v.Text}[column]
 	case v.Kind == floatKind && !strings.ContainsAny(v.Text, ".e") && w.language != source.JavaScript:

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"continuous-refactoring/internal/text"
 )
@@ -113,7 +114,8 @@ func (g *generator) callWithKeys(e *entry, object value, key func() int) {
 				case intKind, floatKind:
 					v.Text = strconv.Itoa(key()) + either(v.Type == goDuration, "000000000", "")
 				case textKind, bytesKind:
-					v.Text = string(rune('a' + (key()-1)%26))
+					// Python has one object for each letter, so only longer keys can be equal and not the same.
+					v.Text = strings.Repeat(string(rune('a'+(key()-1)%26)), 1+oneIf(g.leanings.toIdentity))
 				}
 				return v
 			})

@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import warnings
+from typing import Any, Callable
 
 from zzdriver.builtin import pretend_modes
 from zzdriver.clock import clock
@@ -31,7 +32,12 @@ def main() -> None:
     importlib.import_module("queue")
     clock.install()
     describer, problems = Describer(), {}
-    for module in SETUP["modules"] or []:
+    found, rerun = None, None
+    if "tests" in SETUP:  # That needs unittest, which is slow to import.
+        from zzdriver import rerun as reruns
+
+        found, rerun = reruns.load(), reruns.rerun
+    for module in [] if rerun else SETUP["modules"] or []:
         try:
             describer.module(module["name"], module["support"])
         except BaseException as error:
@@ -41,24 +47,35 @@ def main() -> None:
         describer.add("call", "zzdriver.environment:setenv", "", setenv, {"borrowed": True})
     warnings.simplefilter("always")
     warnings.simplefilter("ignore", ResourceWarning)
-    answer({"entries": describer.take(), "problems": problems, "process": os.getpid()})
+    answer({"entries": describer.take(), "found": None if SETUP["described"] else found, "problems": problems, "process": os.getpid()})
     del ballast[::2]
     for request in map(json.loads, requests):
         run, clock.elapsed = Run(describer, request.get("quick")), 0
         limit_passes(10000 if run.quick else 0)
-        for index, step in enumerate(request["steps"]):
-            try:
-                reply = run.take(index, step)
-                if not reply.get("misuse") and (not run.quick or index == len(request["steps"]) - 1):
-                    reply["saw"] += run.effects(index)
-            except TooLong:
-                reply = {"skipped": True, "misuse": True}
-            answer(reply)
-            if reply.get("misuse"):
-                break
+        # The code may change which warnings are shown.
+        with warnings.catch_warnings():
+            take_all(run, request["steps"], rerun)
         run.restore()
         os.dup2(replies, 1)
         os.dup2(replies, 2)
+
+
+def take_all(run: Run, steps: list[dict[str, Any]], rerun: Callable[[int, dict[str, object]], dict[str, Any]] | None) -> None:
+    for index, step in enumerate(steps):
+        try:
+            if rerun:
+                reply = rerun(step["test"]["number"], {a["keyword"]: run.build(a["value"]) for a in step.get("args", ())})
+            else:
+                reply = run.take(index, step)
+            if not reply.get("misuse") and (not run.quick or index == len(steps) - 1):
+                reply["saw"] += run.effects(index)
+            if "fan" in step and not reply.get("skipped"):
+                reply["fan"] = run.fan_out(step)
+        except TooLong:
+            reply = {"skipped": True, "misuse": True}
+        answer(reply)
+        if reply.get("misuse"):
+            break
 
 
 main()

@@ -135,7 +135,8 @@ function describeMembers(owner, object) {
   described.add(owner)
   // A stream's buffers are its own business.
   const seen = new Set(['constructor', 'readableBuffer', 'writableBuffer'])
-  if (object instanceof Writable || object instanceof Duplex) {
+  // It may be of the package readable-stream, and none of Node's own.
+  if (object instanceof EventEmitter && '_write' in object) {
     entries.push({ op: 'call', name: 'write', owner, borrowed: true, parameters: [{ name: 'chunk' }] })
     entries.push({ op: 'call', name: 'end', owner, borrowed: true, parameters: [{ name: 'chunk', optional: true }] })
     entries.push({ op: 'call', name: 'destroy', owner, borrowed: true, parameters: [{ name: 'error', optional: true, annotation: 'Error' }] })
@@ -167,7 +168,7 @@ function typeOf(thing) {
   // A prototype that is written as a literal has no constructor, so its methods tell it, as a plain object's do.
   const isNameless = isPlain(thing) || thing.constructor === Object
   const holder = isPlain(thing) ? thing : Object.getPrototypeOf(thing)
-  const methods = Object.keys(holder).filter((key) => typeof Object.getOwnPropertyDescriptor(holder, key)?.value === 'function')
+  const methods = Object.getOwnPropertyNames(isNameless ? holder : {}).filter((key) => key !== 'constructor' && typeof Object.getOwnPropertyDescriptor(holder, key)?.value === 'function')
   methods.push(...Object.keys(SYMBOLS).filter((key) => Object.hasOwn(thing, SYMBOLS[key])))
   let name = typeof thing === 'function' ? `{function ${thing.name}}` : isNameless ? `{${methods.sort()}}` : String((bases.get(thing.constructor) ?? thing.constructor)?.name)
   if (name === '{}' || name in globalThis) name = ''

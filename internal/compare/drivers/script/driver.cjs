@@ -73,6 +73,7 @@ async function main() {
       const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)
       if (!reply.misuse && (!quick || !next)) reply.saw += run.effects(index)
       if (!reply.misuse && quick && !next) reply.inner = attempt(() => digest([...run.results.values()].filter(isInstance)))
+      if (step.fan && !reply.skipped) reply.fan = attempt(() => step.fan && run.fanOut(step, step.fan))
       answer(reply)
       if (reply.misuse) break
     }

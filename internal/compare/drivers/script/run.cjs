@@ -15,9 +15,9 @@ const { isLanguages, outcomes, show } = require('./show.cjs')
 const { hidden, setup, uncaught } = require('./wire.cjs')
 
 /**
- * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, bound?: boolean}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean}} Step
- * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, asked?: string[], inner?: number, entries?: object[]}} Reply
+ * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, length?: number, bound?: boolean}} Value
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean, busy?: boolean, defers?: boolean, fan?: {argument: number, values: Value[]}}} Step
+ * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, asked?: string[], inner?: number, entries?: object[], fan?: string[]}} Reply
  */
 
 /** @type {Record<string, (text: string, type?: string) => unknown>} */
@@ -43,8 +43,9 @@ function handled(promise) {
   return promise
 }
 
-/** @type {Record<string, (outcome: unknown) => object>} */
-const PROMISES = {
+/** What is made without `new`. @type {Record<string, (outcome: unknown) => unknown>} */
+const CALLED = {
+  'Symbol.for': (name) => Symbol.for(String(name)),
   'Promise.resolve': (outcome) => Promise.resolve(outcome),
   'Promise.reject': (outcome) => handled(Promise.reject(outcome)),
   thenable: (outcome) => ({ then: (/** @type {any[]} */ ...args) => Promise.resolve(outcome).then(...args) }),
@@ -65,6 +66,12 @@ function objectOf(pairs, type) {
 
 /** @type {(args: unknown[], count: number) => unknown[]} */
 const counted = (args, count) => args.map((arg) => (typeof arg === 'string' ? arg + count : typeof arg === 'number' ? arg + count : arg))
+
+/** @type {(series: string | Buffer | unknown[], length: number) => unknown} */
+function repeated(series, length) {
+  if (typeof series === 'string') return series.padEnd(length, series)
+  return Buffer.isBuffer(series) ? Buffer.alloc(length, series) : Array.from({ length }, (_, i) => series[i % series.length])
+}
 
 /** @type {(a: any, b: any) => number} */
 const compare = (a, b) => Number(a > b) - Number(a < b)
@@ -88,6 +95,9 @@ function compiled(code) {
   return /** @type {Function} */ (written.get(code))
 }
 
+/** In seconds. */
+const FAN_TIME = 0.004
+
 /** One program under way. */
 class Run {
   /** By step, its result. One that failed has none. @type {Map<number, any>} */
@@ -102,6 +112,8 @@ class Run {
   /** @type {Set<EventEmitter>} */
   emitters = new Set()
   reentered = false
+  /** The step before has let time pass, and no timer fire. */
+  wasBusy = false
   /** A caller can tell a callback that comes before the call has returned from one that comes later. */
   isInCall = false
   /** The containers that were altered, and how to take that back. @type {Map<object, () => void>} */
@@ -112,7 +124,8 @@ class Run {
    * @returns {any}
    */
   build(value) {
-    const text = value.text ?? ''
+    const { text = '', length } = value
+    if (length && value.kind !== 'int') return repeated(this.build({ ...value, length: 0 }), length)
     if (Object.hasOwn(SCALARS, value.kind)) return SCALARS[value.kind](text, value.type)
     const items = (value.items ?? []).map((v) => this.build(v))
     if (value.kind === 'func') {
@@ -127,7 +140,7 @@ class Run {
       list: () => listOf(items, value.type),
       map: () => (value.type === 'map' ? new Map(pairs) : objectOf(pairs, value.type)),
       record: () => Object.fromEntries(pairs),
-      made: () => (Object.hasOwn(PROMISES, text) ? PROMISES[text](items[0]) : new (Reflect.get(globalThis, text))(...items)),
+      made: () => (Object.hasOwn(CALLED, text) ? CALLED[text](items[0]) : new (Reflect.get(globalThis, text))(...items)),
       ref: () => {
         const held = this.resultOf(value)
         return types.isPromise(held) ? outcomes.get(held)?.value : held
@@ -154,6 +167,10 @@ class Run {
       const pairs = [...held.entries()]
       this.undo.set(held, () => pairs.forEach(([key, item]) => (types.isMap(held) ? held.set(key, item) : held.add(item))))
       held.clear()
+    } else if (types.isUint8Array(held)) {
+      const bytes = Uint8Array.from(held)
+      this.undo.set(held, () => held.set(bytes))
+      held.fill(0)
     } else if (Array.isArray(held) || (isPlain(held) && !typeOf(held))) {
       const [fields, keys] = [Object.getOwnPropertyDescriptors(held), Object.keys(held)]
       const empty = () => (Array.isArray(held) ? Reflect.set(held, 'length', 0) : Object.keys(held).forEach((key) => Reflect.deleteProperty(held, key)))
@@ -258,17 +275,20 @@ class Run {
     this.reentered = false
     uncaught.length = 0
     takeHits()
-    await passTime(clock.elapsed + (step.op === 'wait' ? args[0] : 10))
+    const span = step.op === 'wait' ? args[0] : 10
+    if (step.busy || this.wasBusy) clock.elapsed += span
+    else await passTime(clock.elapsed + span)
+    this.wasBusy = Boolean(step.busy)
     try {
       this.isInCall = true
       for (let left = (step.times ?? 1) - 1; left > 0; left--) (step.counts ? this.prepare(step, counted(args, left)) : call)()
       const value = call()
       this.isInCall = false
       if (types.isPromise(value)) follow(value)
-      if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.pauses ? 1 : MOST_ITEMS / 2)
+      if (step.op !== 'let' && isIterator(value)) await iterate(value, reply, step.defers ? 0 : step.pauses ? 1 : MOST_ITEMS / 2)
       this.results.set(index, value)
-      if (value instanceof EventEmitter) this.listen(value)
-      await this.settle(waits)
+      if (value instanceof EventEmitter && !step.defers) this.listen(value)
+      await this.settle(waits && !step.busy)
       const outcome = types.isPromise(value) ? outcomes.get(value) : { value, error: undefined }
       Object.assign(reply, { saw: reply.saw || show(value), erred: outcome?.error !== undefined, misuse: isLanguages(outcome?.error), makes: [typeOf(outcome?.value)] })
       this.watch(value, index, 0)
@@ -288,6 +308,26 @@ class Run {
     if (this.callbacks.length > 0) reply.saw += `, and called back with ${hidden.has('callback arguments') ? '' : this.callbacks.join(' ')}`
     if (entries.length > 0) reply.entries = entries.splice(0)
     return reply
+  }
+
+  /**
+   * Makes a step's call with each of some values for one argument, for a moment at most.
+   * @type {(step: Step, fan: NonNullable<Step['fan']>) => string[]}
+   */
+  fanOut(step, { argument, values }) {
+    const args = (step.args ?? []).map((arg) => this.build(arg.value))
+    const [told, until] = [/** @type {string[]} */ ([]), process.uptime() + FAN_TIME]
+    for (const value of values) {
+      try {
+        args[argument] = this.build(value)
+        const result = this.prepare(step, args)()
+        told.push(show(types.isPromise(result) ? handled(result) : result))
+      } catch (error) {
+        told.push(isLanguages(error) ? '' : `throws ${show(error)}`)
+      }
+      if (takeHits().tooLong || process.uptime() > until) break
+    }
+    return told
   }
 
   /**

@@ -59,8 +59,8 @@ function showObject(thing, depth, budget, isField) {
   if (types.isRegExp(thing) || thing instanceof URL || thing instanceof URLSearchParams) return String(thing)
   if (types.isUint8Array(thing)) return `${thing.constructor.name}(${bytesOf(thing)})`
   if (types.isTypedArray(thing)) return `${thing.constructor.name}[${thing.subarray(0, 4 * MOST_ITEMS).join(', ')}]` + (thing.length > 4 * MOST_ITEMS ? ` of ${thing.length}` : '')
-  // What is in an object's buffer shows through its views.
-  if (types.isAnyArrayBuffer(thing)) return `${thing.constructor.name}(${depth === 0 ? bytesOf(new Uint8Array(thing)) : thing.byteLength})`
+  // What is in a buffer further down shows through its views.
+  if (types.isAnyArrayBuffer(thing)) return `${thing.constructor.name}(${depth <= 1 ? bytesOf(new Uint8Array(thing)) : thing.byteLength})`
   if (types.isDataView(thing)) return `DataView(${bytesOf(thing)})`
   const className = isPlain(thing) ? (Object.getPrototypeOf(thing) ? '' : 'null-prototype ') : String(thing.constructor?.name ?? '')
   const name = hidden.has(className) && className && !(className in globalThis) ? 'object' : className

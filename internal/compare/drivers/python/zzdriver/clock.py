@@ -14,7 +14,7 @@ class Clock:
     """Moves a second with each step and a little with each callback, so that what expires does so on both sides."""
 
     def __init__(self) -> None:
-        self.elapsed, self.real_sleep = 0.0, time.sleep
+        self.elapsed, self.real_sleep, self.real_time = 0.0, time.sleep, time.monotonic
 
     def install(self) -> None:
         def now() -> float:

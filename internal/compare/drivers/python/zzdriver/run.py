@@ -22,6 +22,8 @@ from .tasks import as_coroutine, awaited, end_tasks, first_items
 from .values import CONTAINERS, PLAIN, SCALARS, Items, thrown
 from .wire import HIDDEN, MOST_ITEMS, SETUP
 
+FAN_TIME = 0.004
+
 
 class Run:
     """One program under way."""
@@ -43,6 +45,8 @@ class Run:
     def build(self, value: dict[str, Any]) -> Any:
         kind, text = value["kind"], value.get("text", "")
         flavour = value.get("type", "")
+        if value.get("length") and kind != "int":
+            return (self.build({**value, "length": 0}) * value["length"])[: value["length"]]
         if flavour == "subclass":
             plain = self.build({**value, "type": ""})
             return subclass_of(plain.__class__)(plain)
@@ -212,7 +216,8 @@ class Run:
         try:
             for left in range(step.get("times", 1) - 1, 0, -1):
                 (self.prepare(step, [counted(arg, left) for arg in args]) if step.get("counts") else call)()
-            result = finished(call(), reply, 1 if step.get("pauses") else MOST_ITEMS // 2) if step["op"] != "let" else call()
+            most_items = 0 if step.get("defers") else 1 if step.get("pauses") else MOST_ITEMS // 2
+            result = finished(call(), reply, most_items) if step["op"] != "let" else call()
             self.results[index] = result
             reply["saw"] = reply["saw"] or show(result)
             reply["makes"] = [self.describer.type_of(result)]
@@ -237,6 +242,25 @@ class Run:
         if self.describer.entries:
             reply["entries"] = self.describer.take()
         return reply
+
+    def fan_out(self, step: dict[str, Any]) -> list[str]:
+        """Makes a step's call with each of some values for one argument, for a moment at most."""
+        args, told, until = [self.build(a["value"]) for a in step["args"]], [], clock.real_time() + FAN_TIME
+        for value in step["fan"]["values"]:
+            hits.clear()
+            try:
+                args[step["fan"]["argument"]] = self.build(value)
+                reply = {"saw": ""}
+                result = finished(self.prepare(step, args)(), reply, MOST_ITEMS // 2)
+                told.append(reply["saw"] or show(result))
+            except TooLong:
+                told.append("")
+            except Exception as error:
+                text, is_misuse = show_error(error, "")
+                told.append("" if is_misuse else text)
+            if clock.real_time() > until:
+                break
+        return told
 
     def watch(self, thing: object, step: int, argument: int) -> None:
         if type(thing) not in PLAIN and not (argument and any(thing is other.thing for other in self.watched)):

@@ -46,7 +46,7 @@ class Shower:
         if cls is int and thing % 8 == 0 and 2**46 <= thing < 2**48:
             return "an id"
         # Whether a text or a number is handed back or copied is no behaviour.
-        if cls in PLAIN or cls is bytearray or getattr(cls, "_stands_for", None) in (str, int, float):
+        if cls in PLAIN or cls is bytearray or getattr(cls, "_stands_for", None) in (str, bytes, int, float):
             return ascii(thing)[:20000] if cls is not int or thing.bit_length() < 9000 else hex(thing)[:9000]
         name = (
             "" if cls in (list, dict) else "object" if cls.__name__[0] == "_" or (cls.__name__ in HIDDEN and is_ours(cls)) else cls.__name__

@@ -42,13 +42,16 @@ class Sequence(abc.Sequence):  # type: ignore[type-arg]
 
 
 class Lookup:
-    """Gives items by their keys, and is no mapping."""
+    """Gives and takes items by their keys, and is no mapping."""
 
     def __init__(self, items: dict[Any, Any]) -> None:
         self.__items = items
 
     def __getitem__(self, key: object) -> object:
         return self.__items[key]
+
+    def __setitem__(self, key: object, item: object) -> None:
+        self.__items[key] = item
 
 
 @functools.lru_cache(maxsize=None)
