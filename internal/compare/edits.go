@@ -196,6 +196,7 @@ var (
 	containerTest     = text.Regexp(`isinstance\(.*\b(?:(dict|Mapping)|(list|Sequence))\b`)
 	asksForItems      = text.Regexp(`hasattr\(\w+, *['"]__getitem__`)
 	asksForIdentity   = text.Regexp(`\w is (not )?([a-mo-z]|n[^o])|\bid\(`)
+	goesByMethods     = text.Regexp(`\b(AttributeError|hasattr)\b`)
 	asksForDate       = text.Regexp(`isinstance\(.*\bdate\b`)
 	expectsNil        = text.Regexp(`(?:func \((\w+) \*(\w+)\).*\{|case \*(\w+):)(?:\s*//.*)*\s*if (\w+) == nil`)
 	anyWord           = text.Regexp(`\bany\b`)

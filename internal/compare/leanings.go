@@ -68,6 +68,8 @@ type leanings struct {
 	toThrowing bool
 	// toIdentity is for Python's keys that are equal and not the same, where the edit asks which they are.
 	toIdentity bool
+	// toBytes is for those where a text of Python's did, if the old code only asked for its methods.
+	toBytes bool
 	// toCauses is for Python's errors that have another behind them.
 	toCauses bool
 	// caught are the errors that Python's changed code may catch.
@@ -170,6 +172,7 @@ func (u *unit) leanings() (l leanings) {
 		l.toLookups = (isUneven("__getitem__") || isUneven("Mapping") || isUneven("Sequence")) &&
 			slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return asksForItems().MatchString(f.Content) })
 		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
+		l.toBytes = u.edits.drops(goesByMethods()) && isUneven("isinstance(") && isUneven("str")
 		l.toIdentity = asksForIdentity().MatchString(u.edits.code)
 		l.caught = u.edits.caught()
 		l.toFailing = len(l.caught) > 0 || isUneven("list(")

@@ -48,6 +48,8 @@ func (g *generator) recast(v value, whole *shape) value {
 	case v.Type != "":
 	case v.Kind == madeKind && strings.HasPrefix(v.Text, "_io:") && g.leanings.toWound:
 		v.Type = wound
+	case v.Kind == textKind && g.leanings.toBytes && g.chance(50):
+		v.Kind = bytesKind
 	case v.Kind == bytesKind && g.leanings.toPlainBytes:
 		v.Type = plainBytes
 	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"continuous-refactoring/internal/source"
 )
@@ -235,6 +236,10 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	return v
 }
 
+func toggled(flags, flag string) string {
+	return either(strings.Contains(flags, flag), strings.Replace(flags, flag, "", 1), flags+flag)
+}
+
 // editedField gives one that the edited lines name, or nil.
 func (g *generator) editedField(s *shape) *field {
 	return pick(g.dice, slices.DeleteFunc(slices.Clone(s.Fields), func(f *field) bool { return !g.leanings.names(f.Name) }))
@@ -280,6 +285,8 @@ func (g *generator) mutatedContainer(v value, s *shape, depth int) value {
 		}
 		return g.withItem(v, s, depth)
 	case len(v.Items) == 0:
+	case v.Text == "RegExp" && i == 1:
+		v.Items[i].Text = toggled(v.Items[i].Text, pick(g.dice, strings.Split("gimsuy", "")))
 	case isRow:
 		v.Items[i] = g.mutated(v.Items[i], nil, depth+1)
 	case choice < 6 || v.Kind == recordKind && s.field(v.Keys[i].Text) != nil && s.field(v.Keys[i].Text).required:

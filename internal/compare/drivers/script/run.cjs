@@ -406,8 +406,11 @@ async function idle() {
   for (let turn = 0; turn < 3; turn++) await new Promise((resolve) => setImmediate(resolve))
 }
 
-/** @param {any} value */
-const isIterator = (value) => typeof value?.next === 'function' && (Symbol.iterator in value || Symbol.asyncIterator in value)
+/**
+ * A tree or a lexer may also have a `next`, and be iterable.
+ * @param {any} value
+ */
+const isIterator = (value) => typeof value?.next === 'function' && attempt(() => (value[Symbol.iterator] ?? value[Symbol.asyncIterator]).call(value)) === value
 
 /**
  * Takes the first items of an iterator.

@@ -217,7 +217,7 @@ class Run:
             for left in range(step.get("times", 1) - 1, 0, -1):
                 (self.prepare(step, [counted(arg, left) for arg in args]) if step.get("counts") else call)()
             most_items = 0 if step.get("defers") else 1 if step.get("pauses") else MOST_ITEMS // 2
-            result = finished(call(), reply, most_items) if step["op"] != "let" else call()
+            result = finished(call(), reply, most_items, step["op"] == "resume" or step.get("name") == "__iter__") if step["op"] != "let" else call()
             self.results[index] = result
             reply["saw"] = reply["saw"] or show(result)
             reply["makes"] = [self.describer.type_of(result)]
@@ -298,13 +298,14 @@ def refill(container: Any, content: Any) -> None:
     (container.extend if isinstance(container, list) else container.update)(content)
 
 
-def finished(result: Any, reply: dict[str, Any], most_items: int) -> Any:
-    """Awaits a coroutine, and takes the first items of an iterator."""
+def finished(result: Any, reply: dict[str, Any], most_items: int, is_asked_for: bool = False) -> Any:
+    """Awaits a coroutine, and takes the first items of an iterator. One of the project's own classes may be for more than that."""
     if inspect.isasyncgen(result):
         result = first_items(result, most_items)
     if inspect.iscoroutine(result):
         return awaited(result)
-    if isinstance(result, abc.Iterator) and not is_ours(type(result)) and not isinstance(result, io.IOBase):
+    if isinstance(result, abc.Iterator) and (is_asked_for or not is_ours(type(result))) and not isinstance(result, io.IOBase):
+        most_items = min(most_items, 12) if is_ours(type(result)) else most_items
         reply["saw"] = "an iterator of "
         for item in itertools.islice(result, most_items):
             inner = list(itertools.islice(item, 10)) if isinstance(item, abc.Iterator) else item
