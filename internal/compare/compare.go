@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -128,9 +129,9 @@ func Run(ctx context.Context, r Request, site Site) (_ Outcome, err error) {
 	c.Missed = slices.DeleteFunc(slices.Clone(r.Scope.change.Parts), func(p source.Part) bool {
 		return slices.ContainsFunc(p.Functions, func(fn *source.Function) bool { return c.reached[fn] }) || p.File != nil && len(p.Functions) == 0 && c.loaded[p.Path]
 	})
-	// An obstacle says why something was missed. One that other calls got around is none.
+	// An obstacle says why something was missed. One that other calls got around is none, unless it cut the search short.
 	if len(c.Missed) == 0 && c.Calls > 0 {
-		c.Obstacles = nil
+		c.Obstacles = slices.DeleteFunc(c.Obstacles, func(obstacle string) bool { return !strings.HasPrefix(obstacle, ownFault) })
 	}
 	slices.Sort(c.LostNames)
 	c.LostNames, c.Obstacles = slices.Compact(c.LostNames), slices.Compact(c.Obstacles)
@@ -203,12 +204,14 @@ func (c *comparison) newUnit(language source.Language, files [2][]*source.File) 
 	return u
 }
 
+const ownFault = "the search has a fault: "
+
 // compareUnit calls what is public, and then, directly, what that did not reach.
 func (c *comparison) compareUnit(ctx context.Context, u *unit, limit time.Duration) (err error) {
 	// Any code at all gets here, and a fault of the search must not end the night.
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the search has a fault: %v", fault)
+			err = fmt.Errorf("%s%v", ownFault, fault)
 		}
 	}()
 	wanted := map[*source.Function]bool{}

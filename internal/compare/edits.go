@@ -180,11 +180,6 @@ func (e *edits) drops(what *regexp.Regexp) bool {
 	return len(what.FindAllString(e.sides[oldSide], -1)) > len(what.FindAllString(e.sides[newSide], -1))
 }
 
-// adds is the opposite of drops.
-func (e *edits) adds(what *regexp.Regexp) bool {
-	return len(what.FindAllString(e.sides[oldSide], -1)) < len(what.FindAllString(e.sides[newSide], -1))
-}
-
 // touches reports whether a branch is on an edited line, or leads to one.
 func (e *edits) touches(p place) bool {
 	return p.function != nil && (e.lines[p.function.File][p.line] || e.lines[p.function.File][p.line+1])

@@ -220,7 +220,8 @@ func (p *player) callee(code *source.Sketch, b *bindings) callee {
 		} else if t.value.Kind == refKind {
 			return callee{p.member(t, callOp, code.Text), t}
 		} else if t.isModule || t.is(source.Name) || t.is(source.Member) {
-			return callee{entry: p.named(code)}
+			e := p.named(code)
+			return callee{entry: either(!t.isModule && p.isForeign(code.Of.Text, e), nil, e)}
 		}
 		return callee{thing: either(t.is(source.Func) || t.is(source.Class), thing{}, t)}
 	}

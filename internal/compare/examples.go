@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -45,10 +46,10 @@ func (c *comparison) addExamples(u *unit, code []*source.File) {
 		series = append(series, examplesInCode(f))
 	}
 	name, left := c.packageName(), most
-	asLocal := strings.NewReplacer(`'`+name+`'`, `'..'`, `"`+name+`"`, `'..'`)
+	asLocal := strings.NewReplacer(`'`+name+`'`, `'..'`, `"`+name+`"`, `'..'`, "import * as ", "import ")
 	for _, examples := range series {
 		examples = examples[:min(len(examples), left)]
-		for i := range either(u.language == source.JavaScript && name != "", examples, nil) {
+		for i := range either(u.language == source.JavaScript, examples, nil) {
 			examples[i] = asLocal.Replace(examples[i])
 		}
 		u.scenes, left = append(u.scenes, scenesOfExamples(examples, u.language, c.Scope)...), left-len(examples)
@@ -63,12 +64,24 @@ func exampleFile(example string, language source.Language) *source.File {
 	return source.Read(either(language == source.Python, "example.py", "example.ts"), example)
 }
 
+var importedAs = text.Regexp(`import (?:\w+\.)*(\w+) as (\w+)`)
+
+// isForeign reports whether an example calls a namesake of an entry on something else than its module or
+// class, as one does that sets the project against another.
+func (p *player) isForeign(holder string, e *entry) bool {
+	return p.aliases != nil && e != nil && !slices.Contains(plainWords().FindAllString(e.Name, -1), cmp.Or(p.aliases[holder], holder))
+}
+
 // scenesOfExamples lets each use what those before it have made.
 func scenesOfExamples(examples []string, language source.Language, scope *Scope) (scenes []*scene) {
 	var earlier *stage
+	aliases := map[string]string{}
+	for _, m := range importedAs().FindAllStringSubmatch(strings.Join(examples, "\n"), -1) {
+		aliases[m[2]] = m[1]
+	}
 	for _, example := range examples {
 		whole := &source.Sketch{Form: source.Func, Items: exampleFile(example, language).Sketch()}
-		scenes = append(scenes, &scene{test: whole, stage: newStage(earlier), nearness: nearnessOf(whole, scope)})
+		scenes = append(scenes, &scene{test: whole, stage: newStage(earlier), nearness: nearnessOf(whole, scope), aliases: aliases})
 		earlier = newStage(earlier)
 		earlier.read(whole.Items)
 		earlier.hooks = nil
@@ -76,7 +89,7 @@ func scenesOfExamples(examples []string, language source.Language, scope *Scope)
 	return scenes
 }
 
-// packageName gives "" unless the project is a package of JavaScript's.
+// packageName gives what the examples of JavaScript import the project as.
 func (c *comparison) packageName() string {
 	var manifest struct{ Name string }
 	found := slices.DeleteFunc(slices.Clone(c.files[oldSide]), func(f git.TreeFile) bool { return f.Path != path.Join(c.Subdir, "package.json") })
@@ -84,7 +97,7 @@ func (c *comparison) packageName() string {
 	for _, content := range blobs {
 		json.Unmarshal([]byte(content), &manifest)
 	}
-	return manifest.Name
+	return cmp.Or(manifest.Name, "..")
 }
 
 func examplesInManual(manual string, language source.Language) (examples []string) {

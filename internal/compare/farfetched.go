@@ -25,7 +25,7 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) || s.slipsThrough(p, now) ||
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) || s.slipsThrough(p, now) || startsSooner(p, now) ||
 			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
@@ -92,6 +92,13 @@ func isGarbled(p program, old, now string) bool {
 func failsHalfDone(old, now string) bool {
 	rest, isSame := strings.CutPrefix(old, now)
 	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
+}
+
+// startsSooner reports whether Python itself now objects that a container has changed since its iterator was made,
+// before any item was taken.
+func startsSooner(p program, now string) bool {
+	last := p[len(p)-1]
+	return last.Op == resumeOp && p[last.On.Step].Defers && strings.HasPrefix(now, "an iterator of raises RuntimeError")
 }
 
 // reordersOptions reports whether the sides only fill a caller's options with their defaults in another order.

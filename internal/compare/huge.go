@@ -16,16 +16,23 @@ import (
 // hugeLengths are past what each language's stack holds.
 var hugeLengths = map[source.Language]int{source.JavaScript: 150_000, source.Python: 1500}
 
-var spreadsIntoCall = text.Regexp(`[\w\])]\((?:[^()\[\]{}\n]*, *)?\.\.\.[\w(]|\.apply\(`)
+var spreadsIntoCall = text.Regexp(`[\w\])]\((?:[^()\[\]{}]*,)?\s*\.\.\.[\w(]|\.apply\(`)
 
 func (u *unit) needsStack() bool {
 	if u.language == source.JavaScript {
-		return u.edits.adds(spreadsIntoCall())
+		return spreadsIn(u.scope.change.New) > spreadsIn(u.scope.change.Old)
 	}
 	recurses := func(fn *source.Function) bool {
 		return u.edits.functions[fn] && fn.Name != "" && strings.Contains(fn.File.Content[fn.Body:fn.End], fn.Name+"(")
 	}
 	return u.language == source.Python && slices.ContainsFunc(u.probes[newSide].functions, recurses) && !slices.ContainsFunc(u.probes[oldSide].functions, recurses)
+}
+
+func spreadsIn(files []*source.File) (count int) {
+	for _, f := range files {
+		count += len(spreadsIntoCall().FindAllString(f.Content, -1))
+	}
+	return count
 }
 
 // tryHugeInputs lengthens each argument of a few small programs that run the edited lines.

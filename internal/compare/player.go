@@ -12,6 +12,8 @@ type player struct {
 	*generator
 	// fuel and depth end a scene that is long, or calls itself.
 	fuel, depth int
+	// aliases are the scene's.
+	aliases map[string]string
 }
 
 // thing is what some code stands for: a value, or code that is looked into only when needed.

@@ -17,6 +17,8 @@ type scene struct {
 	call *source.Sketch
 	// trace stands for all three if the test was seen to run.
 	trace trace
+	// aliases is nil unless it is an example, and then has the modules that those import under other names.
+	aliases map[string]string
 	// nearness is how much of what it calls seems to reach the change, and reaches says that it has.
 	nearness int
 	reaches  bool
@@ -165,7 +167,7 @@ func isCallOf(call *source.Sketch, is func(name string) bool) bool {
 func (g *generator) enact(s *scene) (programs []program) {
 	g.begin(nil)
 	g.focus = nil
-	p := &player{generator: g, fuel: 3000}
+	p := &player{generator: g, fuel: 3000, aliases: s.aliases}
 	// A helper of the tests' own may set things up before it runs one.
 	if b := p.enter(s.stage); s.trace != nil {
 		g.retrace(s.trace)

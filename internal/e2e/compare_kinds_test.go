@@ -448,7 +448,7 @@ func TestOpens(t *testing.T) {
 	"an open file that only an annotation names": {"pytest", "from typing import TextIO\n\ndef greet(out: TextIO, name: str):\n    print(name, file=out)\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    pass\n"}, "print(name, ", "print(name.strip(), ", "StringIO("},
 	"a list that is too long to spread": {"node", "exports.widest = (rows) => rows.reduce((most, row) => Math.max(most, row.length), 0)\n",
-		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.widest(['a', 'bc'])\n"}, "rows.reduce((most, row) => Math.max(most, row.length), 0)", "Math.max(0, ...rows.map((row) => row.length))", "repeated to a length of 150000"},
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.widest(['a', 'bc'])\n"}, "rows.reduce((most, row) => Math.max(most, row.length), 0)", "Math.max(\n  0,\n  ...rows.map((row) => row.length),\n)", "repeated to a length of 150000"},
 	"a list that is too long for recursion": {"pytest", "def count(row):\n    return sum(1 for _ in row)\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.count([1, 2])\n"}, "sum(1 for _ in row)", "1 + count(row[1:]) if row else 0", "RecursionError"},
 	"a result that is in the order of a set": {"pytest", "def known(name):\n    return list({'alpha', 'beta', 'gamma', 'delta', name})\n",
@@ -464,7 +464,7 @@ func TestOpens(t *testing.T) {
 	"a buffer that is handed back": {"node", "exports.Box = class Box {\n  #held\n  put(bytes) { this.#held = Buffer.from(bytes) }\n  text() { return String(this.#held) }\n}\n",
 		map[string]string{"calc.test.js": "const calc = require('./calc')\nconst box = new calc.Box()\nbox.put(Buffer.from('a'))\nbox.text()\n"}, "Buffer.from(bytes)", "bytes", "empty(v"},
 	"a constant in a test of pytest's": {"pytest", "def hook(priority):\n    def mark(method):\n        method.priority = priority\n        return method\n    return mark\n\nclass Flow:\n    def __init_subclass__(cls):\n        hooks = sorted((m for m in vars(cls).values() if hasattr(m, 'priority')), key=lambda m: m.priority)\n        cls.start = lambda self: [run(self) for run in hooks]\n",
-		map[string]string{"test_calc.py": "import calc\nimport pytest\n\n@pytest.fixture\ndef flow(low):\n    class Mine(calc.Flow):\n        @calc.hook(low)\n        def second(self):\n            return 'low'\n        @calc.hook(2)\n        def first(self):\n            return 'high'\n    yield Mine()\n\n@pytest.mark.parametrize('low', [1])\ndef test_it(flow, low):\n    assert flow.start() == ['low', 'high']\n"}, "key=lambda m: m.priority", "key=lambda m: (m.priority, m(None))", "<test_it in test_calc.py, with "},
+		map[string]string{"test_calc.py": "import calc\nimport pytest\n\n@pytest.fixture\ndef flow(low):\n    class Mine(calc.Flow):\n        @calc.hook(low)\n        def second(self):\n            return 'low'\n        @calc.hook(2)\n        def first(self):\n            return 'high'\n    yield Mine()\n\n@pytest.mark.parametrize('low', [1])\ndef test_it(flow, low):\n    assert flow.start() == ['low', 'high']\n\n@pytest.mark.parametrize('path', [__file__])\ndef test_again(path):\n    __import__('importlib').reload(__import__('test_calc'))\n"}, "key=lambda m: m.priority", "key=lambda m: (m.priority, m(None))", "<test_it in test_calc.py, with "},
 	"a constant in a test of unittest's": {"unittest", "def hook(priority):\n    def mark(method):\n        method.priority = priority\n        return method\n    return mark\n\nclass Flow:\n    def __init_subclass__(cls):\n        hooks = sorted((m for m in vars(cls).values() if hasattr(m, 'priority')), key=lambda m: m.priority)\n        cls.start = lambda self: [run(self) for run in hooks]\n",
 		map[string]string{"test_calc.py": "import unittest\nimport calc\n\nclass TestFlow(unittest.TestCase):\n    def setUp(self):\n        low = 1\n        class Mine(calc.Flow):\n            @calc.hook(low)\n            def second(self):\n                return 'low'\n            @calc.hook(2)\n            def first(self):\n                return 'high'\n        self.flow = Mine()\n\n    def test_it(self):\n        with self.assertRaises(ValueError):\n            int('a')\n\n    def test_order(self):\n        self.assertEqual(self.flow.start(), ['low', 'high'])\n"}, "key=lambda m: m.priority", "key=lambda m: (m.priority, m(None))", "<test_order in test_calc.py, with "},
 	"a tree that has a next, and is no iterator": {"node", "exports.Tree = class Tree {\n  #keys = []\n  add(key) { this.#keys.push(key) }\n  next(node) { return this.#keys[node.at + 1] }\n  count() { return this.#keys.length }\n  *[Symbol.iterator]() { yield* this.#keys }\n}\n",
@@ -588,6 +588,16 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\nimport pytest\n\ndef test_it():\n    with pytest.raises(IndexError) as caught:\n        calc.first([])\n    assert str(caught.value)\n"}, from: "list(items)[0]", to: "tuple(items)[0]"},
 	"a set is in another order": {project: "pytest", code: "def known(name):\n    return list({'alpha', 'beta', 'gamma', 'delta', name})\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.known('a')\n"}, from: "'delta', name}", to: "name, 'delta'}"},
+	"a test's own object is asked once, where it was twice": {project: "pytest", code: "def names(tags):\n    return [tag.name() for tag in tags if tag.name()]\n",
+		more: map[string]string{"test_calc.py": "import calc\n\nclass Tag:\n    def __init__(self, text):\n        self.text = text\n    def name(self):\n        return self.text.strip()\n\ndef test_it():\n    assert calc.names([Tag('a'), Tag('b')]) == ['a', 'b']\n"}, from: "[tag.name() for tag in tags if tag.name()]", to: "[name for name in [tag.name() for tag in tags] if name]"},
+	"a test calls a helper that is not in __all__": {project: "pytest", code: "__all__ = ['initial']\n\ndef first(word):\n    return word[:1]\n\ndef initial(name):\n    return first(name + '.')\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    assert calc.first('ab') == calc.initial('a')\n"}, from: "word[:1]", to: "word[0]"},
+	"a test's subclass reads private state": {project: "pytest", code: "class Count:\n    def __init__(self):\n        self._n = 0\n    def add(self, n):\n        self._n += abs(n)\n    def total(self):\n        return abs(self._n)\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    class Open(calc.Count):\n        def peek(self):\n            return self._n\n    count = Open()\n    count.add(0)\n    assert count.peek() == 0\n"}, from: "+= abs", to: "-= abs"},
+	"a test's handler reads the language's own words": {project: "pytest", code: "def first(items):\n    return list(items)[0]\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    try:\n        calc.first([])\n    except IndexError as error:\n        assert 'range' in str(error)\n"}, from: "list(items)[0]", to: "tuple(items)[0]"},
+	"an example is about another package": {project: "pytest", code: "def twice(n):\n    return n * 2\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.twice(2)\n", "README.md": "```\nother.twice('ab')\n```\n"}, from: "n * 2", to: "n * 2 + 0"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -626,6 +636,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.half(4)\ntry { calc.half('a') } catch {}\n"}, from: "(n < 0 ? -half(-n) : half(n))", to: "half(n)"},
 	"a negative place in another argument": {project: "pytest", code: "def rest(data, f):\n    return data[f:]\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rest('abc', 1)\n"}, from: "data[f:]", to: "''.join(c for i, c in enumerate(data) if i >= f)"},
+	"a dict changes before its first key is taken": {project: "pytest", code: "class Bag:\n    def __init__(self):\n        self._items = {}\n    def add(self, key):\n        self._items[key] = 1\n    def __iter__(self):\n        yield from self._items\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    bag = calc.Bag()\n    bag.add(1)\n    list(bag)\n"}, from: "yield from self._items", to: "return iter(self._items)"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

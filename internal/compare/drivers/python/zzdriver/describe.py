@@ -40,12 +40,11 @@ class Describer:
         if not str(module.__file__).startswith(ROOT):
             raise ImportError("another module has its name")
         offered = getattr(module, "__all__", ())
-        # What a module calls, and leaves out of its list of offers, is its own business.
-        helpers = {n for f in vars(module).values() if offered and inspect.isfunction(f) for n in f.__code__.co_names} - set(offered)
+        helpers = helpers_of(module)
         for attribute, thing in list(vars(module).items()):
             private, path = attribute.startswith("_"), f"{name}:{attribute}"
             own = getattr(thing, "__module__", name) == name or attribute in offered
-            private = private or (inspect.isfunction(thing) and attribute in helpers)
+            private = private or attribute in helpers
             facts = {"private": private, "borrowed": support or not own}
             if attribute.startswith("__") or (private and not SETUP["direct"]):
                 continue
@@ -175,6 +174,12 @@ class Describer:
     def take(self) -> list[dict[str, object]]:
         entries, self.entries = self.entries, []
         return entries
+
+
+def helpers_of(module: object) -> set[str]:
+    """What a module calls, and leaves out of its list of offers, is its own business."""
+    offered, functions = getattr(module, "__all__", ()), {name: f for name, f in vars(module).items() if inspect.isfunction(f)}
+    return {name for f in functions.values() if offered for name in f.__code__.co_names if name in functions} - set(offered)
 
 
 def constant(thing: object) -> dict[str, str] | None:

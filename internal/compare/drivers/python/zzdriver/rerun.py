@@ -10,14 +10,17 @@ import inspect
 import itertools
 import os
 import pathlib
+import re
+import sys
 import tempfile
 import types
 import unittest
 from typing import Any, Callable
 
 from . import verdicts
+from .describe import helpers_of
 from .hits import TooLong, hits, take_hits
-from .rewrite import add_input, inputs, is_input, rewritten, spots
+from .rewrite import add_input, inputs, is_input, private_names, rewritten, spots
 from .show import show
 from .tasks import awaited
 from .verdicts import Ended, Fixture, Outcome, Raises, Unfit, told
@@ -60,7 +63,7 @@ class Rerun:
     def look(self, spot: int, thing: object) -> object:
         if type(thing) is Raises:
             thing.listener = lambda saw: self.note(spot, saw)
-        elif len(self.looks) < MOST_LOOKS:
+        elif len(self.looks) < MOST_LOOKS and not is_called_back():
             self.note(spot, thing if type(thing) is Outcome else show(thing))
         return thing
 
@@ -100,6 +103,20 @@ class Rerun:
         return self.fixtures[name]
 
 
+def is_called_back() -> bool:
+    """How often the code asks a test's own object, and in which order, is no behaviour."""
+    frame: Any = sys._getframe()
+    while frame and (frame.f_code.co_filename in FILES or not frame.f_code.co_filename.startswith(ROOT)):
+        frame = frame.f_back
+    return frame is not None
+
+
+def caught(error: BaseException) -> None:
+    """Keeps a test's own handler from reading the wording of the language's error."""
+    if not is_called_back() and not told(error)[0].endswith(")"):
+        raise error
+
+
 HOOKS = [("setUpClass", "tearDownClass"), ("setup_class", "teardown_class"), ("setup_method", "teardown_method"), ("setUp", "tearDown")]
 
 
@@ -116,7 +133,11 @@ def load() -> dict[str, object]:
     """Imports those that the setup names, and describes them."""
     verdicts.install()
     vars(builtins).update(__input__=lambda *args: current[0].input(*args), __look__=lambda *args: current[0].look(*args))
-    vars(builtins).update(__unfit__=verdicts.unfit)
+    vars(builtins).update(__unfit__=verdicts.unfit, __caught__=caught)
+    for module in SETUP["modules"]:
+        with contextlib.suppress(Exception):
+            loaded = importlib.import_module(module["name"])
+            private_names.update(helpers_of(loaded), re.findall(r"\b_[a-zA-Z]\w*", inspect.getsource(loaded)))
     loader: Any = importlib.machinery.SourceFileLoader
     get_code = loader.get_code
 

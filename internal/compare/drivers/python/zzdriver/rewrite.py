@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import ast
+import functools
 import re
 from typing import Any
 
 from .describe import constant
+from .wire import ROOT
 
 # What no caller has or does: a test that needs one of these says nothing of behaviour.
 NO_CALLERS = re.compile(
     r"_[a-zA-Z]\w*|__(class|dict|name|qualname|module|code|wrapped|slots|doc)__|"
-    r"mock|mocker|\w*Mock|patch|monkeypatch|inspect|sys|gc|weakref|threading|subprocess|vars|dir|id|hash|pickle|timeit"
+    r"mock|mocker|\w*Mock|patch|monkeypatch|inspect|sys|gc|weakref|threading|subprocess|vars|dir|[gs]etattr|id|hash|pickle|timeit"
 )
+# The names that the project keeps to itself.
+private_names: set[str] = set()
 # The engine knows inputs and spots by their places in these.
 inputs: list[dict[str, object]] = []
 spots: list[dict[str, object]] = []
@@ -32,14 +36,15 @@ def encoded(value: object) -> dict[str, str] | None:
 
 def is_input(value: object) -> bool:
     if isinstance(value, (str, bytes)):
-        return type(value) in (str, bytes) and len(value) < 3000
+        return type(value) in (str, bytes) and len(value) < 3000 and ROOT[:-1] not in str(value)
     return type(value) in (bool, int, float) and abs(value) < 1e18  # type: ignore[arg-type]
 
 
 def is_no_callers(function: ast.AST) -> bool:
     for node in ast.walk(function):
-        is_own = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self" and node.attr.startswith("_")
-        if not is_own and NO_CALLERS.fullmatch(getattr(node, "attr", getattr(node, "id", ""))):
+        name = getattr(node, "attr", getattr(node, "id", ""))
+        is_own = isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self" and name.startswith("_")
+        if name in private_names or (not is_own and NO_CALLERS.fullmatch(name)):
             return True
     return False
 
@@ -112,6 +117,12 @@ class Rewriter(ast.NodeTransformer):
         times = call("range", call("__input__", number, 1))
         return ast.For(ast.Name("__turn__", ast.Store()), times, [node], [], type_comment=None) if is_step else node
 
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        self.generic_visit(node)
+        if self.depth and node.name:
+            node.body.insert(0, ast.Expr(call("__caught__", ast.Name(node.name, ast.Load()))))
+        return node
+
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.value = node.value and self.visit(node.value)
         return node
@@ -122,6 +133,8 @@ class Rewriter(ast.NodeTransformer):
     visit_JoinedStr = visit_Match = visit_arguments = keep
 
 
+@functools.lru_cache(maxsize=None)
 def rewritten(source: str, file: str) -> Any:
+    """Gives the same inputs and spots to a file that is loaded again."""
     tree = Rewriter(source).visit(ast.parse(source, file))
     return compile(ast.fix_missing_locations(tree), file, "exec", dont_inherit=True)

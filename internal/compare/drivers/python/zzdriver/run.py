@@ -217,7 +217,11 @@ class Run:
             for left in range(step.get("times", 1) - 1, 0, -1):
                 (self.prepare(step, [counted(arg, left) for arg in args]) if step.get("counts") else call)()
             most_items = 0 if step.get("defers") else 1 if step.get("pauses") else MOST_ITEMS // 2
-            result = finished(call(), reply, most_items, step["op"] == "resume" or step.get("name") == "__iter__") if step["op"] != "let" else call()
+            result = (
+                finished(call(), reply, most_items, step["op"] == "resume" or step.get("name") == "__iter__")
+                if step["op"] != "let"
+                else call()
+            )
             self.results[index] = result
             reply["saw"] = reply["saw"] or show(result)
             reply["makes"] = [self.describer.type_of(result)]
