@@ -62,6 +62,8 @@ type parameter struct {
 	Name       string `json:"name"`
 	ShapeName  string `json:"shape"`
 	Annotation string `json:"annotation"`
+	// Documented is the type that a docstring gives. It counts only where nothing else tells.
+	Documented string `json:"documented"`
 	Default    *value `json:"default"`
 	Optional   bool   `json:"optional"`
 	// Rest takes any number of arguments, and Keywords any number by name.

@@ -140,8 +140,11 @@ func (in inference) fillGap(p *parameter, u usage, others []*entry) {
 		found, p.guessed = slices.DeleteFunc(slices.Clone(like.shape.options), (*shape).isNone), false
 	}
 	u = usage(keeping().ReplaceAllString(string(u), "\n")) + in.usageWhereKept(u)
+	documented := slices.DeleteFunc(in.annotations.read(p.Documented).options, func(s *shape) bool { return s.Kind == objectKind || s.Kind == anyKind || s.isNone() })
 	switch needed := u.needed(); {
 	case found != nil && !p.guessed:
+	case len(documented) > 0:
+		found, p.guessed = documented, false
 	case u.has(fieldRead) && in.language == source.JavaScript && holdsOptions().MatchString(p.Name):
 		found, p.guessed = []*shape{{Kind: mapKind}}, false
 	case needed != nil:

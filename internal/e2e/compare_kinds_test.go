@@ -475,6 +475,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.all(/a/)\n"}, "pattern.ignoreCase ? 'gi' : 'g'", "pattern.ignoreCase ? 'gi' : pattern.dotAll ? 'gs' : 'g'", "\"s\")"},
 	"bytes where only a method was asked for": {"pytest", "def lower(s):\n    try:\n        return s.lower()\n    except AttributeError:\n        return s\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.lower('A')\n"}, "    try:\n        return s.lower()\n    except AttributeError:\n        return s\n", "    return s.lower() if isinstance(s, str) else s\n", ".encode())"},
+	"a type that only a docstring gives": {"pytest", "def ends(code):\n    \"\"\"\n    Args:\n        code (str, optional): What to read.\n    \"\"\"\n    return [code[:1], *code[1:-1], code[-1:]]\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    pass\n"}, "*code[1:-1]", "code[1:-1]", "`ends(\""},
 }
 
 // check makes the project and the edit, and has the edit compared.

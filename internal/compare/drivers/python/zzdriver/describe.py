@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import importlib
 import inspect
+import re
 from collections import abc
 from typing import Any
 
@@ -126,7 +127,8 @@ class Describer:
             named = p.kind == p.KEYWORD_ONLY or (p.kind == p.POSITIONAL_OR_KEYWORD and optional and not has_rest)
             annotation = "" if p.annotation is p.empty else str(p.annotation)
             flags = {"optional": optional, "rest": rest, "keywords": keywords, "named": named}
-            parameters.append({"name": p.name, "annotation": annotation, "default": constant(p.default), **flags})
+            types = {"annotation": annotation, "documented": documented_type(function, p.name)}
+            parameters.append({"name": p.name, "default": constant(p.default), **types, **flags})
             signature += ("?" if optional else "!") + ("" if name in OPERATORS or rest or keywords else p.name) + str(int(p.kind)) + ","
         if op == "new":
             function = function.__init__ if inspect.isfunction(function.__init__) else function.__new__
@@ -174,6 +176,15 @@ class Describer:
     def take(self) -> list[dict[str, object]]:
         entries, self.entries = self.entries, []
         return entries
+
+
+def documented_type(function: Any, name: str) -> str:
+    """Reads the docstrings of Sphinx, Google and NumPy."""
+    docs = f"{function.__doc__}\n{function.__init__.__doc__ if inspect.isclass(function) else ''}"
+    forms = [rf":type {name}: *(.+)", rf":param (\S+) {name}:", rf"^ *{name} \((.+?)\):", rf"^ *{name} : (.+)"]
+    in_prose = rf":param {name}:(?:(?! of | or ).)*? (string)\b"
+    found = name in docs and (re.search("|".join(forms), docs, re.MULTILINE) or re.search(in_prose, docs))
+    return str(found[found.lastindex or 0]).replace(", optional", "").replace(" or ", "|") if found else ""
 
 
 def helpers_of(module: object) -> set[str]:
