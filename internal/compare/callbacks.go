@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"continuous-refactoring/internal/source"
@@ -158,7 +159,7 @@ func (g *generator) reenter() {
 	args, ok := g.arguments(e, pick(g.dice, e.calls), true, deepest)
 	call := []value{object, textValue(e.Name)}
 	for _, a := range args {
-		if key := pick(g.dice, g.scalars); a.Value.isScalar() && g.chance(60) && a.parameter.shape.optionFor(key) != nil && !a.parameter.shape.optionFor(key).closed {
+		if key := pick(g.dice, g.scalars); key.Kind == a.Value.Kind && key.Type == a.Value.Type && !cmp.Or(a.parameter.shape.optionFor(key), &shape{}).closed && g.chance(60) {
 			a.Value = key
 		}
 		if a.Keyword == "" {

@@ -98,7 +98,7 @@ func (g *generator) withPlanted(v value, whole *shape, seed value) value {
 		v.Text = g.fitted(parseInteger(seed.Text), s)
 	case v.Kind == floatKind && isNumber(seed):
 		v.Text = seed.Text
-	case isNumber(v) && isNumber(seed) && whole.takes(seed):
+	case isNumber(v) && isNumber(seed) && g.language != source.Go && whole.takes(seed):
 		return seed
 	case len(v.Items) > 0:
 		i := g.IntN(len(v.Items))

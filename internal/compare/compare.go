@@ -263,11 +263,11 @@ func (c *comparison) searchInTurns(ctx context.Context, public *search, limit ti
 	if c.collect(public); err != nil || c.Witness != "" {
 		return err
 	}
-	left, seeksClues := limit/2, len(public.reached) > 0 && u.hasEditedHelper()
+	left := limit / 2
 	if c.note(c.rerunTests(ctx, public)); c.Witness != "" {
 		return nil
 	}
-	if seeksClues {
+	if len(public.reached) > 0 && u.hasEditedHelper() {
 		public.clues, err = c.findClues(ctx, u, wanted)
 		left -= min(clueTime, left/3)
 		c.note(err)

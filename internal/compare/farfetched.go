@@ -25,8 +25,8 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) || s.slipsThrough(p, now) || startsSooner(p, now) ||
-			crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
+		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
+			s.slipsThrough(p, now) || startsSooner(p, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
