@@ -18,8 +18,9 @@ type leanings struct {
 	encodings []encoding
 	// toJSON is for texts that are documents of that.
 	toJSON bool
-	// toHoles is for JavaScript's arrays that have some, and toCycles for data in which an item comes again.
-	toHoles, toCycles bool
+	// toHoles is for JavaScript's arrays that have some, toCycles for data that has itself in it, and toDoubles for
+	// data in which an item comes again.
+	toHoles, toCycles, toDoubles bool
 	// toNaN is for numbers that are not finite, toFractions for them in the place of whole ones,
 	// toSubclasses for those, and toPrototypes for objects that inherit keys, or nothing at all.
 	toNaN, toFractions, toSubclasses, toPrototypes bool
@@ -181,7 +182,8 @@ func (u *unit) leanings() (l leanings) {
 	l.toPlainBytes = u.language == source.JavaScript && takesPlainBytes().MatchString(u.edits.before)
 	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
 	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
-	l.toCycles = u.language != source.Go && (knowsOfCycles().MatchString(u.edits.before) || copiesDeeply().MatchString(u.edits.code))
+	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
+	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toLongLists = sorts().MatchString(u.edits.code)
 	l.toWaiting = u.readsClock

@@ -54,10 +54,10 @@ func (g *generator) recast(v value, whole *shape) value {
 		v.Type = plainBytes
 	case v.Kind == mapKind && g.leanings.toDefaults && g.chance(60):
 		v.Type = "defaultdict"
-	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toCycles && whole.optionFor(v) != nil && g.chance(60):
+	case (v.Kind == listKind || v.Kind == mapKind) && g.leanings.toDoubles && whole.optionFor(v) != nil && g.chance(60):
 		if len(v.Items) > 0 && v.Items[0].isContainer() && g.chance(60) {
 			v.Type = doubling
-		} else if whole.optionFor(v).elem.takes(v) {
+		} else if g.leanings.toCycles && whole.optionFor(v).elem.takes(v) {
 			v.Type = cyclic
 		}
 	case v.Kind == mapKind && g.leanings.toLookups && g.chance(50):

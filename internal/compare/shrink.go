@@ -43,6 +43,12 @@ func simplerPrograms(p program) iter.Seq[program] {
 			if fewer := p.without(i); len(fewer) > 0 && !yield(fewer) {
 				return
 			}
+			if next := p[i+1]; p[i].Times > 0 && next.entry == p[i].entry && i+2 < len(p) {
+				joined := p.without(i + 1)
+				if joined[i].Times += max(next.Times, 1); !yield(joined) {
+					return
+				}
+			}
 			// A call that can be chained mostly gives its receiver back.
 			if on := p[i].On; on != nil && isRef(*on) && len(p[i].makes) > 0 && slices.Equal(p[i].makes, p[on.Step].makes) && p.contains(refTo(i)) {
 				if !yield(p.rewritten(func(v value) value { return either(refTo(i)(v), *on, v) })) {

@@ -477,6 +477,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.lower('A')\n"}, "    try:\n        return s.lower()\n    except AttributeError:\n        return s\n", "    return s.lower() if isinstance(s, str) else s\n", ".encode())"},
 	"a type that only a docstring gives": {"pytest", "def ends(code):\n    \"\"\"\n    Args:\n        code (str, optional): What to read.\n    \"\"\"\n    return [code[:1], *code[1:-1], code[-1:]]\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    pass\n"}, "*code[1:-1]", "code[1:-1]", "`ends(\""},
+	"an item that a deep copy has twice": {"pytest", "from copy import deepcopy\n\ndef rows(table):\n    return [deepcopy(row) for row in table]\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rows([[1], [2]])\n"}, "[deepcopy(row) for row in table]", "deepcopy(list(table))", "with its first item in it twice"},
 }
 
 // check makes the project and the edit, and has the edit compared.
