@@ -45,19 +45,28 @@ func (c *comparison) addExamples(u *unit, code []*source.File) {
 	for _, f := range code {
 		series = append(series, examplesInCode(f))
 	}
-	name, left := c.packageName(), most
-	asLocal := strings.NewReplacer(`'`+name+`'`, `'..'`, `"`+name+`"`, `'..'`, "import * as ", "import ")
+	if u.language == source.JavaScript {
+		importLocally(series, c.packageName())
+	}
+	left := most
 	for _, examples := range series {
 		examples = examples[:min(len(examples), left)]
-		for i := range either(u.language == source.JavaScript, examples, nil) {
-			examples[i] = asLocal.Replace(examples[i])
-		}
 		u.scenes, left = append(u.scenes, scenesOfExamples(examples, u.language, c.Scope)...), left-len(examples)
 		for _, example := range examples {
 			u.literals.all = append(u.literals.all, usable(exampleFile(example, u.language).Literals(0, len(example)))...)
 		}
 	}
 	slices.SortStableFunc(u.scenes, nearerFirst)
+}
+
+// importLocally has examples of JavaScript import the project as its tests do.
+func importLocally(series [][]string, name string) {
+	asLocal := strings.NewReplacer(`'`+name+`'`, `'..'`, `"`+name+`"`, `'..'`, "import * as ", "import ")
+	for _, examples := range series {
+		for i, example := range examples {
+			examples[i] = asLocal.Replace(example)
+		}
+	}
 }
 
 func exampleFile(example string, language source.Language) *source.File {

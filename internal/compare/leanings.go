@@ -144,44 +144,14 @@ func (u *unit) leanings() (l leanings) {
 	for _, word := range identifier().FindAllString(u.edits.code, -1) {
 		l.words[word] = true
 	}
-	if u.language == source.Go {
-		const mostTypes = 20
-		for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
-			if !strings.HasPrefix(m[2], "reflect.") {
-				l.asserted = append(l.asserted, anyWord().ReplaceAllString(m[1]+m[2], "interface {}"))
-			}
-		}
-		for _, m := range expectsNil().FindAllStringSubmatch(u.edits.before, mostTypes) {
-			if m[3] != "" || m[1] == m[4] {
-				l.askedForNil = append(l.askedForNil, m[2]+m[3])
-			}
-		}
-		l.toInterfaces = asksForMethods().MatchString(u.edits.before)
+	switch u.language {
+	case source.Go:
+		l.readGo(u)
+	case source.Python:
+		l.readPython(u)
+	case source.JavaScript:
+		l.readScript(u)
 	}
-	if u.language == source.Python {
-		isUneven := func(name string) bool { return slices.Contains(strings.Fields(u.edits.uneven), name) }
-		for _, m := range containerTest().FindAllStringSubmatch(u.edits.code, -1) {
-			l.toMappings = l.toMappings || isUneven(m[1])
-			l.toTuples = l.toTuples || isUneven(m[2])
-		}
-		l.toOtherContainers = l.toTuples && !strings.Contains(u.edits.before, "list)") && onlySearches().MatchString(u.edits.sides[oldSide])
-		l.toDecimals = u.edits.drops(makesFloat())
-		l.toWound = strings.Contains(u.edits.before, ".seek(") || strings.Contains(u.edits.before, ".tell(")
-		l.toTimes = asksForDate().MatchString(u.edits.before)
-		l.toDefaults = isUneven("KeyError")
-		l.toEnums = strings.Contains(u.edits.before, "Enum")
-		l.toLookups = (isUneven("__getitem__") || isUneven("Mapping") || isUneven("Sequence")) &&
-			slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return asksForItems().MatchString(f.Content) })
-		l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
-		l.toBytes = u.edits.drops(goesByMethods()) && isUneven("isinstance(") && isUneven("str")
-		l.toIdentity = asksForIdentity().MatchString(u.edits.code)
-		l.caught = u.edits.caught()
-		l.toFailing = len(l.caught) > 0 || isUneven("list(")
-	}
-	l.toBuiltIns = u.language == source.JavaScript && asksForObject().MatchString(u.edits.code)
-	l.toPlainBytes = u.language == source.JavaScript && takesPlainBytes().MatchString(u.edits.before)
-	l.toReceivers = u.language == source.JavaScript && setsReceiver().MatchString(u.edits.code)
-	l.toHoles = u.language == source.JavaScript && walksArrays().MatchString(u.edits.uneven)
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
@@ -190,8 +160,6 @@ func (u *unit) leanings() (l leanings) {
 	l.toThrowing = handlesErrors().MatchString(u.edits.code)
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)
 	l.toReentry = expectsReentry().MatchString(u.edits.before) || slices.ContainsFunc(slices.Collect(maps.Keys(changedNames(u.scope.change))), visitsAll().MatchString)
-	l.toPromises = u.language == source.JavaScript && awaits().MatchString(u.edits.before)
-	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
 	l.toNoNumber = u.language != source.Go && u.edits.drops(negatesComparison())
 	l.toInfinity = strings.Contains(u.edits.uneven, "Infinity") && strings.Contains(startsAtInfinity().ReplaceAllString(u.edits.sides[newSide], ""), "Infinity")
 	l.toNaN = l.toNoNumber || u.edits.drops(checksRange()) || knowsOfNaN().MatchString(startsAtInfinity().ReplaceAllString(u.edits.before, ""))
@@ -201,10 +169,55 @@ func (u *unit) leanings() (l leanings) {
 	l.toDigits = roundsDigits().MatchString(u.edits.uneven)
 	l.toArithmetic = u.language != source.Go && (divides().MatchString(u.edits.code) || rounds().MatchString(u.edits.code))
 	l.toInterleaving = yields().MatchString(u.edits.before)
-	l.toFractions = u.language == source.JavaScript && rounds().MatchString(u.edits.before)
 	l.toSubclasses = u.language != source.Go && asksForClass().MatchString(u.edits.code)
-	l.toPrototypes = u.language == source.JavaScript && asksForOwnKeys().MatchString(u.edits.code)
 	return l
+}
+
+func (l *leanings) readGo(u *unit) {
+	const mostTypes = 20
+	for _, m := range assertion().FindAllStringSubmatch(u.edits.before, mostTypes) {
+		if !strings.HasPrefix(m[2], "reflect.") {
+			l.asserted = append(l.asserted, anyWord().ReplaceAllString(m[1]+m[2], "interface {}"))
+		}
+	}
+	for _, m := range expectsNil().FindAllStringSubmatch(u.edits.before, mostTypes) {
+		if m[3] != "" || m[1] == m[4] {
+			l.askedForNil = append(l.askedForNil, m[2]+m[3])
+		}
+	}
+	l.toInterfaces = asksForMethods().MatchString(u.edits.before)
+}
+
+func (l *leanings) readPython(u *unit) {
+	isUneven := func(name string) bool { return slices.Contains(strings.Fields(u.edits.uneven), name) }
+	for _, m := range containerTest().FindAllStringSubmatch(u.edits.code, -1) {
+		l.toMappings = l.toMappings || isUneven(m[1])
+		l.toTuples = l.toTuples || isUneven(m[2])
+	}
+	l.toOtherContainers = l.toTuples && !strings.Contains(u.edits.before, "list)") && onlySearches().MatchString(u.edits.sides[oldSide])
+	l.toDecimals = u.edits.drops(makesFloat())
+	l.toWound = strings.Contains(u.edits.before, ".seek(") || strings.Contains(u.edits.before, ".tell(")
+	l.toTimes = asksForDate().MatchString(u.edits.before)
+	l.toDefaults = isUneven("KeyError")
+	l.toEnums = strings.Contains(u.edits.before, "Enum")
+	l.toLookups = (isUneven("__getitem__") || isUneven("Mapping") || isUneven("Sequence")) &&
+		slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return asksForItems().MatchString(f.Content) })
+	l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
+	l.toBytes = u.edits.drops(goesByMethods()) && isUneven("isinstance(") && isUneven("str")
+	l.toIdentity = asksForIdentity().MatchString(u.edits.code)
+	l.caught = u.edits.caught()
+	l.toFailing = len(l.caught) > 0 || isUneven("list(")
+}
+
+func (l *leanings) readScript(u *unit) {
+	l.toBuiltIns = asksForObject().MatchString(u.edits.code)
+	l.toPlainBytes = takesPlainBytes().MatchString(u.edits.before)
+	l.toReceivers = setsReceiver().MatchString(u.edits.code)
+	l.toHoles = walksArrays().MatchString(u.edits.uneven)
+	l.toPromises = awaits().MatchString(u.edits.before)
+	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)
+	l.toFractions = rounds().MatchString(u.edits.before)
+	l.toPrototypes = asksForOwnKeys().MatchString(u.edits.code)
 }
 
 // names reports whether the edited lines have each word of a name, such as last-modified.

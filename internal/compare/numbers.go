@@ -59,7 +59,7 @@ func (g *generator) arbitraryLike(v value, whole *shape) func() value {
 		places *= oneIf(v.Kind == floatKind)
 		return func() value {
 			n := sign * math.Floor(g.Float64()*math.Pow10(digits+places)) / math.Pow10(places)
-			return value{Kind: v.Kind, Type: v.Type, Text: strconv.FormatFloat(n+0, 'f', -1, 64)}
+			return value{Kind: v.Kind, Type: v.Type, Text: strconv.FormatFloat(n, 'f', -1, 64)}
 		}
 	}
 	i := weighted(g.dice, v.Items, func(item value) int { return oneIf(hasNumber(item)) })

@@ -214,7 +214,7 @@ func (s *search) nextBatch(size int) *batch {
 		} else {
 			p = s.next()
 		}
-		p = s.withKnownNames(s.affordable(p).clone())
+		p = s.withKnownNames(s.affordable(p))
 		if p.size() > s.largest || slices.ContainsFunc(p, s.isTooCostly) || !p.fits() || p.isGuess() && s.hasGuessedEnough() {
 			continue
 		}

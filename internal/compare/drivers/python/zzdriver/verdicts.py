@@ -57,9 +57,11 @@ class Raises:
         if error is None:
             self.listener("no error")
             raise Ended
-        if not isinstance(error, Exception) or told(error)[1]:
+        if not isinstance(error, Exception):
             return False
-        text = told(error)[0]
+        text, is_crash = told(error)
+        if is_crash:
+            return False
         self.listener(text)
         if not text.endswith(")"):
             raise Ended

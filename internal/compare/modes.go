@@ -53,13 +53,14 @@ func (p *parameter) names() []string {
 // withKnownNames mostly puts a name that works in the place of one that will not.
 func (g *generator) withKnownNames(p program) program {
 	const fewestTries = 60
-	for _, s := range p {
+	for at, s := range p {
 		for i, a := range s.Args {
 			if a.Value.Kind != textKind || a.parameter.trials.tried < fewestTries || g.chance(12) {
 				continue
 			}
 			if names := a.parameter.names(); len(names) > 0 && !slices.Contains(names, a.Value.Text) {
-				s.Args[i].Value.Text = pick(g.dice, names)
+				p = p.clone()
+				p[at].Args[i].Value.Text = pick(g.dice, names)
 			}
 		}
 	}
