@@ -83,8 +83,8 @@ type refusal struct {
 
 var refusesType = text.Regexp(`^(throws|raises) TypeError\([^)]*`)
 
-// slipsThrough reports whether the new code refuses a type that the tests pass only to see it refused. The old
-// code then only happened to take that value.
+// slipsThrough reports whether the new code gives the error by which the tests see a type refused, for that type or
+// for one that nothing speaks for. The old code then only happened to take that value.
 func (s *search) slipsThrough(p program, now string) bool {
 	refused := refusesType().FindString(now)
 	isRefused := func(a argument) bool {
@@ -92,7 +92,12 @@ func (s *search) slipsThrough(p program, now string) bool {
 			a.Value = s.writtenBy(p, a.Value.Step)
 		}
 		option := a.parameter.shape.optionFor(a.Value)
-		return s.refusals[refusal{a.Value.Kind, refused}] && (option == nil || !option.hasWorked)
+		for seen := range s.refusals {
+			if seen.error == refused && (option == nil || seen.kind == a.Value.Kind && !option.hasWorked) {
+				return true
+			}
+		}
+		return false
 	}
 	return refused != "" && slices.ContainsFunc(p[len(p)-1].Args, isRefused)
 }
