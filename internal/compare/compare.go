@@ -95,6 +95,8 @@ type unit struct {
 	// rehearse may be nil, or give nil. Otherwise it gives a unit whose drivers rerun the tests.
 	rehearse  func(isUnreached bool) (*unit, error)
 	rehearsal *rehearsal
+	// marked has the inputs and spots of JavaScript's tests, which its drivers do not know.
+	marked *foundTests
 	// forReruns is the time that those take out of the search's.
 	forReruns time.Duration
 }

@@ -55,7 +55,7 @@ type setup struct {
 	Hidden []string `json:"hidden"`
 	// Tree is where tests that are rerun read their files from. For Go it is a copy of the old one.
 	Tree string `json:"tree,omitempty"`
-	// Tests are the files of Python's that are to be rerun. Those that are support have only fixtures.
+	// Tests are the files that are to be rerun, outside Go. Those that are support have only fixtures.
 	Tests []module `json:"tests,omitempty"`
 	// Direct asks for private functions too.
 	Direct bool `json:"direct"`

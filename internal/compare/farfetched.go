@@ -18,8 +18,9 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	if t := p[0].Test; t != nil {
 		parted, _ := firstParting(old, now)
 		crashes := strings.HasPrefix(parted[newSide].saw, "crash: ")
-		if s.language == source.Python { // Nothing tells which of its constants are sizes.
-			return p.contains(isNegative) || p.contains(isNaN) || crashes && strings.HasPrefix(parted[oldSide].saw, "raises ")
+		if s.language != source.Go { // Nothing tells which of its constants are sizes.
+			return p.contains(isNegative) || p.contains(isNaN) || s.hasLargestCount(p) || isGarbled(p, parted[oldSide].saw, parted[newSide].saw) ||
+				crashes && isError(parted[oldSide].saw)
 		}
 		return t.isPrivate || s.hasLargestCount(p) || p.contains(isNaN) || crashes && (strings.HasPrefix(parted[oldSide].saw, "panic: ") || p.contains(isNegative))
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
@@ -91,7 +92,11 @@ func isGarbled(p program, old, now string) bool {
 // failsHalfDone reports whether both sides fail alike, and only the old one has changed something by then.
 func failsHalfDone(old, now string) bool {
 	rest, isSame := strings.CutPrefix(old, now)
-	return isSame && strings.HasPrefix(rest, ", and v") && (strings.HasPrefix(old, "throws ") || strings.HasPrefix(old, "raises "))
+	return isSame && strings.HasPrefix(rest, ", and v") && isError(old)
+}
+
+func isError(saw string) bool {
+	return strings.HasPrefix(saw, "throws ") || strings.HasPrefix(saw, "raises ")
 }
 
 // startsSooner reports whether Python itself now objects that a container has changed since its iterator was made,

@@ -77,11 +77,9 @@ func (c *comparison) pythonUnits(ctx context.Context) ([]*unit, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("cannot copy the code: %w", err)
 	}
-	// A test may call what is internal, and no caller does.
-	hasNewTerms := func(fn *source.Function) bool { return c.Scope.callersAreEdited(&entry{function: fn}) }
-	if tests := c.testsToRerun(u.literals.tests); len(tests) > 0 && !slices.ContainsFunc(u.probes[oldSide].functions, hasNewTerms) {
+	if tests := c.testsToRerun(u); len(tests) > 0 {
 		u.forReruns = rerunTime
-		u.rehearse = func(bool) (*unit, error) { return c.pythonRehearsal(u, tests, roots), nil }
+		u.rehearse = func(bool) (*unit, error) { return c.pythonRehearsal(u, c.withFixtures(tests), roots), nil }
 	}
 	return []*unit{u}, nil
 }

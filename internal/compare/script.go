@@ -54,6 +54,10 @@ func (c *comparison) scriptUnit(node, script string, blocksOnly bool) (*unit, er
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("cannot copy the code: %w", err)
 	}
+	if tests := c.testsToRerun(u); len(tests) > 0 {
+		u.forReruns = 3 * rerunTime / 2
+		u.rehearse = func(bool) (*unit, error) { return c.scriptRehearsal(u, tests) }
+	}
 	return u, nil
 }
 

@@ -9,6 +9,7 @@ const { describe, entries, named, offerStreams } = require('./describe.cjs')
 const { keepVariables, setEnv, watchVariables } = require('./environment.cjs')
 const { limitPasses } = require('./hits.cjs')
 const { load, prepareToLoad, transpiled } = require('./load.cjs')
+const { loadTests, rerun } = require('./rerun.cjs')
 const { Run } = require('./run.cjs')
 const { digest, isInstance } = require('./show.cjs')
 const { answer, exit, receive, setup, write } = require('./wire.cjs')
@@ -40,11 +41,12 @@ function offerSetEnv() {
 async function main() {
   pretendModes()
   if (setup.readsVariables) watchVariables()
-  const sources = (setup.modules ?? []).map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
+  const sources = [...(setup.modules ?? []), ...(setup.tests ?? [])].map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
   /** @type {Record<string, string>} */
   const problems = {}
-  for (const module of setup.modules ?? []) {
+  const found = setup.tests && (await loadTests(setup.tests, sources))
+  for (const module of found ? [] : (setup.modules ?? [])) {
     try {
       const exports = await load(path.join(setup.root, module.path))
       describe(`${module.path}:`, { exports }, 'exports', { borrowed: module.support }, 0)
@@ -59,7 +61,7 @@ async function main() {
     if (typeof fn === 'function' && !named.has(`${file}:${name}`)) describe(`${file}:${name}`, { fn }, 'fn', { private: true }, 2)
   }
   const size = Object.values(transpiled).join('').length
-  answer({ entries: entries.splice(0), problems, compiled: size > 0 && size < MOST_TRANSPILED ? transpiled : undefined, process: process.pid })
+  answer({ entries: found ? [] : entries.splice(0), found, problems, compiled: size > 0 && size < MOST_TRANSPILED ? transpiled : undefined, process: process.pid })
   clock.isLoaded = true
   for (;;) {
     /** @type {{steps: import('./run.cjs').Step[], quick?: boolean}} */
@@ -68,6 +70,10 @@ async function main() {
     const run = Object.assign(new Run(), { quick })
     clock.elapsed = 0
     for (const [index, step] of program.entries()) {
+      if (step.test) {
+        answer(await rerun(step.test.number, new Map(step.args?.map((arg) => [Number(arg.keyword), run.build(arg.value)]))))
+        continue
+      }
       // A call is left running if the next is another of the same, as a caller of a pool would.
       const next = program[index + 1]
       const reply = await run.take(index, step, !step.on || !next || next.name !== step.name || next.on?.step !== step.on.step)

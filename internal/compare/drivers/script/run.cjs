@@ -16,7 +16,7 @@ const { hidden, setup, uncaught } = require('./wire.cjs')
 
 /**
  * @typedef {{kind: string, text?: string, type?: string, keys?: Value[], items?: Value[], step?: number, length?: number, bound?: boolean}} Value
- * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value}[], pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean, busy?: boolean, defers?: boolean, fan?: {argument: number, values: Value[]}}} Step
+ * @typedef {{op: string, name?: string, on?: Value, args?: {value: Value, keyword?: string}[], test?: {number: number}, pauses?: boolean, derived?: boolean, times?: number, counts?: boolean, fills?: boolean, busy?: boolean, defers?: boolean, fan?: {argument: number, values: Value[]}}} Step
  * @typedef {{saw: string, skipped?: boolean, misuse?: boolean, erred?: boolean, failed?: boolean, makes?: string[], hits?: string, asked?: string[], inner?: number, entries?: object[], fan?: string[]}} Reply
  */
 
@@ -427,4 +427,4 @@ async function iterate(value, reply, most) {
   }
 }
 
-module.exports = { Run }
+module.exports = { Run, runDeferred }

@@ -107,12 +107,11 @@ function digest(objects) {
   return sum >>> 0
 }
 
-/**
- * The wording of the language's own errors is no behaviour.
- * @param {unknown} error
- */
-const isLanguages = (error) =>
-  (error instanceof TypeError || error instanceof RangeError) &&
-  /Cannot (read|set|convert|destructure|use|create|assign|mix)|is not (a function|iterable|a constructor)|Invalid (array|string|typed array) length|"size" is out of|allocation failed|call stack|argument must be of type/.test(error.message)
+/** The wording of the language's own errors, which is no behaviour. */
+const languagesWording =
+  /Cannot (read|set|convert|destructure|use|create|assign|mix)|is not (a function|iterable|a constructor)|Invalid (array|string|typed array) length|"size" is out of|allocation failed|call stack|argument must be of type/
 
-module.exports = { outcomes, show, isInstance, digest, isLanguages }
+/** @param {unknown} error */
+const isLanguages = (error) => (error instanceof TypeError || error instanceof RangeError) && languagesWording.test(error.message)
+
+module.exports = { outcomes, show, isInstance, digest, isLanguages, languagesWording }

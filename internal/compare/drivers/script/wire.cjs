@@ -6,7 +6,7 @@ const { Readable } = require('stream')
 const { parse, stringify } = require('./basics.cjs')
 
 /**
- * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, plain: boolean, readsVariables: boolean, events?: string[], compiled?: Record<string, string>, modules: {path: string, support: boolean}[] | null}} Setup
+ * @typedef {{root: string, paths: string[], hidden: string[], direct: boolean, plain: boolean, readsVariables: boolean, events?: string[], compiled?: Record<string, string>, tree?: string, tests?: {path: string, name: string}[], modules: {path: string, support: boolean}[] | null}} Setup
  */
 
 let unread = Buffer.alloc(0)
