@@ -295,7 +295,8 @@ func (c *comparison) rerunTests(ctx context.Context, public *search) error {
 		return nil
 	}
 	wanted := public.wanted
-	u, err := public.unit.rehearse(!c.hasReached(wanted))
+	isUnreached := !c.hasReached(wanted)
+	u, err := public.unit.rehearse(isUnreached)
 	if u == nil {
 		return err
 	}
@@ -304,7 +305,7 @@ func (c *comparison) rerunTests(ctx context.Context, public *search) error {
 		return err
 	}
 	defer s.close()
-	err = s.run(ctx, rerunTime, mostExtension*rerunTime)
+	err = s.run(ctx, either(isUnreached, mostExtension*rerunTime, rerunTime), mostExtension*rerunTime)
 	c.collect(s)
 	if len(s.workedOut) > 0 {
 		public.telling, public.sinceNews, public.idle = append(public.telling, s.workedOut...), 0, 0

@@ -171,6 +171,9 @@ func FuzzScenes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code string) {
 		for _, path := range []string{"a_test.go", "test_a.py", "a.test.ts"} {
 			file := source.Read(path, code)
+			if file.Language == source.JavaScript {
+				new(foundTests).rewritten(file, nil)
+			}
 			g := sceneGenerator(file.Language)
 			examples := scenesOfExamples(slices.Concat(examplesInManual(code, file.Language), examplesInCode(file)), file.Language, &Scope{})
 			for _, s := range append(readScenes([]*source.File{file}, &Scope{}), examples...) {

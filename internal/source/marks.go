@@ -42,7 +42,7 @@ const (
 )
 
 var (
-	judges  = text.Regexp(`^(assert\w*|expect|should|console|describe|context|suite|it|test|specify)$|^t\.(not|deep|strict|loose)*(?i:equals?|same|is|ok|true|false|not|like|alike|match|plan|test|pass|fail)$`)
+	judges  = text.Regexp(`^(assert\w*|expect|should|console|describe|context|suite|it|test|specify)$|^t\.(not|deep|strict|loose)*(?i:equals?|same|is|ok|true|false|not|like|alike|match|plan|test|pass|fail|throws|rejects)$`)
 	expects = text.Regexp(`(?i)throw|reject|^exception$`)
 	mocks   = text.Regexp(`^(sinon|proxyquire|rewire|esmock|mockery|spyOn|mock|doMock|useFakeTimers)$`)
 	// isPrivateWord also matches those that tell how the code is written.
@@ -77,7 +77,7 @@ func (f *File) Marks(hidden []string) []Mark {
 }
 
 func (m *marker) mark(role Role, first, last int) *Mark {
-	m.marks = append(m.marks, Mark{Role: role, Start: m.at(first).offset, End: m.at(last).end(), Line: m.at(first).line})
+	m.marks = append(m.marks, Mark{Role: role, Start: m.at(first).offset, End: m.at(min(last, len(m.tokens)-1)).end(), Line: m.at(first).line})
 	return &m.marks[len(m.marks)-1]
 }
 
@@ -87,10 +87,7 @@ func (m *marker) read(from, to int, in within) {
 		case t.is("import", "export") && !m.at(i-1).is(".") && !m.at(i+1).is("(", ".", ":"):
 			i = m.readModuleStatement(i)
 		case m.isType(i):
-		case t.is("require", "import") && m.at(i+1).is("(") && !m.at(i-1).is("."):
-			if m.partner[i+1] == i+3 && m.at(i+2).kind == quoted && t.is("require") {
-				m.mark(Require, i, i+3).Text = unquote(JavaScript, m.at(i+2).text)
-			}
+		case t.is("require", "import") && m.at(i+1).is("(") && !m.isRequire(i):
 			i = m.partner[i+1]
 		case t.is("try") && m.at(i+1).is("{") && m.at(m.partner[i+1]+1).is("catch"):
 			m.read(i+2, m.partner[i+1], within{isFixed: true})
@@ -116,6 +113,10 @@ func (m *marker) read(from, to int, in within) {
 			i = m.readChain(i, in)
 		}
 	}
+}
+
+func (m *marker) isRequire(i int) bool {
+	return m.at(i).is("require") && m.at(i+1).is("(") && m.at(i+2).kind == quoted && m.at(i+3).is(")")
 }
 
 func (m *marker) readMember(dot int) {
@@ -150,20 +151,22 @@ func (m *marker) readConstant(i int) {
 
 // chain is a name with the members, indexes and calls that follow it, by the indexes of its tokens.
 type chain struct {
-	// first is before root if there is an await or a new.
-	first, root, last int
-	hasCall           bool
-	// names are the root's and the members'.
+	// rest is the first after the root, which may be a whole require.
+	root, rest, last int
+	hasCall          bool
+	// names are the root's, or its module's, and the members'.
 	names []string
 }
 
 func (m *marker) chainAt(first int) chain {
-	c := chain{first: first, root: first}
+	c := chain{root: first}
 	for m.at(c.root).is("await", "new") {
 		c.root++
 	}
-	c.last, c.names = c.root, []string{m.at(c.root).text}
-	for {
+	if c.last, c.names = c.root, []string{m.at(c.root).text}; m.isRequire(c.root) {
+		c.last, c.names[0] = c.root+3, strings.TrimPrefix(unquote(JavaScript, m.at(c.root+2).text), "node:")
+	}
+	for c.rest = c.last + 1; ; {
 		next := c.last + 1
 		for m.isType(next) && !m.at(c.last+1).is(":", "as", "satisfies") && !m.at(next).first {
 			next++
@@ -189,13 +192,15 @@ func (c chain) isVerdict() bool {
 func (m *marker) readChain(first int, in within) int {
 	c := m.chainAt(first)
 	root, after := m.at(c.root), m.at(c.last+1)
-	if root.kind != word || root.is(keywords...) || root.is("require") || c.hasCall && (after.is("{") || after.is(":") && m.isType(c.last+1)) {
+	if root.kind != word || root.is(keywords...) || root.is("require") && !m.isRequire(c.root) || c.hasCall && (after.is("{") || after.is(":") && m.isType(c.last+1)) {
 		return first
+	} else if m.isRequire(c.root) {
+		m.mark(Require, c.root, c.rest-1).Text = unquote(JavaScript, m.at(c.root+2).text)
 	} else if mocks().MatchString(root.text) && m.at(c.root+1).is(".", "(") {
 		m.mark(Mocking, c.root, c.root)
 	}
 	in.isFixed = in.isFixed || slices.ContainsFunc(c.names, expects().MatchString)
-	for i := c.root + 1; i <= c.last; i = max(i, m.partner[i]) + 1 {
+	for i := c.rest; i <= c.last; i = max(i, m.partner[i]) + 1 {
 		switch t := m.at(i); {
 		case m.isType(i):
 		case t.is("("):
@@ -207,10 +212,10 @@ func (m *marker) readChain(first int, in within) int {
 		}
 	}
 	isTarget := after.is("=", "+=", "-=", "++", "--") || m.at(first-1).is("delete", "++", "--")
-	if c.hasCall && !isTarget && !isBuiltIn().MatchString(root.text) {
+	if c.hasCall && !isTarget && !isBuiltIn().MatchString(c.names[0]) {
 		m.mark(either(in.isReturned, Returned, Result), first, c.last)
 		before := m.at(first - 1)
-		if len(c.names) > 1 && !in.isHead && !c.isVerdict() && !slices.Contains(c.names, "should") && (before.is(";", "{", "}") || endsStatement(before, m.at(first))) {
+		if len(c.names) > 1 && !in.isHead && !c.isVerdict() && !slices.Contains(c.names, "should") && (first == 0 || before.is(";", "{", "}") || endsStatement(before, m.at(first))) {
 			m.mark(Step, first, c.last)
 		}
 	}

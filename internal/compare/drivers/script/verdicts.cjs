@@ -30,7 +30,7 @@ const forEachRow = (names, rows) => (title, body) => rows.forEach((row) => call(
 
 /** @type {(verdict: Verdict, passed: any[]) => unknown} */
 function call({ names, args }, passed) {
-  const [kind, body] = [kindOf(names), passed.findLast((arg) => typeof arg === 'function')]
+  const [kind, body] = [kindOf(names), passed.filter((arg) => typeof arg === 'function').at(-1)]
   if (names.at(-1) === 'each' && Array.isArray(passed[0])) return forEachRow(names.slice(0, -1), passed[0])
   if (names.at(-1) === 'fn') return (/** @type {unknown[]} */ ...given) => body?.(...given)
   if (kind && body) return void current.stage?.declare(kind, typeof passed[0] === 'string' ? passed[0] : body.name, body)
