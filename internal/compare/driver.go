@@ -88,7 +88,8 @@ type moduleFunction struct {
 type request struct {
 	Steps program `json:"steps"`
 	// Quick has what the caller holds looked at only once, after the last step. It also has a step given up
-	// once it has passed one probe very often, which costs far less than a stall.
+	// once it has passed one probe very often, which costs far less than a stall. Python and JavaScript then
+	// draw the same random numbers on both sides.
 	Quick bool `json:"quick,omitempty"`
 }
 

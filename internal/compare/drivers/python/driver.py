@@ -10,6 +10,7 @@ import warnings
 from typing import Any, Callable
 
 from zzdriver.builtin import pretend_modes
+from zzdriver.chance import chance
 from zzdriver.clock import clock
 from zzdriver.describe import Describer
 from zzdriver.environment import setenv, watch_variables
@@ -25,6 +26,7 @@ def main() -> None:
     ballast = [bytes(size) for size in range(2, 200, 16) for _ in range(hash(str(size)) % 23)]
     if not SETUP["plain"]:
         instrument_imports()
+        chance.install()
     warnings.showwarning = lambda message, category, filename, *_, **__: print(
         f"{category.__name__}{'' if filename.startswith(ROOT) else ' at the call'}: {message}"
     )
@@ -49,9 +51,11 @@ def main() -> None:
     warnings.simplefilter("ignore", ResourceWarning)
     answer({"entries": describer.take(), "found": None if SETUP["described"] else found, "problems": problems, "process": os.getpid()})
     del ballast[::2]
-    for request in map(json.loads, requests):
+    for line in requests:
+        request = json.loads(line)
         run, clock.elapsed = Run(describer, request.get("quick")), 0
         limit_passes(10000 if run.quick else 0)
+        chance.fix(len(line) if run.quick else None)
         # The code may change which warnings are shown.
         with warnings.catch_warnings():
             take_all(run, request["steps"], rerun)

@@ -3,7 +3,8 @@
 
 const fs = require('fs')
 const path = require('path')
-const { attempt } = require('./basics.cjs')
+const { attempt, stringify } = require('./basics.cjs')
+const { fixChance, takeOverChance } = require('./chance.cjs')
 const { clock, timers } = require('./clock.cjs')
 const { describe, entries, named, offerStreams } = require('./describe.cjs')
 const { keepVariables, setEnv, watchVariables } = require('./environment.cjs')
@@ -40,6 +41,9 @@ function offerSetEnv() {
 
 async function main() {
   pretendModes()
+  if (!setup.plain) takeOverChance()
+  // A token that a module draws as it loads would part the sides on every call that shows it.
+  fixChance(1)
   if (setup.readsVariables) watchVariables()
   const sources = [...(setup.modules ?? []), ...(setup.tests ?? [])].map((module) => fs.readFileSync(path.join(setup.root, module.path), 'utf8'))
   prepareToLoad(sources)
@@ -67,6 +71,7 @@ async function main() {
     /** @type {{steps: import('./run.cjs').Step[], quick?: boolean}} */
     const { steps: program, quick = false } = receive()
     limitPasses(quick ? 30000 : 0)
+    fixChance(quick ? stringify(program).length : 0)
     const run = Object.assign(new Run(), { quick })
     clock.elapsed = 0
     for (const [index, step] of program.entries()) {

@@ -1,12 +1,12 @@
 // Loads the project's modules as its tests would get them.
 'use strict'
 
+const { spawnSync } = require('child_process')
 const fs = require('fs')
 const Module = require('module')
 const path = require('path')
 const { pathToFileURL } = require('url')
 const { attempt, stringify } = require('./basics.cjs')
-const { clock } = require('./clock.cjs')
 const hooks = require('./hooks.cjs')
 const { setup } = require('./wire.cjs')
 
@@ -23,6 +23,34 @@ const throughBabel = (code, filename) =>
     return config.hasFilesystemConfig() ? babel.transformSync(code, config.options).code : undefined
   })
 
+/**
+ * Gives a package of the project's, or of a tool that it has. pnpm keeps those apart.
+ * @param {string} name
+ */
+function tool(name) {
+  const through = (/** @type {string[]} */ owners) => owners.reduce((from, owner) => Module.createRequire(from.resolve(`${owner}/package.json`)), projects)(name)
+  return attempt(() => through([])) ?? attempt(() => through(['tsx'])) ?? through(['vitest', 'vite'])
+}
+
+/**
+ * From version 7, TypeScript is a program, and no library.
+ * @type {(code: string, file: string) => string}
+ */
+function throughCompiler(code, file) {
+  const compiler = path.join(projects.resolve('typescript/package.json'), '../bin/tsc')
+  const [cwd, name] = [fs.mkdtempSync(path.join(process.env.TMPDIR ?? '', 'tsc')), file.endsWith('x') ? 'code.tsx' : 'code.ts']
+  const options = '--noCheck --noResolve --noLib --ignoreConfig --module commonjs --target es2022 --jsx react --useDefineForClassFields false'
+  try {
+    fs.writeFileSync(path.join(cwd, name), code)
+    const { stdout } = spawnSync(process.execPath, [compiler, name, ...options.split(' ')], { cwd, encoding: 'utf8' })
+    const syntaxError = /error TS1\d{3}:.*/.exec(stdout)
+    if (syntaxError) throw new SyntaxError(syntaxError[0])
+    return fs.readFileSync(path.join(cwd, 'code.js'), 'utf8')
+  } finally {
+    fs.rmSync(cwd, { recursive: true })
+  }
+}
+
 /** Gives a way from TypeScript, or from what Babel takes, to CommonJS, if the project has one. */
 function findTranspiler() {
   /** @type {((code: string, file: string) => string)[]} */
@@ -31,8 +59,9 @@ function findTranspiler() {
       const compilerOptions = { module: 'commonjs', target: 'es2022', esModuleInterop: true, jsx: 'react', useDefineForClassFields: false }
       return projects('typescript').transpileModule(code, { fileName: fileName.replace(/\.m([jt]s)$/, '.$1'), compilerOptions }).outputText
     },
-    (code, file) => projects('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs', keepNames: true }).code,
+    (code, file) => tool('esbuild').transformSync(code, { loader: file.endsWith('x') ? 'tsx' : 'ts', format: 'cjs', keepNames: true }).code,
     (code) => projects('sucrase').transform(code, { transforms: ['typescript', 'imports'] }).code,
+    throughCompiler,
   ]
   const typed = ways.find((way) => attempt(() => way('let a: 1', 'a.ts')))
   if (!attempt(() => projects.resolve('@babel/core'))) return typed
@@ -89,10 +118,6 @@ async function load(file) {
 
 /** @param {string[]} sources */
 function prepareToLoad(sources) {
-  // A token that a module draws as it loads would part the sides on every call that shows it.
-  const { random } = Math
-  let drawn = 0
-  if (!setup.plain) Math.random = () => (clock.isLoaded ? random() : (++drawn * 0.6180339887) % 1)
   // A bundler or the tests' set-up would define these.
   for (const [name] of sources.join().matchAll(/\b(DEBUG|__[A-Z_]+__)\b/g)) Reflect.set(globalThis, name, false)
   const registerHooks = Reflect.get(Module, 'registerHooks')
