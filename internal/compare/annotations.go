@@ -100,6 +100,10 @@ func (a annotations) readOne(part string) *shape {
 		return inner.read(a.aliases[part])
 	case streams[part] != nil && !a.script:
 		return streamOf(streams[part])
+	case part == "object" && !a.script:
+		return &shape{Kind: anyKind}
+	case part == "True" || part == "False":
+		return literal(value{Kind: boolKind, Text: strings.ToLower(part)})
 	case simpleKinds[part] != "":
 		return &shape{Kind: simpleKinds[part]}
 	case stockShape(language, part) != nil:

@@ -111,6 +111,8 @@ func (g *generator) scriptCallback(v value, depth int) value {
 	case g.isHandedFunctions && g.chance(50):
 		v.Text = pick(g.dice, []string{continues, continuesLater, continuesLater})
 		v.Items = pick(g.dice, [][]value{nil, {{Kind: nullKind}, v.Items[0]}, {{Kind: nullKind}, v.Items[0]}, {scriptError}})
+	case g.isHandedLists && g.chance(15):
+		v.Text, v.Items = lengthens, nil
 	case !g.leanings.toPromises || g.chance(65):
 	case g.chance(40):
 		v.Text = slowly
@@ -139,7 +141,7 @@ func withoutReentry(v value) value {
 	return v
 }
 
-var empties = text.Regexp(`(?i)^_*(del|remove|off|un(sub|set|reg)|reset|clear|cancel|abort|stop|pop|discard)`)
+var empties = text.Regexp(`(?i)^_*(del|remove|off|un(sub|set|reg)|reset|clear|cancel|abort|stop|pop|discard|hide|disable)`)
 
 // reenter has callbacks use an object of the program. Any may be asked how it stands, but only some
 // are meant to be changed from there, as by a listener that unsubscribes.
@@ -151,7 +153,7 @@ func (g *generator) reenter() {
 	g.begin(g.program)
 	before := g.program
 	e := g.method(g.typeOf(object), func(e *entry) int {
-		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity + 40*oneIf(empties().MatchString(e.Name)))
+		return oneIf(e.Op == callOp && (g.leanings.toReentry || e.onlyAsks())) * (10 + e.weight + e.affinity + 80*oneIf(empties().MatchString(e.Name)) + 60*oneIf(fills().MatchString(e.Name)))
 	})
 	if e == nil {
 		return

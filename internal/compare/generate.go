@@ -17,8 +17,8 @@ type generator struct {
 	// heard are texts that calls gave, and telling those that found ways through the change.
 	heard, telling []string
 	clues          []clue
-	// isHandedFunctions says that a callback has been passed one.
-	isHandedFunctions bool
+	// These say that a callback has been passed one.
+	isHandedFunctions, isHandedLists bool
 	// made holds, by type, programs that have made an object of it.
 	made map[string][]program
 	// deadlocks counts the programs that stalled in a callback, and slowRuns those that did on a large number.

@@ -219,6 +219,12 @@ func (in inference) widen(p *parameter, u usage) {
 		s.learn(textValue("latin1"))
 		s.learn(textValue("utf-16le"))
 		s.learn(textValue(either(in.language == source.JavaScript, "hex", "ascii")))
+		// Any other name only ends the call at once.
+		if names := s.optionFor(textValue("")); slices.ContainsFunc(names.Samples, func(v value) bool { return v.Text == "utf-8" || v.Text == "utf8" }) {
+			s.learn(textValue("UTF-8"))
+			s.learn(textValue("unknown"))
+			names.closed = true
+		}
 	}
 	if in.language == source.JavaScript && p.Optional {
 		s.allow(&shape{Kind: undefinedKind})

@@ -51,7 +51,8 @@ type leanings struct {
 	toDefaults bool
 	// toDecimals is for those where a number of Python's did, which the edit may no longer make a float.
 	toDecimals bool
-	// toLongLists is for lists that a sort no longer takes by insertion, and with ties in them.
+	// toLongLists is for lists that a sort no longer takes by insertion, and with ties in them. It is also for
+	// objects that hold their items out of order.
 	toLongLists bool
 	// toEnums is for their members where a text or a number of Python's did.
 	toEnums bool
@@ -75,6 +76,8 @@ type leanings struct {
 	toCauses bool
 	// caught are the errors that Python's changed code may catch.
 	caught []string
+	// toUnwritable is for Python's objects that no format has a form for, where the edit opens a file at another time.
+	toUnwritable bool
 	// toFailing is for its iterators that end in an error.
 	toFailing bool
 	// toInterfaces is for values in Go's `any` that have methods.
@@ -205,6 +208,7 @@ func (l *leanings) readPython(u *unit) {
 	l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
 	l.toBytes = u.edits.drops(goesByMethods()) && isUneven("isinstance(") && isUneven("str")
 	l.toIdentity = asksForIdentity().MatchString(u.edits.code)
+	l.toUnwritable = strings.Contains(u.edits.code, "open(")
 	l.caught = u.edits.caught()
 	l.toFailing = len(l.caught) > 0 || isUneven("list(")
 }

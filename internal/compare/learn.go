@@ -271,6 +271,9 @@ func (s *search) changedAt(hit int) *source.Function {
 // hasContainer matches how an account begins of a result that may have one in it.
 var hasContainer = text.Regexp(`^(a promise of )?[\w.*]*[\[{(]`)
 
+// handsList matches a call to a callback with an item, its index and its list.
+var handsList = text.Regexp(`, 0, \[`)
+
 // learnResult notes what step i made, and keeps the program as a way to make it.
 func (s *search) learnResult(p program, i int, r reply) {
 	const kept = 200
@@ -288,6 +291,7 @@ func (s *search) learnResult(p program, i int, r reply) {
 	e.iterates = e.iterates || strings.HasPrefix(r.Saw, "an iterator of ")
 	_, told, _ := strings.Cut(r.Saw, calledBackWith)
 	s.isHandedFunctions = s.isHandedFunctions || strings.Contains(told, "a function)")
+	s.isHandedLists = s.isHandedLists || handsList().MatchString(told)
 	e.flows = e.flows || e.Owner == "" && strings.HasPrefix(told, "data(")
 	if !r.Failed && (e.agreed < 20 || s.chance(2)) {
 		s.hear(r.Saw)

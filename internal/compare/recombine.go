@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file varies the order and the number of a program's steps.
@@ -17,6 +18,32 @@ func (g *generator) prepare(i int) {
 		}
 	})
 }
+
+// detour has two methods called with one key before step i, as when that is taken out and put back. An
+// object then holds the same as before, in an order that no other calls give it.
+func (g *generator) detour(i int) bool {
+	s := g.program[i]
+	if s.On == nil || s.entry == nil || len(g.program) >= longestProgram {
+		return false
+	}
+	changes := func(e *entry) bool { return e.Op == callOp && len(e.Parameters) > 0 && !e.Parameters[0].Rest }
+	away := g.method(s.entry.Owner, func(e *entry) int { return oneIf(changes(e) && empties().MatchString(e.Name)) })
+	back := g.method(s.entry.Owner, func(e *entry) int {
+		return oneIf(away != nil && changes(e) && (fills().MatchString(e.Name) || restores().MatchString(e.Name)) && e.Parameters[0].isLike(away.Parameters[0]))
+	})
+	if back != nil {
+		g.insertAt(i, func() {
+			if !g.call(away, s.On, nil, 1) {
+				return
+			} else if args := g.program[len(g.program)-1].Args; len(args) > 0 && back.Parameters[0].shape.takes(args[0].Value) {
+				g.call(back, s.On, map[*parameter]value{back.Parameters[0]: args[0].Value}, 1)
+			}
+		})
+	}
+	return back != nil
+}
+
+var restores = text.Regexp(`(?i)^(__setitem__|restore|show|enable|resume|register|subscribe)`)
 
 // adjust sets a field or a hook of step i's receiver before that step.
 func (g *generator) adjust(i int) bool {

@@ -133,9 +133,14 @@ func (s *Scope) addCallers() {
 func (s *Scope) usersOf(name string, f *source.File) []*source.File {
 	return slices.DeleteFunc(slices.Clone(s.project.Containing(name)), func(user *source.File) bool {
 		isFar := path.Dir(user.Path) != path.Dir(f.Path)
-		return user.Language != f.Language || isSample().MatchString(user.Path) || !user.Mentions(name) ||
+		return user.Language != f.Language || isSample().MatchString(user.Path) || isPlainScript(user) || !user.Mentions(name) ||
 			f.Language == source.Go && isFar && (!isExported(name) || !strings.Contains(user.Content, "/"+path.Base(path.Dir(f.Path))+`"`))
 	})
+}
+
+// isPlainScript reports whether a file of JavaScript's gives callers nothing. It does its work as it loads, which may not end.
+func isPlainScript(f *source.File) bool {
+	return f.Language == source.JavaScript && !f.Mentions("export") && !f.Mentions("exports")
 }
 
 var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/|(^|/)(bench(mark)?s?|example)\.[cm]?[jt]s$`)

@@ -115,6 +115,10 @@ func (s *shape) mayLoseItems() bool {
 	return s == nil || s.Length == 0 && !slices.ContainsFunc(s.Fields, func(f *field) bool { return f.required })
 }
 
+func (s *shape) takesAnything() bool {
+	return s != nil && (s.Kind == anyKind || slices.ContainsFunc(s.options, (*shape).takesAnything))
+}
+
 func (s *shape) takesText() bool {
 	option := s.optionFor(textValue(""))
 	return option != nil && option.Kind == textKind

@@ -73,7 +73,7 @@ var needs = []struct {
 	{text.Regexp(`§\.(split|strip|[lr]strip|lower|upper|startswith|endswith|splitlines|trim\w*|to(Lower|Upper)Case|startsWith|endsWith|charAt|charCodeAt|substring|replace(All)?)\(|§ *(\|\||\?\?|or|[=!]==?) *['"]`), textKind},
 	{text.Regexp(`§ *([<>]=?|[-/%]|//|\*\*|\|\||\?\?|or) *-?\d|\d *([<>]=?|[-/]) *§[^.(\[]|\brange\(§\)|(\.length|\)) *[<>]=? *§[^.(\[]`), intKind},
 	{text.Regexp(`§ *[*%]= *\w|Math\.\w+\(§[,)]|§ \* [a-z]\w*\b[^.(\[]`), floatKind},
-	{text.Regexp(`\bsum\(§\)`), listKind},
+	{text.Regexp(`\bsum\(§\)|§\.(push|append)\(`), listKind},
 	{text.Regexp(`§(\.call|\.apply)?\(|\.(sort|map|filter|forEach)\(§\)`), funcKind},
 	{text.Regexp(`§ *[=!]==? *(true|false)\b|!!§[^.(\[]|§ is (True|False)`), boolKind},
 }

@@ -61,6 +61,8 @@ const (
 	// continues calls the last function that it is passed with its Items, and continuesLater does so
 	// after the time of a step or two.
 	continues, continuesLater = "continue", "continue later"
+	// lengthens adds an item, once, to the list that it is handed after its item.
+	lengthens = "lengthen"
 	// asWritten is a function of the tests, whose code is its one item.
 	asWritten = "code"
 )

@@ -201,7 +201,9 @@ func emptied(v value) value {
 func (g *generator) mutated(v value, whole *shape, depth int) value {
 	s := whole.optionFor(v)
 	isFixed := s != nil && s.closed || !v.isScalar() && !slices.Contains([]kind{bytesKind, listKind, mapKind, recordKind, madeKind}, v.Kind)
-	if isFixed || g.chance(10) || whole != nil && len(whole.options) > 1 && g.chance(12) {
+	if g.leanings.toUnwritable && whole.takesAnything() && g.chance(30) {
+		return value{Kind: madeKind, Text: "builtins:object"}
+	} else if isFixed || g.chance(10) || whole != nil && len(whole.options) > 1 && g.chance(12) {
 		if v.Kind == funcKind && g.language != source.Go {
 			return g.callback(cmp.Or(s, &shape{}), depth)
 		}

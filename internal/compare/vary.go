@@ -23,6 +23,7 @@ func (g *generator) varied(p program) program {
 		switch choice := g.IntN(100); {
 		case choice >= 70 && g.setVariables(i):
 		case g.leanings.toInterleaving && g.chance(25) && g.interleave(i):
+		case g.leanings.toLongLists && g.chance(15) && g.detour(i):
 		case g.program[i].compares() && g.chance(30):
 			g.twin(i)
 		case choice < 6 && g.adjust(i):
@@ -41,6 +42,7 @@ func (g *generator) varied(p program) program {
 			g.repeat(i)
 		case choice < 58:
 			g.rename()
+		case choice < 60 && g.detour(i):
 		case choice < 62:
 			g.prepare(i)
 		case choice < 66:

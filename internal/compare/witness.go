@@ -252,7 +252,8 @@ func (w writer) callback(v value, items []string) string {
 	}
 	does := map[string]string{
 		fromTable: "gives " + answer, withArgument: "gives its argument", makesNew: "gives a new " + list, throws: "throws " + either(w.language == source.JavaScript, "an Error", list),
-		later: "gives a promise of its argument", slowly: "gives a slow promise of " + answer,
+		lengthens: "once adds its first argument to the list that it is handed",
+		later:     "gives a promise of its argument", slowly: "gives a slow promise of " + answer,
 		continues: "calls its callback with (" + list + ")", continuesLater: "calls its callback with (" + list + ") after 15 ms",
 	}[v.Text]
 	if len(v.Keys) == 1 {

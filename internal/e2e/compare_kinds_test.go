@@ -479,6 +479,20 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    pass\n"}, "*code[1:-1]", "code[1:-1]", "`ends(\""},
 	"an item that a deep copy has twice": {"pytest", "from copy import deepcopy\n\ndef rows(table):\n    return [deepcopy(row) for row in table]\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rows([[1], [2]])\n"}, "[deepcopy(row) for row in table]", "deepcopy(list(table))", "with its first item in it twice"},
+	"only a test of JavaScript's can set it up": {"node", "module.exports = (Class) => {\n  Class.prototype.pad = function (fill) { return String(this.n).padStart(3, fill ?? '0') }\n  return Class\n}\n",
+		map[string]string{"calc.test.js": "const test = require('node:test')\nconst assert = require('assert')\nclass Count { constructor(n) { this.n = n } }\nrequire('./calc')(Count)\ntest('pads', () => {\n  assert.equal(new Count(7).pad('-'), '--7')\n})\n"}, "??", "||", "\"pads\" in calc.test.js, with \"\" for '-' on line 6>"},
+	"a statement of a test of JavaScript's is run again": {"node", "module.exports = (Class) => {\n  Class.prototype.add = function (n) { this.all = [...(this.all ?? []), n] }\n}\n",
+		map[string]string{"calc.test.js": "class Bag {}\nrequire('./calc')(Bag)\nconst bag = new Bag()\nbag.add(null)\nrequire('assert').equal(bag.all.length, 1)\n"}, "[...(this.all ?? []), n]", "[...new Set(this.all).add(n)]", "line 4 run "},
+	"a callback lengthens the list that it is handed": {"node", "exports.walk = (all, visit) => {\n  for (let i = 0, n = all.length; i < n; i++) visit(all[i], i, all)\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.walk([1], () => {})\n"}, ", n = all.length; i < n", "; i < all.length", "once adds its first argument"},
+	"a list that is only added to": {"node", "exports.roots = (n, found) => {\n  if (!found) found = []\n  if (n === 0) return found\n  found.push(n)\n  return found\n}\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.roots(1)\n"}, "0) return found", "0) return []", "roots(0, ["},
+	"a script that never ends uses the same name": {"node", "exports.push = (n) => n >= 1\n",
+		map[string]string{"calc.test.js": "require('./calc').push(2)\n", "demo.js": "for (;;) require('./calc').push(1)\n"}, ">=", ">", "push(1)"},
+	"a key is taken out and put back": {"pytest", "class Tags:\n    def __init__(self):\n        self._all = [1, 2, 3]\n    def hide_tag(self, tag):\n        self._all.remove(tag)\n    def restore_tag(self, tag):\n        self._all.append(tag) if tag in (1, 2, 3) and tag not in self._all else None\n    def names(self):\n        return sorted(self._all)\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Tags().hide_tag(1)\n"}, "sorted(", "list(", "restore_tag("},
+	"a file is opened before its content is known": {"pytest", "def _spelled(value):\n    if ' at 0x' in repr(value):\n        raise ValueError('it has no form')\n    return repr(value)\n\ndef save(value: object):\n    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    assert calc.save\n"}, "    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)", "    with open('out.txt', 'w') as f:\n        f.write(_spelled(value))", "save(object())"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -602,6 +616,20 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    try:\n        calc.first([])\n    except IndexError as error:\n        assert 'range' in str(error)\n"}, from: "list(items)[0]", to: "tuple(items)[0]"},
 	"an example is about another package": {project: "pytest", code: "def twice(n):\n    return n * 2\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.twice(2)\n", "README.md": "```\nother.twice('ab')\n```\n"}, from: "n * 2", to: "n * 2 + 0"},
+	"a test of JavaScript's looks at private state": {project: "node", code: "exports.Count = class Count {\n  _n = 0\n  add(n) { this._n += Math.abs(n) }\n  total() { return Math.abs(this._n) }\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst count = new calc.Count()\ncount.add(0)\nconsole.log(count)\nrequire('assert').ok(count._n === 0)\n"}, from: "+= Math", to: "-= Math"},
+	"a test of JavaScript's reads the language's own words": {project: "node", code: "exports.first = (all) => all.at(0).trim()\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.first(['a'])\nconst words = (work) => { try { work() } catch (error) { return error.message } }\nrequire('assert').ok(words(() => calc.first([])))\n"}, from: ".trim()", to: ".trimEnd().trimStart()"},
+	"a test's comparison is asked in another order": {project: "node", code: "exports.least = (all, order) => all.slice().sort(order)[0]\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst key = (n) => Math.abs(n) * 2 + (n < 0)\nrequire('assert').equal(calc.least([3, 1, 2], (a, b) => key(a) - key(b)), 1)\n"}, from: "all.slice().sort(order)[0]", to: "[...all].sort((a, b) => order(a, b))[0]"},
+	"an id is drawn alike on both sides": {project: "node", code: "exports.id = (n) => require('crypto').randomUUID() + Math.random() + (n + n)\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.id(1)\n"}, from: "n + n", to: "2 * n"},
+	"an id of Python's is drawn alike on both sides": {project: "pytest", code: "import random, uuid\n\ndef tag(n: int):\n    return uuid.uuid4().hex, random.random(), n + n\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.tag(1)\n"}, from: "n + n", to: "2 * n"},
+	"numbers are drawn in another order": {project: "pytest", code: "import random\n\ndef spot(is_random: bool):\n    x, y = random.random(), random.random()\n    return (x, y) if is_random else (0, 0)\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.spot(False)\n"}, from: "x, y =", to: "y, x ="},
+	"numbers of JavaScript's are drawn in another order": {project: "node", code: "exports.spot = (isRandom) => {\n  const [x, y] = [Math.random(), Math.random()]\n  return isRandom ? [x, y] : [0, 0]\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.spot(false)\n"}, from: "const [x, y]", to: "const [y, x]"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

@@ -146,3 +146,12 @@ func TestAModuleThatCannotBeImportedIsAReasonAndNoDifference(t *testing.T) {
 	r.Write(p.file, "import socket\nsocket.socket()\n"+pythonCalc)
 	r.Run("check --compare refuse").Exits(0).Has("calc.py cannot be loaded: PermissionError")
 }
+
+func TestEachRunnersTypeScriptIsLoadedByItsCompilerAlone(t *testing.T) {
+	each(t, map[string]string{"an enum": "export enum Size { Small, Large }\nexport const isLarge = (size: number): boolean => size >= Size.Large\n"}, func(r *testenv.Repo, code string) {
+		readyToCompare(r, project{language: "javascript", files: map[string]string{"calc.ts": code}})
+		r.Sh("mkdir node_modules && cp -R '" + *nodeModules + "/typescript' '" + *nodeModules + "/@typescript' node_modules")
+		r.Write("calc.ts", strings.Replace(code, ">=", ">", 1))
+		r.Run("check --compare refuse --validation-command true").Exits(1).Has("`isLarge(1)` gave `true`, and now gives `false`")
+	})
+}

@@ -196,6 +196,7 @@ class Run {
   /** @type {(mode: string, table: unknown[], reentry: Value[], bound?: boolean) => (...args: any[]) => unknown} */
   callback(mode, table, reentry, bound) {
     const label = this.functions.size > 0 ? `#${this.functions.size + 1}` : ''
+    let hasLengthened = false
     /** @type {(receiver: unknown, args: any[]) => unknown} */
     const called = (receiver, args) => {
       if (mode === 'order') return table.length > 0 ? compare(args[1], args[0]) : compare(args[0], args[1])
@@ -210,6 +211,10 @@ class Run {
       if (mode === 'code') return compiled(String(table[0]))(...args)
       if (mode === 'throw') throw new Error('from the callback')
       if (mode === 'async') return new Promise((resolve) => setImmediate(resolve, args[0])).finally(() => this.callbacks.push('(ended)'))
+      if (mode === 'lengthen') {
+        if (!hasLengthened && typeof args[1] === 'number' && Array.isArray(args[2]) && args[2][args[1]] === args[0]) hasLengthened = args[2].push(args[0]) > 0
+        return undefined
+      }
       if (mode === 'same') return args[0]
       if (mode.startsWith('continue')) {
         const next = () => args.filter((arg) => typeof arg === 'function').at(-1)?.(...table)
