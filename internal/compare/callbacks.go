@@ -111,7 +111,7 @@ func (g *generator) scriptCallback(v value, depth int) value {
 	case g.isHandedFunctions && g.chance(50):
 		v.Text = pick(g.dice, []string{continues, continuesLater, continuesLater})
 		v.Items = pick(g.dice, [][]value{nil, {{Kind: nullKind}, v.Items[0]}, {{Kind: nullKind}, v.Items[0]}, {scriptError}})
-	case g.isHandedLists && g.chance(15):
+	case g.isHandedLists && g.leanings.toReentry && g.chance(15):
 		v.Text, v.Items = lengthens, nil
 	case !g.leanings.toPromises || g.chance(65):
 	case g.chance(40):

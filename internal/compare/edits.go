@@ -210,7 +210,7 @@ var (
 	asksForPresence   = text.Regexp(`\|\||\?\?|\bor\b|undefined|\b(null|None|nil)\b|, ok\b|\bif (not |\(!?)?[\w.]+[):]`)
 	asksForOwnKeys    = text.Regexp(`hasOwn|\bin\b|Object\.(keys|entries|values|assign|getPrototypeOf)|\.constructor\b|instanceof Object|\bassign\(`)
 	expectsReentry    = text.Regexp(`(?i)listener|handler|observer|subscri|walk|emit|dispatch|evict|hook|worker|notif|trigger|publish|dispose|unlock|\.slice\(\)|\[\.\.\.|\.copy\(\)|\[:\]|\bin (list|tuple)\(`)
-	visitsAll         = text.Regexp(`^(?i:(for)?each|use)$`)
+	visitsAll         = text.Regexp(`^(?i:(for)?each|use|walk)$`)
 	rounds            = text.Regexp(`Math\.(floor|ceil|round|trunc)|is(Safe)?Integer|toFixed|parseInt|~~|\| ?0\b|>>> ?0\b|\b(round|floor|ceil|trunc|float)\(`)
 	awaits            = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables    = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)

@@ -15,14 +15,8 @@ import (
 
 // isFarFetched takes what the two sides gave.
 func (s *search) isFarFetched(p program, old, now string) bool {
-	if t := p[0].Test; t != nil {
-		parted, _ := firstParting(old, now)
-		crashes := strings.HasPrefix(parted[newSide].saw, "crash: ")
-		if s.language != source.Go { // Nothing tells which of its constants are sizes.
-			return p.contains(isNegative) || p.contains(isNaN) || s.hasLargestCount(p) || isGarbled(p, parted[oldSide].saw, parted[newSide].saw) ||
-				crashes && isError(parted[oldSide].saw)
-		}
-		return t.isPrivate || s.hasLargestCount(p) || p.contains(isNaN) || crashes && (strings.HasPrefix(parted[oldSide].saw, "panic: ") || p.contains(isNegative))
+	if p[0].Test != nil {
+		return s.isFarFetchedRerun(p, old, now)
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
@@ -31,6 +25,21 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
+}
+
+func (s *search) isFarFetchedRerun(p program, old, now string) bool {
+	t := p[0].Test
+	parted, _ := firstParting(old, now)
+	old, now = parted[oldSide].saw, parted[newSide].saw
+	crashes := strings.HasPrefix(now, "crash: ")
+	if t.isPrivate || s.hasLargestCount(p) || p.contains(isNaN) {
+		return true
+	} else if s.language == source.Go {
+		return crashes && (strings.HasPrefix(old, "panic: ") || p.contains(isNegative))
+	}
+	hasOtherType := slices.ContainsFunc(p[0].Args, func(a argument) bool { return a.Value.Kind != t.of.inputs[a.Keyword].own.Kind })
+	// Nothing tells which of its constants are sizes.
+	return p.contains(isNegative) || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
 }
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)

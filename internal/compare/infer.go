@@ -222,7 +222,6 @@ func (in inference) widen(p *parameter, u usage) {
 		// Any other name only ends the call at once.
 		if names := s.optionFor(textValue("")); slices.ContainsFunc(names.Samples, func(v value) bool { return v.Text == "utf-8" || v.Text == "utf8" }) {
 			s.learn(textValue("UTF-8"))
-			s.learn(textValue("unknown"))
 			names.closed = true
 		}
 	}

@@ -76,7 +76,7 @@ type leanings struct {
 	toCauses bool
 	// caught are the errors that Python's changed code may catch.
 	caught []string
-	// toUnwritable is for Python's objects that no format has a form for, where the edit opens a file at another time.
+	// toUnwritable is for Python's objects that no format has a form for, where the changed code opens a file.
 	toUnwritable bool
 	// toFailing is for its iterators that end in an error.
 	toFailing bool
@@ -208,7 +208,7 @@ func (l *leanings) readPython(u *unit) {
 	l.toCauses = strings.Contains(u.edits.code, "__cause__") || strings.Contains(u.edits.code, "__context__")
 	l.toBytes = u.edits.drops(goesByMethods()) && isUneven("isinstance(") && isUneven("str")
 	l.toIdentity = asksForIdentity().MatchString(u.edits.code)
-	l.toUnwritable = strings.Contains(u.edits.code, "open(")
+	l.toUnwritable = strings.Contains(u.edits.before, "open(")
 	l.caught = u.edits.caught()
 	l.toFailing = len(l.caught) > 0 || isUneven("list(")
 }

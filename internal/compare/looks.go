@@ -45,8 +45,13 @@ func firstParting(old, now string) (parted [2]look, found bool) {
 		return parted, false
 	}
 	others := bySpot(now)
+	for spot, seen := range bySpot(old) {
+		if len(seen) != len(others[spot]) && slices.Equal(distinct(seen), distinct(others[spot])) {
+			delete(others, spot)
+		}
+	}
 	for _, l := range looksIn(old) {
-		if other := others[l.spot]; len(other) > 0 && other[0] != l.saw && !(l.spot == endOfTest && strings.HasPrefix(l.saw, "crash: ")) {
+		if other := others[l.spot]; len(other) > 0 && other[0] != l.saw && !strings.HasPrefix(l.saw, "crash: ") {
 			return [2]look{l, {l.spot, other[0]}}, true
 		} else if len(other) > 0 {
 			others[l.spot] = other[1:]
@@ -54,6 +59,8 @@ func firstParting(old, now string) (parted [2]look, found bool) {
 	}
 	return parted, false
 }
+
+func distinct(all []string) []string { return slices.Compact(slices.Sorted(slices.Values(all))) }
 
 // steady leaves the noisy spots out of an account.
 func (t *test) steady(account string) string {

@@ -27,6 +27,9 @@ func TestRerunsPartOnlyOnWhatWasSeenAtASteadySpot(t *testing.T) {
 		if parted, found := firstParting(old, strings.Join(lines[:at], "\n")); found {
 			t.Fatalf("%q parts from its own start at %v", old, parted)
 		}
+		if parted, found := firstParting(old, strings.Join(slices.Insert(slices.Clone(lines), at, lines[at]), "\n")); found {
+			t.Fatalf("%q parts at %v from itself with line %d twice", old, parted, at)
+		}
 		noisy := &test{noisy: map[int]bool{}}
 		noisy.overlook(old, now)
 		if parted, found := firstParting(noisy.steady(old), noisy.steady(now)); found || len(noisy.noisy) != 1 {

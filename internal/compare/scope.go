@@ -172,6 +172,11 @@ func (s *Scope) hidden() (words []string) {
 			words = append(words, word)
 		}
 	}
+	return append(words, s.declaredPrivate()...)
+}
+
+// declaredPrivate gives the members of TypeScript's that are so only to its compiler.
+func (s *Scope) declaredPrivate() (words []string) {
 	for _, f := range slices.Concat(s.files, s.support) {
 		for _, m := range privateName().FindAllStringSubmatch(f.Content, -1) {
 			if f.Language == source.JavaScript {

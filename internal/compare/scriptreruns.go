@@ -21,7 +21,7 @@ func (c *comparison) scriptRehearsal(u *unit, tests []*source.File) (*unit, erro
 	rehearsed := *u
 	rehearsed.marked = &foundTests{}
 	for _, f := range tests {
-		name, code := path.Join(path.Dir(f.Path), "zzrerun."+path.Base(f.Path)), rehearsed.marked.rewritten(f, u.hidden)
+		name, code := path.Join(path.Dir(f.Path), "zzrerun."+path.Base(f.Path)), rehearsed.marked.rewritten(f, c.Scope.declaredPrivate())
 		for side := range rehearsed.launches {
 			s := &rehearsed.launches[side].setup
 			s.Tree, s.Tests = filepath.Join(s.Root, c.Subdir), append(s.Tests, module{Path: name, Name: f.Path})
@@ -82,7 +82,9 @@ func (found *foundTests) rewritten(f *source.File, hidden []string) string {
 			found.Spots = append(found.Spots, foundSpot{m.Line, text.Truncate(code, 200), m.Role != source.Passed})
 		case source.PrivateMember:
 			replace(either(code[0] == '?', "?.", "") + "[__stop()]")
-		case source.Mocking:
+		case source.Opened:
+			wrap(" __open(", ")")
+		case source.Forbidden:
 			replace("__stop()")
 		case source.Require:
 			replace(cmp.Or(standIn, code))

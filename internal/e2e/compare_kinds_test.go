@@ -491,8 +491,10 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc.test.js": "require('./calc').push(2)\n", "demo.js": "for (;;) require('./calc').push(1)\n"}, ">=", ">", "push(1)"},
 	"a key is taken out and put back": {"pytest", "class Tags:\n    def __init__(self):\n        self._all = [1, 2, 3]\n    def hide_tag(self, tag):\n        self._all.remove(tag)\n    def restore_tag(self, tag):\n        self._all.append(tag) if tag in (1, 2, 3) and tag not in self._all else None\n    def names(self):\n        return sorted(self._all)\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.Tags().hide_tag(1)\n"}, "sorted(", "list(", "restore_tag("},
-	"a file is opened before its content is known": {"pytest", "def _spelled(value):\n    if ' at 0x' in repr(value):\n        raise ValueError('it has no form')\n    return repr(value)\n\ndef save(value: object):\n    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)\n",
+	"a file is opened before its content is known": {"pytest", "def _spelled(value):\n    if type(value).__base__ is None:\n        raise ValueError('it has no form')\n    return repr(value)\n\ndef save(value: object):\n    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)\n",
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    assert calc.save\n"}, "    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)", "    with open('out.txt', 'w') as f:\n        f.write(_spelled(value))", "save(object())"},
+	"what a mock function is told": {"jest", "module.exports = (Class) => {\n  Class.prototype.tell = function (listener) { listener(this.n + 1) }\n}\n",
+		map[string]string{"calc.test.js": "class Count { n = 1 }\nrequire('./calc')(Count)\ntest('tells', () => {\n  const listener = jest.fn()\n  new Count().tell(listener)\n  expect(listener).toHaveBeenCalled()\n})\n"}, "n + 1", "n - 1", "a call with [2]"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -630,6 +632,18 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.spot(False)\n"}, from: "x, y =", to: "y, x ="},
 	"numbers of JavaScript's are drawn in another order": {project: "node", code: "exports.spot = (isRandom) => {\n  const [x, y] = [Math.random(), Math.random()]\n  return isRandom ? [x, y] : [0, 0]\n}\n",
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.spot(false)\n"}, from: "const [x, y]", to: "const [y, x]"},
+	"an iterator becomes a generator": {project: "node", code: "exports.Bag = class Bag {\n  #all = [1];\n  values() { return this.#all.values() }\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst assert = require('assert')\nassert.deepEqual([...new calc.Bag().values()], [1])\n"}, from: "values() { return", to: "*values() { yield*"},
+	"a fake of JavaScript's is asked once, where it was twice": {project: "node", code: "exports.names = (users, ids) => ids.map((id) => users.byId(id) && users.byId(id).name)\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nclass Users {\n  byId(id) {\n    const row = [{ id: 1, name: 'a' }, { id: 2, name: 'b' }].find((row) => row.id === id)\n    return row\n  }\n}\ncalc.names(new Users(), [1, 2])\n"}, from: "users.byId(id) && users.byId(id).name", to: "users.byId(id)?.name"},
+	"a test of JavaScript's has private fields written out": {project: "node", code: "exports.Count = class Count {\n  _n = 0\n  add(n) { this._n += n }\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst assert = require('assert')\nconst count = new calc.Count()\ncount.add(2)\nconst before = JSON.stringify(count)\nassert.ok(before)\n"}, from: "_n = 0\n  add(n) { this._n", to: "_sum = 0\n  add(n) { this._sum"},
+	"exports change places": {project: "node", code: "const twice = (n) => n + n\nconst half = (n) => n / 2\nmodule.exports = { twice, half }\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst assert = require('assert')\nassert.ok(calc)\ncalc.twice(calc.half(2))\n"}, from: "n + n\nconst half = (n) => n / 2\nmodule.exports = { twice, half }", to: "2 * n\nconst half = (n) => n / 2\nmodule.exports = { half, twice }"},
+	"a test replaces chance": {project: "node", code: "exports.roll = () => Math.floor(Math.random() * 6)\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nMath.random = () => 0.5\ncalc.roll()\n"}, from: "Math.floor(Math.random() * 6)", to: "(Math.random() * 6) | 0"},
+	"a callback that only works out a price leaves its list alone": {project: "node", code: "exports.total = (rows, price) => {\n  let sum = ''\n  for (let i = 0; i < rows.length; i++) sum += price(rows[i], i, rows)\n  return sum\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.total([1], (row) => row)\n"}, from: "0; i < rows.length", to: "0, n = rows.length; i < n"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -670,6 +684,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.rest('abc', 1)\n"}, from: "data[f:]", to: "''.join(c for i, c in enumerate(data) if i >= f)"},
 	"a dict changes before its first key is taken": {project: "pytest", code: "class Bag:\n    def __init__(self):\n        self._items = {}\n    def add(self, key):\n        self._items[key] = 1\n    def __iter__(self):\n        yield from self._items\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    bag = calc.Bag()\n    bag.add(1)\n    list(bag)\n"}, from: "yield from self._items", to: "return iter(self._items)"},
+	"a guard that a test of JavaScript's sees at work": {project: "node", code: "exports.shout = (s) => {\n  if (s === null) throw new TypeError('no text')\n  return s.toUpperCase()\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst assert = require('assert')\ncalc.shout('a')\nassert.throws(() => calc.shout(null), TypeError)\n"}, from: "  if (s === null) throw new TypeError('no text')\n", to: ""},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {

@@ -148,8 +148,9 @@ func TestAModuleThatCannotBeImportedIsAReasonAndNoDifference(t *testing.T) {
 }
 
 func TestEachRunnersTypeScriptIsLoadedByItsCompilerAlone(t *testing.T) {
-	each(t, map[string]string{"an enum": "export enum Size { Small, Large }\nexport const isLarge = (size: number): boolean => size >= Size.Large\n"}, func(r *testenv.Repo, code string) {
-		readyToCompare(r, project{language: "javascript", files: map[string]string{"calc.ts": code}})
+	const code = "import { Size } from './size'\nexport const isLarge = (size: number): boolean => size >= Size.Large\n"
+	each(t, map[string]string{"an enum": "enum", "an enum that could be erased": "const enum"}, func(r *testenv.Repo, enum string) {
+		readyToCompare(r, project{language: "javascript", files: map[string]string{"calc.ts": code, "size.ts": "export " + enum + " Size { Small, Large }\n"}})
 		r.Sh("mkdir node_modules && cp -R '" + *nodeModules + "/typescript' '" + *nodeModules + "/@typescript' node_modules")
 		r.Write("calc.ts", strings.Replace(code, ">=", ">", 1))
 		r.Run("check --compare refuse --validation-command true").Exits(1).Has("`isLarge(1)` gave `true`, and now gives `false`")

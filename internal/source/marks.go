@@ -32,9 +32,11 @@ const (
 	Passed
 	// Returned is a call whose result goes back to whoever calls the function around it, however often.
 	Returned
-	// PrivateMember is a dot and a name that no caller uses, and Mocking a name by which a test replaces code.
+	// Opened is passed to what would show an object's private fields.
+	Opened
+	// PrivateMember is one that no caller uses, and Forbidden a private name or one by which a test replaces code.
 	PrivateMember
-	Mocking
+	Forbidden
 	Import
 	Require
 	// Export is what can only stand at the top of a module.
@@ -44,12 +46,14 @@ const (
 var (
 	judges  = text.Regexp(`^(assert\w*|expect|should|console|describe|context|suite|it|test|specify)$|^t\.(not|deep|strict|loose)*(?i:equals?|same|is|ok|true|false|not|like|alike|match|plan|test|pass|fail|throws|rejects)$`)
 	expects = text.Regexp(`(?i)throw|reject|^exception$`)
-	mocks   = text.Regexp(`^(sinon|proxyquire|rewire|esmock|mockery|spyOn|mock|doMock|useFakeTimers)$`)
+	mocks   = text.Regexp(`^(sinon|proxyquire|rewire|esmock|mockery|spyOn|mock([A-Z]\w*)?|doMock|useFakeTimers)$`)
 	// isPrivateWord also matches those that tell how the code is written.
 	isPrivateWord = text.Regexp(`^_|[a-z]_$|^(stack|constructor)$`)
 	isStreamHook  = text.Regexp(`^_(read|write|writev|transform|flush|final|destroy)$`)
-	// isBuiltIn matches what can show private fields, or has nothing to do with the code.
-	isBuiltIn = text.Regexp(`^(Object|Reflect|JSON|Math|Date|util|inspect|process|fs|path|set(Timeout|Interval|Immediate))$`)
+	// isBuiltIn matches what has nothing to do with the code, and opens those of them that get at any field.
+	isBuiltIn = text.Regexp(`^(Object|Reflect|JSON|Math|Date|util|inspect|process|fs|path|global(This)?|set(Timeout|Interval|Immediate))$`)
+	opens     = text.Regexp(`^(stringify|inspect|keys|ownKeys|values|entries|getOwnProperty\w+)$`)
+	assigns   = text.Regexp(`^(([-+*/%&|^]|\*\*|&&|\|\||\?\?)?=|\+\+|--)$`)
 )
 
 var keywords = slices.Concat(controlWords, strings.Fields("function async super import export default class extends const let var void delete throw do instanceof"))
@@ -69,7 +73,7 @@ type within struct {
 	isReturned, isHead bool
 }
 
-// Marks gives those inside another before that one. hidden are further names that no caller uses.
+// Marks gives those inside another before that one. hidden are the names that are declared private.
 func (f *File) Marks(hidden []string) []Mark {
 	m := &marker{braceReader: f.braceReader(), hidden: hidden}
 	m.read(0, len(m.tokens), within{})
@@ -122,22 +126,26 @@ func (m *marker) isRequire(i int) bool {
 func (m *marker) readMember(dot int) {
 	name := m.at(dot + 1).text
 	isOwn := m.at(dot-1).is("this") || isStreamHook().MatchString(name) && m.at(dot+2).is("=")
-	if mocks().MatchString(name) || !isOwn && (isPrivateWord().MatchString(name) || slices.Contains(m.hidden, name)) {
+	if mocks().MatchString(name) || !isOwn && m.isPrivate(name) {
 		m.mark(PrivateMember, dot, dot+1)
 	}
+}
+
+func (m *marker) isPrivate(name string) bool {
+	return isPrivateWord().MatchString(name) || slices.Contains(m.hidden, name)
 }
 
 var isPlainNumber = text.Regexp(`^(\d{1,15}(\.\d+)?|0x[\da-fA-F]{1,12})$`)
 
 func (m *marker) readConstant(i int) {
 	t, first := m.at(i), i
-	opens := func(t token) bool { return t.is("(", "[", ",", "=", ":", "?", "=>", "return", "||", "&&", "??") }
-	if t.kind == number && m.at(i-1).is("-") && opens(m.at(i-2)) {
+	isOpener := func(t token) bool { return t.is("(", "[", ",", "=", ":", "?", "=>", "return", "||", "&&", "??") }
+	if t.kind == number && m.at(i-1).is("-") && isOpener(m.at(i-2)) {
 		first--
 	}
 	before, after := m.at(first-1), m.at(i+1)
 	switch {
-	case !opens(before) && !before.is("+", "*", "<") || after.is("(", ".") || after.is(":") && before.is(","):
+	case !isOpener(before) && !before.is("+", "*", "<") || after.is("(", ".") || after.is(":") && before.is(","):
 	case t.kind == number:
 		if isPlainNumber().MatchString(t.text) && !(m.at(i-1).is("+") && m.at(i-2).kind == number && m.at(i-2).end() == m.at(i-1).offset) {
 			m.mark(NumberInput, first, i)
@@ -188,6 +196,14 @@ func (c chain) isVerdict() bool {
 	return judges().MatchString(c.names[0]) || judges().MatchString(strings.Join(c.names, "."))
 }
 
+var isPrivateFunction = text.Regexp(`^_[a-zA-Z]`)
+
+func (m *marker) isForbidden(c chain) bool {
+	root, isUsed := c.names[0], m.at(c.rest).is(".", "(")
+	replacesBuiltIn := isBuiltIn().MatchString(root) && root != "process" && m.at(c.last+1).is("=")
+	return isUsed && (mocks().MatchString(root) || replacesBuiltIn || m.at(c.rest).is("(") && isPrivateFunction().MatchString(root))
+}
+
 // readChain gives the index of the last token that it has read.
 func (m *marker) readChain(first int, in within) int {
 	c := m.chainAt(first)
@@ -196,8 +212,8 @@ func (m *marker) readChain(first int, in within) int {
 		return first
 	} else if m.isRequire(c.root) {
 		m.mark(Require, c.root, c.rest-1).Text = unquote(JavaScript, m.at(c.root+2).text)
-	} else if mocks().MatchString(root.text) && m.at(c.root+1).is(".", "(") {
-		m.mark(Mocking, c.root, c.root)
+	} else if m.isForbidden(c) {
+		m.mark(Forbidden, c.root, c.root)
 	}
 	in.isFixed = in.isFixed || slices.ContainsFunc(c.names, expects().MatchString)
 	for i := c.rest; i <= c.last; i = max(i, m.partner[i]) + 1 {
@@ -205,13 +221,15 @@ func (m *marker) readChain(first int, in within) int {
 		case m.isType(i):
 		case t.is("("):
 			m.readArguments(i, c, in)
+		case t.is("[") && m.partner[i] == i+2 && m.at(i+1).kind == quoted && m.isPrivate(unquote(JavaScript, m.at(i+1).text)):
+			m.mark(PrivateMember, i, i+2)
 		case t.is("["):
 			m.read(i+1, m.partner[i], within{isFixed: true, isReturned: in.isReturned})
 		case t.is(".", "?.") && m.at(i+1).kind == word:
 			m.readMember(i)
 		}
 	}
-	isTarget := after.is("=", "+=", "-=", "++", "--") || m.at(first-1).is("delete", "++", "--")
+	isTarget := after.kind == symbol && assigns().MatchString(after.text) && !after.first || m.at(first-1).is("delete", "++", "--")
 	if c.hasCall && !isTarget && !isBuiltIn().MatchString(c.names[0]) {
 		m.mark(either(in.isReturned, Returned, Result), first, c.last)
 		before := m.at(first - 1)
@@ -234,8 +252,12 @@ func (m *marker) readArguments(open int, of chain, in within) {
 		}
 		isName, isChain := m.at(first).kind == word && !m.at(first).is("true", "false", "null", "undefined"), whole.last == i-1
 		m.read(first, i, within{isFixed: in.isFixed || isVerdict && !has("(", "=>"), isReturned: in.isReturned && !isVerdict})
-		if isName && !has("=>", "function", "class") && !(isChain && whole.hasCall) && !isBuiltIn().MatchString(whole.names[0]) &&
-			(isVerdict || isChain && len(whole.names) > 1 && !in.isReturned) {
+		switch {
+		case !isName || has("=>", "function", "class"):
+		case isBuiltIn().MatchString(of.names[0]) && slices.ContainsFunc(of.names, opens().MatchString):
+			m.mark(Opened, first, i-1)
+		case isChain && whole.hasCall || isBuiltIn().MatchString(whole.names[0]):
+		case isVerdict || isChain && len(whole.names) > 1 && !in.isReturned:
 			m.mark(Passed, first, i-1)
 		}
 		first = i + 1

@@ -9,7 +9,7 @@ import (
 
 var roleNames = map[Role]string{
 	TextInput: "text", NumberInput: "number", FlagInput: "flag", Step: "step", Result: "result", Passed: "passed", Returned: "returned",
-	PrivateMember: "private", Mocking: "mocking", Import: "import", Require: "require", Export: "export",
+	PrivateMember: "private", Forbidden: "forbidden", Opened: "opened", Import: "import", Require: "require", Export: "export",
 }
 
 var markedTests = map[string]string{
@@ -20,11 +20,13 @@ var markedTests = map[string]string{
 	"x = { a: 1, 'b': 2e-3, c() {} }":               "number:1",
 	"for (; it.has(); it.next()) {}":                "result:it.has() result:it.next()",
 	"f(a).b = bag._all + this._own + bag.secret":    "private:._all private:.secret",
-	"sinon.stub(a)":                                 "mocking:sinon result:sinon.stub(a) step:sinon.stub(a)",
+	"sinon.stub(a)":                                 "forbidden:sinon result:sinon.stub(a) step:sinon.stub(a)",
 	"const b = await new Bag<string>(`${a}`, /1/)":  "result:await new Bag<string>(`${a}`, /1/)",
 	"const n: 1 | 2 = require('./a').f(JSON.g())":   "require:require('./a') result:require('./a').f(JSON.g())",
 	"import t, { a as b, type C } from 'tap'":       "import:import t, { a as b, type C } from 'tap'[{t } {b a}]",
 	"import * as all from './a.json' with { b: 1 }": "import:import * as all from './a.json' with { b: 1 }[{all }]",
+	"Math.random = _draw(bag['secret'])":            "forbidden:Math forbidden:_draw private:['secret'] result:_draw(bag['secret'])",
+	"f().a ??= JSON.stringify(bag)":                 "opened:bag",
 	"export const a = b; export { a }":              "export:export export:export { a }",
 }
 

@@ -39,7 +39,7 @@ function tool(name) {
 function throughCompiler(code, file) {
   const compiler = path.join(projects.resolve('typescript/package.json'), '../bin/tsc')
   const [cwd, name] = [fs.mkdtempSync(path.join(process.env.TMPDIR ?? '', 'tsc')), file.endsWith('x') ? 'code.tsx' : 'code.ts']
-  const options = '--noCheck --noResolve --noLib --ignoreConfig --module commonjs --target es2022 --jsx react --useDefineForClassFields false'
+  const options = '--noCheck --noResolve --noLib --isolatedModules --ignoreConfig --module commonjs --target es2022 --jsx react --useDefineForClassFields false'
   try {
     fs.writeFileSync(path.join(cwd, name), code)
     const { stdout } = spawnSync(process.execPath, [compiler, name, ...options.split(' ')], { cwd, encoding: 'utf8' })

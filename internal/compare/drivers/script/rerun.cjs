@@ -3,13 +3,13 @@
 
 const path = require('path')
 const { types } = require('util')
-const { MOST_ITEMS, attempt } = require('./basics.cjs')
+const { MOST_ITEMS, attempt, isPlain } = require('./basics.cjs')
 const { clock, nextTimer, passTime, timers } = require('./clock.cjs')
 const { takeHits } = require('./hits.cjs')
 const { load } = require('./load.cjs')
-const { runDeferred } = require('./run.cjs')
-const { isLanguages, languagesWording, show } = require('./show.cjs')
-const { current, install, standInNamed, verdicts } = require('./verdicts.cjs')
+const { isIterator, runDeferred } = require('./run.cjs')
+const { isInstance, isLanguages, languagesWording, show } = require('./show.cjs')
+const { current, install, listeners, standInNamed, verdicts } = require('./verdicts.cjs')
 const { setup, uncaught } = require('./wire.cjs')
 
 const [MOST_LOOKS, LONGEST_LOOK, MOST_PASSES, MOST_TESTS] = [400, 3000, 30000, 1000]
@@ -25,6 +25,16 @@ const MOST_SHARED = 60
 /** Thrown to end a test that goes on to do what no caller does. */
 const STOP = Symbol('stop')
 
+/**
+ * Leaves out what a refactoring is free to change: the class of an iterator, and the names and order in a module.
+ * @param {any} thing
+ */
+function shown(thing) {
+  if (isIterator(thing)) return 'an iterator'
+  const hasFunctions = typeof thing === 'object' && thing && isPlain(thing) && Object.values(Object.getOwnPropertyDescriptors(thing)).some(({ get, value }) => get || typeof value === 'function')
+  return hasFunctions ? 'an object with functions' : show(thing, 0, undefined, true)
+}
+
 /** One run of a file. */
 class Rerun {
   /** @type {[number, string][]} */
@@ -32,8 +42,10 @@ class Rerun {
   /** @type {Set<number>} */
   asked = new Set()
   passes = 0
-  /** Nothing is seen once it has one. */
+  /** Nothing is seen or reached once it has one. */
   ending = ''
+  /** @type {ReturnType<typeof takeHits> | undefined} */
+  reached
   /** What its tests and hooks share. */
   context = { timeout() {}, slow() {}, retries() {} }
   /** The route to what is declared next. */
@@ -79,10 +91,20 @@ class Rerun {
   /** @type {(spot: number, thing: unknown, as?: string) => void} */
   note(spot, thing, as = '') {
     if (this.ending || this.looks.length >= MOST_LOOKS) return
-    if (isLanguages(thing)) return this.fail(thing)
-    const saw = as + show(thing, 0, undefined, true)
-    if (typeof thing === 'string' && languagesWording.test(thing)) this.ending = 'crash: an error of the language'
-    else this.looks.push([spot, saw.slice(0, LONGEST_LOOK).replaceAll('\n', ' ')])
+    const isCrash = isLanguages(thing) || (typeof thing === 'string' && languagesWording.test(thing))
+    this.looks.push([spot, `${isCrash ? 'crash: ' : ''}${as}${shown(thing)}`.slice(0, LONGEST_LOOK).replaceAll('\n', ' ')])
+    if (isCrash) this.end('no error')
+  }
+
+  /** @param {string} ending */
+  end(ending) {
+    this.ending ||= ending
+    return (this.reached ??= takeHits())
+  }
+
+  stop() {
+    this.end('no error')
+    throw STOP
   }
 
   /**
@@ -106,6 +128,7 @@ class Rerun {
   /** @type {(spot: number, thing: any) => unknown} */
   look(spot, thing) {
     if (verdicts.has(thing)) return this.judge(spot, thing)
+    if (listeners.has(thing) && !listeners.get(thing)) listeners.set(thing, (args) => this.note(spot, args, 'a call with '))
     this.note(spot, thing)
     return thing
   }
@@ -114,7 +137,7 @@ class Rerun {
   fail(error) {
     // A real assertion, in a helper of the tests', may show private fields.
     const isOwn = error === STOP || /Assertion/.test(attempt(() => error.name))
-    this.ending ||= isOwn ? 'no error' : `${isLanguages(error) || error instanceof ReferenceError ? 'crash: ' : ''}throws ${show(error)}`
+    this.end(isOwn ? 'no error' : `${isLanguages(error) || error instanceof ReferenceError ? 'crash: ' : ''}throws ${show(error)}`)
   }
 
   /**
@@ -187,10 +210,8 @@ async function loadTests(files, sources) {
     __input: (/** @type {number} */ number, /** @type {unknown} */ own) => underWay().input(number, own),
     __look: (/** @type {number} */ spot, /** @type {unknown} */ thing) => underWay().look(spot, thing),
     __judge: (/** @type {number} */ spot, /** @type {unknown} */ thing) => underWay().judge(spot, thing),
-    __stop() {
-      underWay().fail(STOP)
-      throw STOP
-    },
+    __open: (/** @type {any} */ thing) => (isInstance(thing) && !thing.toJSON ? underWay().stop() : thing),
+    __stop: () => underWay().stop(),
   })
   for (const file of files) {
     Reflect.set(globalThis, '__offer', (/** @type {Function} */ make) => scripts.set(file.name, make(standInNamed('console'))))
@@ -219,9 +240,9 @@ async function rerun(number, given) {
     await run.start(script)
     if (route.length > 0 && !run.ending) await run.runTests()
   })
-  const { hits, tooLong } = takeHits()
+  const { hits, tooLong } = run.end('no error')
   if (tooLong || run.passes > MOST_PASSES) return { saw: '', skipped: true, misuse: true }
-  const ending = run.ending || 'no error'
+  const { ending } = run
   const saw = run.looks.sort(([a], [b]) => a - b).map((look) => look.join(' ') + '\n')
   return { saw: `${saw.join('')}-1 ${ending}`, hits: hits.join(), erred: ending !== 'no error', asked: [...run.asked].map(String) }
 }

@@ -432,4 +432,4 @@ async function iterate(value, reply, most) {
   }
 }
 
-module.exports = { Run, runDeferred }
+module.exports = { Run, isIterator, runDeferred }

@@ -9,6 +9,8 @@
 
 /** @type {WeakMap<object, Verdict>} */
 const verdicts = new WeakMap()
+/** By mock function, who is told of its calls. @type {WeakMap<Function, ((args: unknown[]) => void) | undefined>} */
+const listeners = new WeakMap()
 /** The rerun under way. @type {{stage?: Stage}} */
 const current = {}
 
@@ -28,11 +30,23 @@ const kindOf = (names) => KINDS.find(([, pattern]) => pattern.test(names.at(-1) 
 /** @type {(names: string[], rows: unknown[]) => (title: string, body: Function) => void} */
 const forEachRow = (names, rows) => (title, body) => rows.forEach((row) => call({ names, args: [] }, [title, () => (Array.isArray(row) ? body(...row) : body(row))]))
 
+/** @param {Function | undefined} body */
+function mockFunction(body) {
+  /** @param {unknown[]} args */
+  const mock = (...args) => {
+    listeners.get(mock)?.(args)
+    return body?.(...args)
+  }
+  listeners.set(mock, undefined)
+  return mock
+}
+
 /** @type {(verdict: Verdict, passed: any[]) => unknown} */
 function call({ names, args }, passed) {
   const [kind, body] = [kindOf(names), passed.filter((arg) => typeof arg === 'function').at(-1)]
   if (names.at(-1) === 'each' && Array.isArray(passed[0])) return forEachRow(names.slice(0, -1), passed[0])
-  if (names.at(-1) === 'fn') return (/** @type {unknown[]} */ ...given) => body?.(...given)
+  if (names.at(-1) === 'fn') return mockFunction(body)
+  if (passed.some((options) => typeof options === 'object' && options?.skip)) return undefined
   if (kind && body) return void current.stage?.declare(kind, typeof passed[0] === 'string' ? passed[0] : body.name, body)
   return standIn({ names, args: [...args, ...passed] })
 }
@@ -74,4 +88,4 @@ function install(hasShould) {
   })
 }
 
-module.exports = { current, verdicts, standInNamed, install }
+module.exports = { current, listeners, verdicts, standInNamed, install }
