@@ -37,9 +37,13 @@ func (s *search) isFarFetchedRerun(p program, old, now string) bool {
 	} else if s.language == source.Go {
 		return crashes && (strings.HasPrefix(old, "panic: ") || p.contains(isNegative))
 	}
-	hasOtherType := slices.ContainsFunc(p[0].Args, func(a argument) bool { return a.Value.Kind != t.of.inputs[a.Keyword].own.Kind })
-	// Nothing tells which of its constants are sizes.
-	return p.contains(isNegative) || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
+	hasOtherType, isImmense := false, false
+	for _, a := range p[0].Args {
+		own := t.of.inputs[a.Keyword].own
+		hasOtherType, isImmense = hasOtherType || a.Value.Kind != own.Kind, isImmense || isNoYear(a.Value) && !isNoYear(own)
+	}
+	// Nothing tells which of its constants are sizes or years.
+	return p.contains(isNegative) || isImmense || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
 }
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
@@ -56,18 +60,20 @@ func (s *search) hasLargestCount(p program) bool {
 	})
 }
 
-var namesSize = text.Regexp(`(?i)(size|length|width|height|capacity|offset)$`)
+var namesSize, namesPlace = text.Regexp(`(?i)(size|length|width|height|capacity|offset)$`), text.Regexp(`^(index|pos|position|cursor)$`)
 
 // hasOddSize reports whether a program passes one that is negative or immense, though no test does and the
 // old code never asks whether it is negative.
 func (s *search) hasOddSize(p program) bool {
 	isOdd := func(name string, v value, in *shape) bool {
 		option := in.optionFor(v)
-		return isNoSize(v) && namesSize().MatchString(name) && (option == nil || !slices.ContainsFunc(option.Samples, isNoSize))
+		isNone := either(strings.EqualFold(name, "year"), isNoYear, either(namesSize().MatchString(name), isNoSize, nil))
+		return isNone != nil && isNone(v) && (option == nil || !slices.ContainsFunc(option.Samples, isNone))
 	}
 	for _, st := range p {
 		for _, a := range st.Args {
-			found := isOdd(either(a.parameter.isOffset, "offset", a.parameter.Name), a.Value, a.parameter.shape)
+			isOffset := a.parameter.isOffset || st.Op == setOp && namesPlace().MatchString(st.Name)
+			found := isOdd(either(isOffset, "offset", a.parameter.Name), a.Value, a.parameter.shape)
 			for i, key := range either(a.Value.Kind == mapKind, a.Value.Keys, nil) {
 				found = found || isOdd(key.Text, a.Value.Items[i], a.parameter.shape.optionFor(a.Value).inside(a.Value, i))
 			}
@@ -80,6 +86,8 @@ func (s *search) hasOddSize(p program) bool {
 }
 
 func isNoSize(v value) bool { return isNegative(v) || v.Kind == intKind && len(v.Text) > 15 }
+
+func isNoYear(v value) bool { return v.Kind == intKind && len(v.Text) > 7 }
 
 func isNegative(v value) bool {
 	return (v.Kind == intKind || v.Kind == floatKind) && strings.HasPrefix(v.Text, "-")

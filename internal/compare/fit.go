@@ -75,7 +75,7 @@ func (s *shape) hasRecords(depth int) bool {
 	})
 }
 
-// fits reports whether a program keeps its records whole, and their types under their keys.
+// fits reports whether a program keeps its records whole, their types under their keys, and to the texts that are named.
 // Values are borrowed, cut and emptied in many ways, none of which then needs to know.
 func (p program) fits() bool {
 	// What is changed in place may be a part of any value that has a name.
@@ -105,8 +105,10 @@ func (p program) fits() bool {
 
 // fits takes a shape that may be nil. Go's has no unions, and its types see to this.
 func (s *shape) fits(v value) bool {
-	if s == nil || s.Kind != unionKind || v.Kind != listKind && v.Kind != mapKind {
+	if s == nil || s.Kind != unionKind {
 		return true
+	} else if v.Kind != listKind && v.Kind != mapKind {
+		return v.Kind != textKind || s.takesAnything() || !s.takesOnlyOthers(v)
 	}
 	if v.Kind == listKind && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Length > 0 && option.Length != len(v.Items) }) {
 		return false
@@ -122,6 +124,13 @@ func (s *shape) fits(v value) bool {
 		}
 	}
 	return true
+}
+
+// takesOnlyOthers reports whether a union names all the texts that it takes, and v is none of them.
+func (s *shape) takesOnlyOthers(v value) bool {
+	return s.takesText() && !slices.ContainsFunc(s.options, func(option *shape) bool {
+		return option.Kind == textKind && (!option.closed || slices.ContainsFunc(option.Samples, func(named value) bool { return named.Text == v.Text }))
+	})
 }
 
 // takesKindOf is for the value of a known key, which may have come there from under another.

@@ -75,7 +75,9 @@ func (u *unit) rehearsalOf(found [2]*foundTests) *rehearsal {
 	constants := map[kind]*shape{}
 	for i, f := range places.Inputs {
 		in := &input{excerpt: excerpt{f.Line, f.Code}, keyword: strconv.Itoa(i), role: ofStatement, own: countOf(1), parameter: &parameter{Optional: true, shape: &shape{Kind: intKind, closed: true}}}
-		if f.Value != nil {
+		if f.Value != nil && isUsualEncoding(*f.Value) {
+			continue
+		} else if f.Value != nil {
 			if constants[f.Value.Kind] == nil {
 				constants[f.Value.Kind] = union()
 			}

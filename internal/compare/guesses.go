@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -105,7 +106,9 @@ func (c *catalogue) settle(e *entry, p *parameter) {
 	shown := e.withoutGuess(p).shape
 	shown.options = slices.DeleteFunc(slices.Clone(p.shape.options), func(option *shape) bool { return !option.isNone() })
 	for _, g := range slices.SortedFunc(slices.Values(working), func(a, b guess) int { return strings.Compare(a.class, b.class) }) {
-		shown.options = append(shown.options, g.shape())
+		// One that was guessed from another parameter's name has that one's samples.
+		option := either(g.kind == textKind || g.kind == intKind, p.shape.optionFor(value{Kind: g.kind}), nil)
+		shown.options = append(shown.options, cmp.Or(option, g.shape()))
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *catalogue) infer(e *entry) {
 			}
 			p.shape.allow(&shape{Kind: objectKind, Type: record})
 		}
-		if in.fillGap(p, u, c.entries); p.shape.isEmpty() && !p.Optional {
+		if in.fillGap(p, u, c.entries); p.shape.isEmpty() && !p.Optional || p.guessed && e.weight > 0 {
 			p.startGuessing(c.guessesFor(e))
 		}
 		// A tree that only the project's own code has passed has rules, which a varied one may break.
@@ -220,7 +220,7 @@ func (in inference) widen(p *parameter, u usage) {
 		s.learn(textValue("utf-16le"))
 		s.learn(textValue(either(in.language == source.JavaScript, "hex", "ascii")))
 		// Any other name only ends the call at once.
-		if names := s.optionFor(textValue("")); slices.ContainsFunc(names.Samples, func(v value) bool { return v.Text == "utf-8" || v.Text == "utf8" }) {
+		if names := s.optionFor(textValue("")); slices.ContainsFunc(names.Samples, isUsualEncoding) {
 			s.learn(textValue("UTF-8"))
 			names.closed = true
 		}
@@ -248,6 +248,8 @@ var namesNumbers = text.Regexp(`^(values|numbers|nums|weights|[xy]s)$`)
 var namesText = text.Regexp(`^(delim|delimiter|sep|separator|prefix|suffix|eol|newline)$`)
 
 var namesEncoding = text.Regexp(`^(enc|encoding|charset)$`)
+
+func isUsualEncoding(v value) bool { return v.Text == "utf-8" || v.Text == "utf8" }
 
 var classTest = text.Regexp(`§ instanceof ([A-Z]\w+)|isinstance\(§, *([A-Z]\w+)`)
 

@@ -495,6 +495,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    assert calc.save\n"}, "    text = _spelled(value)\n    with open('out.txt', 'w') as f:\n        f.write(text)", "    with open('out.txt', 'w') as f:\n        f.write(_spelled(value))", "save(object())"},
 	"what a mock function is told": {"jest", "module.exports = (Class) => {\n  Class.prototype.tell = function (listener) { listener(this.n + 1) }\n}\n",
 		map[string]string{"calc.test.js": "class Count { n = 1 }\nrequire('./calc')(Count)\ntest('tells', () => {\n  const listener = jest.fn()\n  new Count().tell(listener)\n  expect(listener).toHaveBeenCalled()\n})\n"}, "n + 1", "n - 1", "a call with [2]"},
+	"an escape stands for a backslash": {"node", "exports.plain = (s) => s.replace(/%([0-9A-F]{2})/g, (_, code) => JSON.stringify(String.fromCharCode(parseInt(code, 16))).slice(1, -1).replace(/^(.)\\1$/, '$1'))\n",
+		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.plain('a%41')\n"}, ".replace(/^(.)\\1$/, '$1')", "", "%5C"},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -644,6 +646,10 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nMath.random = () => 0.5\ncalc.roll()\n"}, from: "Math.floor(Math.random() * 6)", to: "(Math.random() * 6) | 0"},
 	"a callback that only works out a price leaves its list alone": {project: "node", code: "exports.total = (rows, price) => {\n  let sum = ''\n  for (let i = 0; i < rows.length; i++) sum += price(rows[i], i, rows)\n  return sum\n}\n",
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.total([1], (row) => row)\n"}, from: "0; i < rows.length", to: "0, n = rows.length; i < n"},
+	"an encoding is one that exists": {project: "node", code: "exports.size = (text, encoding = 'utf8') => Buffer.from(text, encoding).length\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.size('a', 'utf8')\n"}, from: "Buffer.from(text, encoding).length", to: "text && Buffer.isEncoding(encoding) ? Buffer.from(text, encoding).length : 0"},
+	"a name that was guessed from another's is proved": {project: "pytest", code: "def shout(label):\n    return label\n\nclass Box:\n    def head(self, label):\n        return '+' + label\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.shout('a')\n"}, from: "'+' + label", to: "''.join(['+', label])"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {
@@ -686,6 +692,10 @@ var farFetched = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    bag = calc.Bag()\n    bag.add(1)\n    list(bag)\n"}, from: "yield from self._items", to: "return iter(self._items)"},
 	"a guard that a test of JavaScript's sees at work": {project: "node", code: "exports.shout = (s) => {\n  if (s === null) throw new TypeError('no text')\n  return s.toUpperCase()\n}\n",
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\nconst assert = require('assert')\ncalc.shout('a')\nassert.throws(() => calc.shout(null), TypeError)\n"}, from: "  if (s === null) throw new TypeError('no text')\n", to: ""},
+	"a year is not immense": {project: "pytest", code: "def days(year):\n    return int(year * 365.0)\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.days(2000)\n"}, from: "int(year * 365.0)", to: "year * 365"},
+	"a place that is set is not negative": {project: "pytest", code: "class Scanner:\n    def __init__(self):\n        self.index = 0\n    def rest(self):\n        return 'abc'[self.index:]\n",
+		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    scanner = calc.Scanner()\n    scanner.index = 1\n    scanner.rest()\n"}, from: "'abc'[self.index:]", to: "''.join(c for i, c in enumerate('abc') if i >= self.index)"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {
