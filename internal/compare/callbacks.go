@@ -58,8 +58,11 @@ func (g *generator) freshCallback(s *shape, depth int) value {
 		if depth < deepest && slices.ContainsFunc(g.catalogue.askedAbout, func(s *shape) bool { return s.Kind == funcKind }) && g.chance(20) {
 			results = &shape{Kind: funcKind}
 		}
+		if g.leanings.toOrders && v.Text != throws {
+			v.Text, results = fromTable, &shape{Kind: intKind}
+		}
 		v.Items = []value{g.fresh(results, depth+1), g.fresh(results, depth+1), g.fresh(results, depth+1)}
-		if g.leanings.toEmpty && g.chance(30) {
+		if g.leanings.toEmpty && !g.leanings.toOrders && g.chance(30) {
 			v.Items[g.IntN(3)] = value{Kind: either(g.language == source.Python || g.chance(30), nullKind, undefinedKind)}
 		}
 		if v.Text == throws { // The code may catch one of these, meaning its own.

@@ -189,6 +189,23 @@ func FuzzScenes(f *testing.F) {
 	})
 }
 
+func TestGarbageInATextIsTheOldCodesUnlessItWasPassed(t *testing.T) {
+	passing := func(values ...value) (p program) {
+		for _, v := range values {
+			p = append(p, step{Args: []argument{{Value: v}}})
+		}
+		return p
+	}
+	missing, callback := value{Kind: undefinedKind}, value{Kind: funcKind}
+	const old, now = `"a\"undefined"`, `"a\""`
+	if !isGarbled(passing(missing, callback), old, now) {
+		t.Error("what a callback failed to give counts as passed")
+	}
+	if isGarbled(passing(missing), old, now) {
+		t.Error("what was passed counts as garbage")
+	}
+}
+
 func TestNoiseIsPutDownToTheFieldThatItIsIn(t *testing.T) {
 	for old, want := range map[string]string{
 		"Job(name='a', token='#')":            "token",

@@ -203,6 +203,7 @@ var (
 	knowsOfCycles     = text.Regexp(`(?i)\b(seen|visited|refs|ancestors|parents|memo)\b|circ(ular|les)|cycl(es?|ic)\b|WeakSet|\bid\(`)
 	takesPlainBytes   = text.Regexp(`Uint8Array|isView|\bb4a\b`)
 	asksForObject     = text.Regexp(`['"]object['"]|is(Plain)?Object|\[object |structuredClone`)
+	asksToCompare     = text.Regexp(`(?i)\b_?(cmp|compare|comparator)(_?fn)?\(`)
 	sorts             = text.Regexp(`(?i)sort`)
 	makesFloat        = text.Regexp(`\bfloat\(`)
 	replaces          = text.Regexp(`(?i)replace|\bsub\(`)

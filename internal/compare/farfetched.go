@@ -21,7 +21,7 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 		return true
 	} else if s.language != source.Go {
 		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
-			s.slipsThrough(p, now) || startsSooner(p, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
+			s.slipsThrough(p, now) || s.comparesByEcho(p) || startsSooner(p, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
@@ -37,13 +37,14 @@ func (s *search) isFarFetchedRerun(p program, old, now string) bool {
 	} else if s.language == source.Go {
 		return crashes && (strings.HasPrefix(old, "panic: ") || p.contains(isNegative))
 	}
-	hasOtherType, isImmense := false, false
+	hasOtherType, isOdd := false, false
 	for _, a := range p[0].Args {
 		own := t.of.inputs[a.Keyword].own
-		hasOtherType, isImmense = hasOtherType || a.Value.Kind != own.Kind, isImmense || isNoYear(a.Value) && !isNoYear(own)
+		hasOtherType = hasOtherType || a.Value.Kind != own.Kind
+		// Nothing tells which of its constants are sizes or years.
+		isOdd = isOdd || isNegative(a.Value) && !isNegative(own) || isNoYear(a.Value) && !isNoYear(own)
 	}
-	// Nothing tells which of its constants are sizes or years.
-	return p.contains(isNegative) || isImmense || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
+	return isOdd || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
 }
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
@@ -96,13 +97,18 @@ func isNegative(v value) bool {
 func isNaN(v value) bool { return v.Kind == floatKind && v.Text == "NaN" }
 
 // garbage matches a text into which JavaScript has put what it did not find.
-var garbage = text.Regexp(`^"[^"]*(undefined|NaN|\[native code\]|\[object Object\])`)
+var garbage = text.Regexp(`^"(?:[^"\\]|\\.)*(undefined|NaN|\[native code\]|\[object Object\])`)
 
 // isGarbled reports whether only the old code made a mess of an input, and so was not meant for it.
 func isGarbled(p program, old, now string) bool {
 	m := garbage().FindStringSubmatch(old)
-	return m != nil && !garbage().MatchString(now) && !p.contains(func(v value) bool {
-		return strings.Contains(v.Text, m[1]) || m[1] == "undefined" && (v.Kind == undefinedKind || v.Type == sparse)
+	if m == nil || garbage().MatchString(now) {
+		return false
+	}
+	// A callback may have failed to give a text, whatever was passed.
+	isMissing := m[1] == "undefined"
+	return isMissing && p.hasCallback() || !p.contains(func(v value) bool {
+		return strings.Contains(v.Text, m[1]) || isMissing && (v.Kind == undefinedKind || v.Type == sparse)
 	})
 }
 
@@ -121,6 +127,11 @@ func isError(saw string) bool {
 func startsSooner(p program, now string) bool {
 	last := p[len(p)-1]
 	return last.Op == resumeOp && p[last.On.Step].Defers && strings.HasPrefix(now, "an iterator of raises RuntimeError")
+}
+
+// comparesByEcho reports whether a callback gives its argument back, where the edited lines ask one to compare.
+func (s *search) comparesByEcho(p program) bool {
+	return s.leanings.toOrders && p.contains(func(v value) bool { return v.Kind == funcKind && v.Text == withArgument })
 }
 
 // reordersOptions reports whether the sides only fill a caller's options with their defaults in another order.

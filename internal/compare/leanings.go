@@ -41,6 +41,8 @@ type leanings struct {
 	toPromises, toThenables bool
 	// toReceivers is for callbacks that look at their `this`.
 	toReceivers bool
+	// toOrders is for callbacks that give numbers, where the edited lines ask one to compare.
+	toOrders bool
 	// toWaiting is for time that passes between calls.
 	toWaiting bool
 	// toMappings and toTuples are for Python's that stand where a dict or a list did.
@@ -159,6 +161,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toLongLists = sorts().MatchString(u.edits.code)
+	l.toOrders = asksToCompare().MatchString(u.edits.code)
 	l.toWaiting = u.readsClock
 	l.toThrowing = handlesErrors().MatchString(u.edits.code)
 	l.toEmpty = asksForPresence().MatchString(u.edits.code)

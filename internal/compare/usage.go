@@ -148,7 +148,9 @@ func testedTypes(language source.Language, name string) []*shape {
 	switch strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(name, "_types"), "_type"), "_") {
 	case "string", "str", "text", "basestring":
 		return []*shape{{Kind: textKind}}
-	case "number", "numeric", "finite", "nan", "integer", "float", "real":
+	case "number":
+		return slices.Concat(testedTypes(language, "float"), either(language == source.Python, testedTypes(language, "fraction"), nil))
+	case "numeric", "finite", "nan", "integer", "float", "real":
 		return []*shape{{Kind: intKind}, {Kind: floatKind}}
 	case "int":
 		return []*shape{{Kind: intKind}, {Kind: boolKind}}

@@ -497,6 +497,8 @@ func TestOpens(t *testing.T) {
 		map[string]string{"calc.test.js": "class Count { n = 1 }\nrequire('./calc')(Count)\ntest('tells', () => {\n  const listener = jest.fn()\n  new Count().tell(listener)\n  expect(listener).toHaveBeenCalled()\n})\n"}, "n + 1", "n - 1", "a call with [2]"},
 	"an escape stands for a backslash": {"node", "exports.plain = (s) => s.replace(/%([0-9A-F]{2})/g, (_, code) => JSON.stringify(String.fromCharCode(parseInt(code, 16))).slice(1, -1).replace(/^(.)\\1$/, '$1'))\n",
 		map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.plain('a%41')\n"}, ".replace(/^(.)\\1$/, '$1')", "", "%5C"},
+	"a fraction is a number too": {"pytest", "from numbers import Number\n\ndef show(low, data):\n    return (str(low) if isinstance(low, Number) else repr(low)) + repr(data)\n",
+		map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.show(1, 'a')\n    calc.show('a', 1)\n"}, "str(low) if isinstance(low, Number) else repr(low)", "str(low) if isinstance(low, (int, float)) else repr(low)", "Fraction("},
 }
 
 // check makes the project and the edit, and has the edit compared.
@@ -696,6 +698,8 @@ var farFetched = map[string]slip{
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.days(2000)\n"}, from: "int(year * 365.0)", to: "year * 365"},
 	"a place that is set is not negative": {project: "pytest", code: "class Scanner:\n    def __init__(self):\n        self.index = 0\n    def rest(self):\n        return 'abc'[self.index:]\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    scanner = calc.Scanner()\n    scanner.index = 1\n    scanner.rest()\n"}, from: "'abc'[self.index:]", to: "''.join(c for i, c in enumerate('abc') if i >= self.index)"},
+	"a comparison gives a number": {project: "node", code: "exports.side = (a, b, how) => {\n  const compare = how\n  const order = compare(a, b)\n  return order === 0 ? 'same' : order < 0 ? 'left' : 'right'\n}\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.side('a', 'b', (a, b) => a.length - b.length)\n"}, from: "compare(a, b)", to: "Math.sign(compare(a, b))"},
 }
 
 func TestEachRunnersFarFetchedDifferencesRefuseNothing(t *testing.T) {
