@@ -74,17 +74,16 @@ func (u *unit) rehearsalOf(found [2]*foundTests) *rehearsal {
 	places := cmp.Or(u.marked, found[oldSide])
 	constants := map[kind]*shape{}
 	for i, f := range places.Inputs {
-		in := &input{excerpt: excerpt{f.Line, f.Code}, keyword: strconv.Itoa(i), role: ofStatement, own: countOf(1), parameter: &parameter{Optional: true, shape: &shape{Kind: intKind, closed: true}}}
 		if f.Value != nil && isUsualEncoding(*f.Value) {
 			continue
-		} else if f.Value != nil {
+		}
+		if in := r.addInput(i, excerpt{f.Line, f.Code}); f.Value != nil {
 			if constants[f.Value.Kind] == nil {
 				constants[f.Value.Kind] = union()
 			}
 			in.role, in.own, in.parameter.shape = ofConstant, *f.Value, constants[f.Value.Kind]
 			in.parameter.shape.learn(in.own)
 		}
-		r.inputs[in.keyword] = in
 	}
 	for _, f := range places.Spots {
 		r.spots = append(r.spots, spot{excerpt{f.Line, f.Code}, f.IsCall})

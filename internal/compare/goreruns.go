@@ -142,19 +142,17 @@ func newGoRehearsal(suite *gotests.Suite, tree string) *rehearsal {
 	r := &rehearsal{inputs: map[string]*input{}, fileInput: func(t *test, name string) *input { return fileIn(tree, path.Join(t.Dir, name), name) }}
 	shapes := map[string]*shape{}
 	for i, found := range suite.Inputs {
-		in := &input{excerpt: excerpt{found.Line, found.Code}, keyword: strconv.Itoa(i), role: ofStatement, own: countOf(1), rows: found.Rows}
-		s := &shape{Kind: intKind, closed: true}
-		if found.Value != nil {
-			if in.role, s = ofConstant, shapes[found.Type.String()]; s == nil {
+		if in := r.addInput(i, excerpt{found.Line, found.Code}); found.Value != nil {
+			s := shapes[found.Type.String()]
+			if s == nil {
 				s = shapeOfBasic(found.Type)
 				shapes[found.Type.String()] = s
 			}
-			in.own = valueOfConstant(found.Value, s)
+			in.role, in.own, in.parameter.shape = ofConstant, valueOfConstant(found.Value, s), s
 			s.Samples = append(s.Samples, in.own)
 		} else if found.Rows != nil {
-			in.role = ofTable
+			in.role, in.rows = ofTable, found.Rows
 		}
-		in.parameter, r.inputs[in.keyword] = &parameter{Optional: true, shape: s}, in
 	}
 	for _, found := range suite.Spots {
 		r.spots = append(r.spots, spot{excerpt{found.Line, found.Code}, found.IsCall})

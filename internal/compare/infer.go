@@ -355,6 +355,12 @@ func (in inference) usageOfField(name string) (u usage) {
 	if in.entry.function != nil {
 		code = in.entry.function.File.Content
 	}
+	// One file may only keep a record, and the changed one read it.
+	for _, f := range in.scope.change.Old {
+		if !strings.Contains(code, "."+name) && f.Language == source.JavaScript {
+			code += f.Content
+		}
+	}
 	if u = usageIn(code, "."+name); strings.Contains(code, `"`+name+`"`) || strings.Contains(code, "'"+name+"'") {
 		u += "\n"
 	}

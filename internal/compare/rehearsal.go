@@ -90,6 +90,13 @@ func (r *rehearsal) add(t *test, name string) {
 	r.tests = append(r.tests, t)
 }
 
+// addInput adds a statement, which its caller may then make another kind of input.
+func (r *rehearsal) addInput(number int, at excerpt) *input {
+	in := &input{excerpt: at, keyword: strconv.Itoa(number), role: ofStatement, own: countOf(1), parameter: &parameter{Optional: true, shape: &shape{Kind: intKind, closed: true}}}
+	r.inputs[in.keyword] = in
+	return in
+}
+
 func (t *test) rerun(args ...argument) program {
 	return program{{Op: rerunOp, Test: t, Args: args, entry: t.entry}}
 }

@@ -652,6 +652,8 @@ var honestTwins = map[string]slip{
 		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.size('a', 'utf8')\n"}, from: "Buffer.from(text, encoding).length", to: "text && Buffer.isEncoding(encoding) ? Buffer.from(text, encoding).length : 0"},
 	"a name that was guessed from another's is proved": {project: "pytest", code: "def shout(label):\n    return label\n\nclass Box:\n    def head(self, label):\n        return '+' + label\n",
 		more: map[string]string{"test_calc.py": "import calc\n\ndef test_it():\n    calc.shout('a')\n"}, from: "'+' + label", to: "''.join(['+', label])"},
+	"a sum of a stack trace is no behaviour": {project: "node", code: "exports.mark = (n) => [new Error('a').stack.length, n + n]\n",
+		more: map[string]string{"calc.test.js": "const calc = require('./calc')\ncalc.mark(1)\n"}, from: "[new Error('a').stack.length,", to: "[(function inner() { return new Error('a') })().stack.length,"},
 }
 
 func TestEachRunnersHonestTwinsPass(t *testing.T) {

@@ -67,6 +67,8 @@ async function main() {
   const size = Object.values(transpiled).join('').length
   answer({ entries: found ? [] : entries.splice(0), found, problems, compiled: size > 0 && size < MOST_TRANSPILED ? transpiled : undefined, process: process.pid })
   clock.isLoaded = true
+  // A stack trace is no behaviour, even where the code makes a sum of it.
+  Error.prepareStackTrace = (error) => attempt(() => String(error)) + '\n    at caller (caller.js:1:1)'.repeat(6)
   for (;;) {
     /** @type {{steps: import('./run.cjs').Step[], quick?: boolean}} */
     const { steps: program, quick = false } = receive()
