@@ -113,6 +113,8 @@ func (m *marker) read(from, to int, in within) {
 			if !in.isFixed {
 				m.readConstant(i)
 			}
+			// A pattern's flags are no name.
+			i += oneIf(t.kind == quoted && m.at(i+1).kind == word && m.at(i+1).offset == t.end())
 		case t.is("new", "await") || t.kind == word && !t.is(keywords...) && !m.at(i-1).is("function", "@"):
 			i = m.readChain(i, in)
 		}

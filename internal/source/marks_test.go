@@ -27,6 +27,7 @@ var markedTests = map[string]string{
 	"import * as all from './a.json' with { b: 1 }": "import:import * as all from './a.json' with { b: 1 }[{all }]",
 	"Math.random = _draw(bag['secret'])":            "forbidden:Math forbidden:_draw private:['secret'] result:_draw(bag['secret'])",
 	"f().a ??= JSON.stringify(bag)":                 "opened:bag",
+	"x = /a/i.test(y)":                              "",
 	"export const a = b; export { a }":              "export:export export:export { a }",
 }
 
