@@ -198,6 +198,13 @@ type batch struct {
 	took    time.Duration
 }
 
+func (b *batch) endedAProcess() bool {
+	return slices.ContainsFunc(b.replies[oldSide], func(steps []reply) bool {
+		last := steps[len(steps)-1]
+		return last.died && last.Saw != stalled
+	})
+}
+
 var checksums = crc64.MakeTable(crc64.ISO)
 
 // checksum takes the program's request. One that rested on a guess is worth running again once it does not.
@@ -261,6 +268,10 @@ func (s *search) try(b *batch) {
 		b.replies[side] = d.runAll(b.programs, b.lines, b.piped, b.hurries, s.clock.latest())
 		after[side] = shareOf(d.process)
 	})
+	// A process that has ended no longer tells how long it waited, and its start is mostly that.
+	if b.endedAProcess() {
+		after[oldSide].waited = before[oldSide].waited + time.Since(started)
+	}
 	b.took = time.Since(started) - max(after[oldSide].waited-before[oldSide].waited, 0)
 	if s.drivers[oldSide].leftBubble || s.drivers[newSide].leftBubble {
 		b.replies = [2][][]reply{}
