@@ -18,10 +18,10 @@ import (
 
 // scriptRehearsal gives u with drivers that load some tests, which it writes beside their originals.
 func (c *comparison) scriptRehearsal(u *unit, tests []*source.File) (*unit, error) {
-	rehearsed := *u
+	rehearsed, private := *u, c.Scope.declaredPrivate()
 	rehearsed.marked = &foundTests{}
 	for _, f := range tests {
-		name, code := path.Join(path.Dir(f.Path), "zzrerun."+path.Base(f.Path)), rehearsed.marked.rewritten(f, c.Scope.declaredPrivate())
+		name, code := path.Join(path.Dir(f.Path), "zzrerun."+path.Base(f.Path)), rehearsed.marked.rewritten(f, private)
 		for side := range rehearsed.launches {
 			s := &rehearsed.launches[side].setup
 			s.Tree, s.Tests = filepath.Join(s.Root, c.Subdir), append(s.Tests, module{Path: name, Name: f.Path})
