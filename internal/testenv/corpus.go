@@ -1,9 +1,11 @@
 package testenv
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -32,6 +34,37 @@ func GateCorpus(t testing.TB) (cases []GateCase) {
 		t.Fatal("the corpus is empty")
 	}
 	return cases
+}
+
+// Edit is one case of the corpus in testdata/compare, whose README has the format.
+type Edit struct {
+	Project, From, To, Says string
+	Files                   map[string]string
+}
+
+// Edits reads those of one directory, by their names.
+func Edits(t testing.TB, dir string) map[string]Edit {
+	paths, _ := filepath.Glob(Testdata("compare", dir, "*.txt"))
+	edits := map[string]Edit{}
+	for _, path := range paths {
+		header, files := readArchive(t, path)
+		quoted := func(key string) string {
+			text, err := strconv.Unquote(cmp.Or(header[key], `""`))
+			if err != nil {
+				t.Fatalf("%s: %s is no string of Go's", path, key)
+			}
+			return text
+		}
+		e := Edit{header["project"], quoted("from"), quoted("to"), quoted("says"), map[string]string{}}
+		for name, content := range files {
+			e.Files[name] = *content
+		}
+		edits[strings.TrimSuffix(filepath.Base(path), ".txt")] = e
+	}
+	if len(edits) == 0 {
+		t.Fatalf("%s has no cases", dir)
+	}
+	return edits
 }
 
 var archiveEntry = regexp.MustCompile(`^-- (.*?)( \(deleted\))? --\n?$`)
