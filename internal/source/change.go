@@ -238,7 +238,10 @@ func (f *File) removedParts(is inventory, now []*File, changed []Part, project P
 		successor = now[i]
 	}
 	lost := func(name string, users []*File) {
-		if i := slices.IndexFunc(users, func(user *File) bool { return user.Mentions(name) }); i >= 0 {
+		// Beside `function sort`, the same file's `list.sort` was something else, and so may another's be.
+		isAlsoMember := f.declaresAlone(name) && successor.Mentions(name) && !successor.mentionsAlone(name)
+		refers := func(user *File) bool { return user.mentionsAlone(name) || !isAlsoMember && user.Mentions(name) }
+		if i := slices.IndexFunc(users, refers); i >= 0 {
 			parts = append(parts, Part{Path: users[i].Path, What: "it still refers to " + name + ", which is gone"})
 		}
 	}
@@ -264,7 +267,7 @@ func (f *File) removedParts(is inventory, now []*File, changed []Part, project P
 			parts = append(parts, Part{Path: f.Path, What: outsideFunctions, File: successor})
 		case s.imports && f.Language == Go:
 		case s.imports:
-			for _, name := range names {
+			for _, name := range slices.DeleteFunc(names, func(name string) bool { return !successor.mentionsAlone(name) }) {
 				lost(name, []*File{successor})
 			}
 		default:

@@ -209,6 +209,26 @@ func (f *File) Mentions(name string) bool {
 	return slices.Contains(wordsOf(f.Language, f.tokens), name)
 }
 
+// mentionsAlone is Mentions for a name that follows no dot.
+func (f *File) mentionsAlone(name string) bool {
+	for i := range f.tokens {
+		if (i == 0 || !f.tokens[i-1].is(".", "?.")) && slices.Contains(wordsOf(f.Language, f.tokens[i:i+1]), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// declaresAlone reports whether JavaScript has a variable or a function of that name, and does not export it on the spot.
+func (f *File) declaresAlone(name string) bool {
+	for i, t := range f.tokens {
+		if f.Language == JavaScript && i > 0 && t.is(name) && f.tokens[i-1].first && f.tokens[i-1].is("function", "const", "let", "var") {
+			return true
+		}
+	}
+	return false
+}
+
 func wordsOf(language Language, tokens []token) (words []string) {
 	for _, t := range tokens {
 		mayHoldCode := t.kind == quoted && language != Go && strings.Contains(t.text, "{") && t.text[0] != '"' && t.text[0] != '\''
