@@ -25,12 +25,13 @@ var (
 )
 
 var (
-	qualifier   = text.Regexp(`\b(?:[a-z_]\w*\.)+|<class '|'>|\breadonly `)
-	generic     = text.Regexp(`(?s)^([\w$]+)\.?[\[<](.*)[\]>]$`)
-	plainName   = text.Regexp(`^[A-Za-z_$][\w$]*$`)
-	typeVar     = text.Regexp(`^[~+-]?_?[A-Z](?:T|\d|_co)?$|^~`)
-	numberText  = text.Regexp(`^-?\d+$`)
-	simpleKinds = map[string]kind{
+	qualifier        = text.Regexp(`\b(?:[a-z_]\w*\.)+|<class '|'>|\breadonly `)
+	forwardReference = text.Regexp(`ForwardRef\('([^']*)'\)`)
+	generic          = text.Regexp(`(?s)^([\w$]+)\.?[\[<](.*)[\]>]$`)
+	plainName        = text.Regexp(`^[A-Za-z_$][\w$]*$`)
+	typeVar          = text.Regexp(`^[~+-]?_?[A-Z](?:T|\d|_co)?$|^~`)
+	numberText       = text.Regexp(`^-?\d+$`)
+	simpleKinds      = map[string]kind{
 		"str": textKind, "string": textKind, "String": textKind, "AnyStr": textKind, "int": intKind, "number": intKind, "Number": intKind, "bool": boolKind, "boolean": boolKind, "Boolean": boolKind,
 		"float": floatKind, "bytes": bytesKind, "Buffer": bytesKind, "Uint8Array": bytesKind, "None": nullKind, "NoneType": nullKind, "null": nullKind, "undefined": undefinedKind,
 		"Callable": funcKind, "Function": funcKind, "function": funcKind, "Any": anyKind, "any": anyKind, "unknown": anyKind, "*": anyKind,
@@ -80,7 +81,7 @@ func (a annotations) readOne(part string) *shape {
 	} else if isQuoted {
 		return a.read(part[1 : len(part)-1])
 	}
-	part = qualifier().ReplaceAllString(part, "")
+	part = qualifier().ReplaceAllString(forwardReference().ReplaceAllString(part, "$1"), "")
 	if inner, is := strings.CutSuffix(part, "[]"); is && !strings.Contains(part, "=>") && !strings.HasPrefix(part, "{") {
 		return a.list("", strings.Trim(inner, "()"))
 	}

@@ -147,6 +147,10 @@ func (e *entry) parameterFor(position int, keyword string) *parameter {
 func (p *player) pass(arg thing, to *parameter, keyword string, passed map[*parameter]value, isSure bool) {
 	whole := to.alone(keyword).shape
 	v := p.cast(arg, whole, 0)
+	if to.Keywords && whole == nil && isSure && !v.contains(isRef) {
+		to.shape.learn(value{Kind: mapKind, Keys: []value{textValue(keyword)}, Items: []value{v}})
+		whole = to.alone(keyword).shape
+	}
 	if p.language != source.Go && !v.contains(isRef) && (whole.isEmpty() || isSure && !whole.takes(v) && v.Kind != undefinedKind && !to.guessed || whole.takes(v) && v.contains(value.isWritten) && p.chance(30)) {
 		whole.learn(v)
 	}

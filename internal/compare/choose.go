@@ -64,6 +64,11 @@ func (s *search) next() program {
 	if p := s.fanned(); p != nil {
 		return p
 	}
+	if s.language != source.Go && s.chance(4) {
+		if w := s.corpus.chooseWay(s.dice); w != nil && w.works {
+			return s.withOddPayload(w.choose(s.dice))
+		}
+	}
 	if len(s.unit.scenes) > 0 && s.chance(either(s.turn < min(len(s.unit.scenes), mostInTurn), 50, 8)) {
 		return s.fromTests()
 	}
@@ -77,6 +82,11 @@ func (s *search) next() program {
 			return s.cut(w.programs[1])
 		}
 		return s.pursued(w.choose(s.dice))
+	}
+	if len(s.corpus.novel) > 0 && s.chance(8) {
+		if p := s.grafted(pick(s.dice, s.corpus.novel)); p != nil {
+			return p
+		}
 	}
 	if e := s.methodForWorkout(); e != nil {
 		return s.workout(e)

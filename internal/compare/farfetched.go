@@ -20,8 +20,8 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
-			s.slipsThrough(p, now) || s.comparesByEcho(p) || startsSooner(p, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
+		return p.isGuess() || p.contains(isOddPayload) && (crashes().MatchString(now) || !s.carriesPayload(p)) || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
+			s.slipsThrough(p, now) || s.comparesByEcho(p) || startsSooner(p, now) || isError(now) && (p.contains(value.hasHeight) || failsToCompute().MatchString(old)) || s.outgrowsOldFloats(p, old, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
@@ -44,7 +44,7 @@ func (s *search) isFarFetchedRerun(p program, old, now string) bool {
 		// Nothing tells which of its constants are sizes or years.
 		isOdd = isOdd || isNegative(a.Value) && !isNegative(own) || isNoYear(a.Value) && !isNoYear(own)
 	}
-	return isOdd || isGarbled(p, old, now) || crashes && (isError(old) || hasOtherType)
+	return isOdd || isGarbled(p, old, now) || s.outgrowsOldFloats(p, old, now) || crashes && (isError(old) || hasOtherType)
 }
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
@@ -110,6 +110,15 @@ func isGarbled(p program, old, now string) bool {
 	return isMissing && p.hasCallback() || !p.contains(func(v value) bool {
 		return strings.Contains(v.Text, m[1]) || isMissing && (v.Kind == undefinedKind || v.Type == sparse)
 	})
+}
+
+var failsToCompute, tenDigits = text.Regexp(`^raises (ZeroDivision|Overflow)Error($|,)`), text.Regexp(`\d{10}`)
+
+// outgrowsOldFloats reports whether only digits differ, on a number that is too long for the floats of Python's
+// which the edit does away with.
+func (s *search) outgrowsOldFloats(p program, old, now string) bool {
+	return s.language == source.Python && s.unit.edits.drops(makesInexact()) && digitRun().ReplaceAllString(old, "") == digitRun().ReplaceAllString(now, "") &&
+		p.contains(func(v value) bool { return v.Kind != floatKind && tenDigits().MatchString(v.Text) })
 }
 
 // failsHalfDone reports whether both sides fail alike, and only the old one has changed something by then.

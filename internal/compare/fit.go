@@ -1,6 +1,9 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // This file keeps the records of Python and JavaScript whole: the lists and maps that a function is only meant
 // to get with all their items, as a colour or a point. Code that is right may do anything with another.
@@ -41,6 +44,18 @@ func (v value) isFewNumbers() bool {
 func (v value) isShortRow() bool {
 	return len(v.Items) <= longestRecord && slices.ContainsFunc(v.Items, isNumber) && !slices.ContainsFunc(v.Items, value.isContainer)
 }
+
+// addHeights gives each point of two numbers a third, as a map's may have.
+func (g *generator) addHeights() {
+	g.program = g.program.rewritten(func(v value) value {
+		if v.Kind == listKind && len(v.Items) == 2 && v.isFewNumbers() {
+			v.Items = append(v.Items, value{Kind: intKind, Text: strconv.Itoa(1 + g.IntN(99)), isHeight: true})
+		}
+		return v
+	})
+}
+
+func (v value) hasHeight() bool { return len(v.Items) == 3 && v.Items[2].isHeight }
 
 func isNumber(v value) bool { return v.Kind == intKind || v.Kind == floatKind }
 
@@ -105,12 +120,14 @@ func (p program) fits() bool {
 
 // fits takes a shape that may be nil. Go's has no unions, and its types see to this.
 func (s *shape) fits(v value) bool {
-	if s == nil || s.Kind != unionKind {
+	if s == nil || s.Kind != unionKind || v.isPayload {
 		return true
 	} else if v.Kind != listKind && v.Kind != mapKind {
 		return v.Kind != textKind || s.takesAnything() || !s.takesOnlyOthers(v)
 	}
-	if v.Kind == listKind && slices.ContainsFunc(s.options, func(option *shape) bool { return option.Length > 0 && option.Length != len(v.Items) }) {
+	if v.Kind == listKind && slices.ContainsFunc(s.options, func(option *shape) bool {
+		return option.Length > 0 && option.Length != len(v.Items)-oneIf(v.hasHeight())
+	}) {
 		return false
 	}
 	option := s.optionFor(v)
@@ -136,7 +153,7 @@ func (s *shape) takesOnlyOthers(v value) bool {
 // takesKindOf is for the value of a known key, which may have come there from under another.
 func (s *shape) takesKindOf(v value) bool {
 	general := func(k kind) kind { return either(k == floatKind, intKind, either(k == recordKind, mapKind, k)) }
-	return s.isEmpty() || s.Kind != unionKind || isRef(v) || slices.ContainsFunc(s.options, func(option *shape) bool {
+	return s.isEmpty() || s.Kind != unionKind || isRef(v) || v.isPayload || slices.ContainsFunc(s.options, func(option *shape) bool {
 		return option.Kind == anyKind || general(option.Kind) == general(v.Kind)
 	})
 }

@@ -14,7 +14,7 @@ func (g *generator) poked(p program) program {
 	g.begin(p)
 	g.donor = nil
 	i := g.stepWithArguments()
-	if g.chance(10) && g.adjust(i) || g.chance(40) && g.setVariables(i) || g.language != source.Go && g.chance(20) && g.wait(len(p)-1) {
+	if g.chance(10) && g.adjust(i) || g.chance(12) && g.addKeyword(i) || g.chance(40) && g.setVariables(i) || g.language != source.Go && g.chance(20) && g.wait(len(p)-1) {
 		return g.observed()
 	}
 	if s := g.program[i]; len(s.Args) > 0 {

@@ -46,6 +46,7 @@ func (c *catalogue) infer(e *entry) {
 				p.shape.options = []*shape{in.handedOn(p)}
 			}
 			if p.Keywords {
+				p.shape.learn(value{Kind: mapKind})
 				in.addForwarded(p)
 				in.addClashing(p)
 			}
@@ -59,6 +60,11 @@ func (c *catalogue) infer(e *entry) {
 				p.shape.options = slices.DeleteFunc(p.shape.options, func(option *shape) bool { return option.Kind == recordKind })
 			}
 			p.shape.allow(&shape{Kind: objectKind, Type: record})
+		}
+		for _, declared := range in.annotations.read(p.Annotation).options {
+			if declared.Kind == objectKind && e.weight > 0 && slices.ContainsFunc(c.makers[declared.Type], func(maker *entry) bool { return maker.Op != callOp }) {
+				p.shape.allow(declared)
+			}
 		}
 		if in.fillGap(p, u, c.entries); p.shape.isEmpty() && !p.Optional || p.guessed && e.weight > 0 {
 			p.startGuessing(c.guessesFor(e))
@@ -88,6 +94,23 @@ func (e *entry) hidesItsParameters() bool {
 		return true
 	}
 	return slices.Contains(e.function.Words(), "arguments")
+}
+
+// noteReaching takes an entry whose call got to the change. The code may not have shown that way, as with a table of
+// functions, and what it takes is then worth a second look.
+func (c *catalogue) noteReaching(e *entry) {
+	wasFar := e.weight == 0
+	if e.weight = max(e.weight, 15); !wasFar || c.unit.language == source.Go || e.Op == leaveOp {
+		return
+	}
+	in := inference{unit: c.unit, entry: e, inItems: c.askedAbout, inMaps: c.inPlaceOfText}
+	for _, p := range e.Parameters {
+		if p.Rest || p.Keywords {
+			in.widenInside(p, p.shape, in.usageOf(p), 0)
+		} else if !p.guessed {
+			in.widen(p, in.usageOf(p))
+		}
+	}
 }
 
 // inferAgain is for a parameter whose type a test has only now shown.
@@ -188,14 +211,13 @@ var (
 	standsIn     = text.Regexp(`^(default|default_?[vV]alue|fallback|initial|fill_?[vV]alue|pad)$`)
 	isPayload    = text.Regexp(`^(value|val|item|element)$`)
 	isIterable   = text.Regexp(`^(iterables?|seqs?|it)$`)
-	holdsOptions = text.Regexp(`(?i)^(opts?|options|config|settings|kwargs|kw)$`)
+	holdsOptions = text.Regexp(`(?i)^(opts?|options|config|settings|kwargs|kwds?|kw)$`)
 	looksInside  = text.Regexp(`§ *[.\[(<>+*/%-]|[<>+*/%-] *§|\b(in|of) §`)
 )
 
 func (in inference) widen(p *parameter, u usage) {
 	s := p.shape
-	isTyped := p.Annotation != "" && !isOpenType().MatchString(p.Annotation) && !typeVar().MatchString(p.Annotation) &&
-		(in.entry.function == nil || !strings.HasSuffix(in.entry.function.File.Path, "js"))
+	isTyped := p.isTyped() && (in.entry.function == nil || !strings.HasSuffix(in.entry.function.File.Path, "js"))
 	if !isTyped {
 		if standsIn().MatchString(p.Name) || isPayload().MatchString(p.Name) && (len(s.options) > 1 || !u.has(looksInside)) || s.variety() > 2 || u.has(typeGuard) {
 			s.allow(&shape{Kind: anyKind})
@@ -206,10 +228,13 @@ func (in inference) widen(p *parameter, u usage) {
 				s.options = append(s.options, duck)
 			}
 		}
-		for _, m := range classTest().FindAllStringSubmatch(string(usageIn(in.edits.code, p.Name)), -1) {
-			if in.entry.weight > 0 && testedTypes(in.language, strings.ToLower(m[1]+m[2])) == nil {
-				s.allow(&shape{Kind: objectKind, Type: m[1] + m[2]})
-			}
+	} else if in.language == source.Python {
+		// Nothing checks its annotations, and the code may ask for more than they name.
+		in.allowHandled(s, usage(strings.Join(typeTest().FindAllString(string(u), -1), "\n")))
+	}
+	for _, m := range classTest().FindAllStringSubmatch(string(usageIn(in.edits.code, p.Name)), -1) {
+		if in.entry.weight > 0 && testedTypes(in.language, strings.ToLower(m[1]+m[2])) == nil {
+			s.allow(&shape{Kind: objectKind, Type: m[1] + m[2]})
 		}
 	}
 	if slices.ContainsFunc(s.options, func(option *shape) bool { return option.Type == "callable" }) && !strings.Contains(strings.ToLower(p.Name), "cl") {
@@ -239,6 +264,11 @@ func (in inference) widen(p *parameter, u usage) {
 	if !isTyped {
 		in.widenInside(p, s, u, 0)
 	}
+}
+
+// isTyped reports whether an annotation says more than that anything will do.
+func (p *parameter) isTyped() bool {
+	return p.Annotation != "" && !isOpenType().MatchString(p.Annotation) && !typeVar().MatchString(p.Annotation)
 }
 
 func isSize(p *parameter) bool { return namesSize().MatchString(p.Name) }
@@ -285,7 +315,7 @@ func (in inference) allowHandled(s *shape, u usage) {
 		if option.Kind == listKind {
 			option.elem = union(slices.Clone(s.options)...)
 			if i := slices.IndexFunc(s.options, func(list *shape) bool { return list.Kind == listKind }); i >= 0 {
-				option.elem = s.options[i].elem
+				option.elem, option.Length = s.options[i].elem, s.options[i].Length
 			}
 		}
 		s.allow(option)

@@ -8,7 +8,7 @@ import (
 	"continuous-refactoring/internal/text"
 )
 
-// This file finds what may be passed to a function that takes any arguments, and hands them on.
+// This file finds what may be passed to a function that takes any arguments, and passes keywords that a call leaves out.
 
 var forwarding = text.Regexp(`(\w+)\(((?:[^()]|\([^()]*\))*)\*\*(\w+)`)
 
@@ -50,6 +50,41 @@ func (in inference) addClashing(p *parameter) {
 			}
 		}
 	}
+}
+
+// addKeyword has step i of Python's pass one more, and leaves the rest of its call as it is. The edited lines mostly name it.
+func (g *generator) addKeyword(i int) bool {
+	s := g.program[i]
+	if s.entry == nil || g.language != source.Python {
+		return false
+	}
+	var leftOut []argument
+	for _, p := range s.entry.Parameters {
+		if p.Named && !p.guessed {
+			leftOut = append(leftOut, argument{Keyword: p.Name, parameter: p})
+		} else if keywords := p.shape.optionFor(value{Kind: mapKind}); p.Keywords && keywords != nil {
+			for _, f := range keywords.Fields {
+				leftOut = append(leftOut, argument{Keyword: f.Name, parameter: p})
+			}
+		}
+	}
+	leftOut = slices.DeleteFunc(leftOut, func(a argument) bool {
+		return slices.ContainsFunc(s.Args, func(passed argument) bool { return passed.Keyword == a.Keyword })
+	})
+	if len(leftOut) == 0 {
+		return false
+	}
+	a := leftOut[weighted(g.dice, leftOut, func(a argument) int { return 1 + 5*oneIf(g.leanings.names(a.Keyword)) })]
+	g.replaceArguments(i, func() (_ []argument, ok bool) {
+		g.entry, g.parameter = s.entry, a.parameter
+		whole := a.parameter.alone(a.Keyword).shape
+		if a.Value = g.fresh(whole, 0); a.Value.Kind != unknownKind && g.chance(50) {
+			a.Value = g.pokedValue(a.Value, whole, 0)
+		}
+		a.Value, ok = g.resolved(a.Value, 1)
+		return append(slices.Clip(s.Args), a), ok
+	})
+	return true
 }
 
 // isBare reports whether a map, which may be nil, is not known to have any key.

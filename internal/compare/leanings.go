@@ -27,6 +27,8 @@ type leanings struct {
 	// toNoNumber is for NaN where a whole number did, which the old code kept out by negating a comparison.
 	// toInfinity is for that in such a place, where the new code takes it to mean none.
 	toNoNumber, toInfinity bool
+	// toParts is for names of which one begins or ends with another, and toHeights for points that have one.
+	toParts, toHeights bool
 	// toDigits is for any digits in a text, where a float came or went.
 	toDigits bool
 	// toArithmetic is for arbitrary numbers, where Python or JavaScript may round otherwise.
@@ -66,6 +68,8 @@ type leanings struct {
 	toWound bool
 	// toTimes is for a datetime where a date did, which is one to code that asks.
 	toTimes bool
+	// toZones is for those of Python's whose offset changes.
+	toZones bool
 	// toLookups is for Python's objects that have items and no more, which the old code asked for.
 	toLookups bool
 	// toThrowing is for callbacks that do, where the edited lines deal with errors.
@@ -159,6 +163,9 @@ func (u *unit) leanings() (l leanings) {
 	}
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
+	l.toDoubles = l.toDoubles || u.language != source.Go && findsItem().MatchString(u.edits.sides[newSide]) && strings.Contains(u.edits.before, "splice(")
+	l.toParts = asksForPart().MatchString(u.edits.uneven)
+	l.toHeights = u.language != source.Go && slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return knowsOfPoints().MatchString(f.Content) })
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toLongLists = sorts().MatchString(u.edits.code)
 	l.toOrders = asksToCompare().MatchString(u.edits.code)
@@ -204,6 +211,7 @@ func (l *leanings) readPython(u *unit) {
 	l.toDecimals = u.edits.drops(makesFloat())
 	l.toWound = strings.Contains(u.edits.before, ".seek(") || strings.Contains(u.edits.before, ".tell(")
 	l.toTimes = asksForDate().MatchString(u.edits.before)
+	l.toZones = knowsOfZones().MatchString(u.edits.before)
 	l.toDefaults = isUneven("KeyError")
 	l.toEnums = strings.Contains(u.edits.before, "Enum")
 	l.toLookups = (isUneven("__getitem__") || isUneven("Mapping") || isUneven("Sequence")) &&

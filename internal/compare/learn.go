@@ -26,6 +26,8 @@ func (s *search) judgeAll(b *batch) {
 	for i := range min(len(b.replies[oldSide]), len(b.replies[newSide])) {
 		if p := b.programs[i]; p[len(p)-1].Fan != nil {
 			s.judgeFan(p, b.replies[oldSide][i], b.replies[newSide][i])
+		} else if s.witness == "" && p.contains(isOddPayload) {
+			s.judgePayload(p, b.replies[oldSide][i], b.replies[newSide][i])
 		} else if s.witness == "" {
 			s.judge(b.programs[i], b.replies[oldSide][i], b.replies[newSide][i])
 			s.remember(b.programs[i], b.replies[oldSide][i])
@@ -203,7 +205,7 @@ func (s *search) learnHits(p program, size int, follows, works bool, hits [2][]i
 		}
 	}
 	if e := p[len(p)-1].entry; e != nil && reaches {
-		e.weight = max(e.weight, 15)
+		s.catalogue.noteReaching(e)
 		*either(e.Op == newOp, &s.corpus.reachedByConstructors, &s.corpus.reachedByOthers)++
 	}
 	// A guess can give no witness, so it must not take the place of a program that can.

@@ -17,10 +17,11 @@ var (
 	optionList   = text.Regexp(`(?i)(?:defaults?\w* *= *(?:Object\.freeze\()?|assign\((?:\{\}, *)?)\{([^{}]*)\}|\{([^{}]*)(?:\.\.\.(?:opts?|options)\b[^{}]*\}|\} *= *(?:this\._?)?(?:opts?|options|config|settings)\b)`)
 	listedOption = text.Regexp(`(?m)(?:^|,)\s*['"]?([a-zA-Z]\w*)['"]? *(?:[:=] *('[^'\n]*'|"[^"\n]*"|[^,\n]*))?`)
 	// fallback matches the last of a row of alternatives, or what a missing option is set to.
-	fallback     = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *: *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
+	fallback     = text.Regexp(`§(?: *(?:\|\||\?\?) *[\w$.§]+)* *(?:\|\||\?\?) *('[^'\n]*'|"[^"\n]*"|[\w.]+)|undefined['"]? *\? *('[^'\n]*'|"[^"\n]*"|[\w.]+) *: *§|§ *(?::|if [^\n]* else) *('[^'\n]*'|"[^"\n]*"|[\w.]+)`)
+	keywordRead  = text.Regexp(`\b(kw(?:args|ds)?|opts|options)(?:\[|\.(?:get|pop)\()['"](\w+)['"]`)
 	keyRead      = text.Regexp(`§\??\.([a-zA-Z]\w*)\b|§\[['"](\w+)['"]\]`)
 	comparedText = text.Regexp(`§ *[=!]==? *['"]([\w-]*)['"]`)
-	isFlag       = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|§ \? [^§]*$`)
+	isFlag       = text.Regexp(`(if \( ?|&& |\|\| |!)§ *(\)|&&|\|\|)|\b(if|and|or|not) § *(:|and |or )|§ \? [^§]*$`)
 )
 
 // addOptions takes a map of them, and how its parameter is used.
@@ -29,6 +30,13 @@ func (in inference) addOptions(s *shape, u usage) {
 	code := strings.ReplaceAll(string(u), "§", "options")
 	for _, m := range fieldRead().FindAllStringSubmatch(string(u), -1) {
 		s.addOption(m[1], "", usageIn(code, "."+m[1]))
+	}
+	if in.language == source.Python && in.entry.weight > 0 {
+		// They are handed on whole, and the changed code may be far from the function that took them.
+		for _, m := range keywordRead().FindAllStringSubmatch(in.edits.before, -1) {
+			far := usageIn(in.edits.before, m[1]).withKeysAsFields()
+			s.addOption(m[2], "", usageIn(strings.ReplaceAll(string(far), "§", "options"), "."+m[2]))
+		}
 	}
 	if in.language != source.JavaScript || in.entry.function == nil {
 		return

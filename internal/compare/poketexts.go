@@ -25,6 +25,10 @@ func (g *generator) pokedText(s string) string {
 		return g.withOtherKey(s)
 	} else if len(g.literals.limits) > 0 && g.chance(5) {
 		return g.withLongRun(s)
+	} else if g.chance(8) && bracketed().MatchString(s) {
+		return g.withGroupInItself(s)
+	} else if len(g.keys) > 0 && len(g.literals.separators) > 0 && g.chance(8) { // A path may go on past a leaf.
+		return either(g.chance(50), s, pick(g.dice, g.keys)) + pick(g.dice, g.literals.separators) + pick(g.dice, []string{pick(g.dice, g.keys), "0", "length"})
 	} else if g.chance(8) {
 		return g.withFieldRepeated(s)
 	} else if g.chance(12) {

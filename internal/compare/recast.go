@@ -15,6 +15,16 @@ import (
 // zonePlaces counts the arguments of Python's times, of which the last is the zone.
 var zonePlaces = map[string]int{"datetime:datetime": 8, "datetime:time": 5}
 
+// pythonZone gives a fixed offset or, to code that knows of zones, one that changes. London's is zero in winter.
+func (g *generator) pythonZone() value {
+	if g.leanings.toZones && g.chance(60) {
+		return madeOfTexts(namedZone, pick(g.dice, []string{"Europe/London", "America/Santiago"}))
+	}
+	return value{Kind: madeKind, Text: "datetime:timezone", Items: []value{madeOfNumbers("datetime:timedelta", 0, pick(g.dice, []int{0, 3600, -12600}))}}
+}
+
+const namedZone = "zoneinfo:ZoneInfo"
+
 // pythonSlice has None or a number in each of its places.
 const pythonSlice = "builtins:slice"
 
@@ -30,8 +40,7 @@ func (g *generator) recast(v value, whole *shape) value {
 	case v.Kind == madeKind && v.Text == "datetime:date" && len(v.Items) == 3 && len(v.Keys) == 0 && g.leanings.toTimes:
 		v.Text, v.Items = "datetime:datetime", append(slices.Clip(v.Items), countOf(12))
 	case v.Kind == madeKind && len(v.Items) > 2 && len(v.Items) <= zonePlaces[v.Text] && len(v.Keys) == 0:
-		offset := value{Kind: madeKind, Text: "datetime:timedelta", Items: []value{{Kind: intKind, Text: "0"}, {Kind: intKind, Text: pick(g.dice, []string{"0", "3600", "-12600"})}}}
-		v.Items = append(slices.Concat(v.Items, slices.Repeat([]value{countOf(0)}, zonePlaces[v.Text]))[:zonePlaces[v.Text]-1], value{Kind: madeKind, Text: "datetime:timezone", Items: []value{offset}})
+		v.Items = append(slices.Concat(v.Items, slices.Repeat([]value{countOf(0)}, zonePlaces[v.Text]))[:zonePlaces[v.Text]-1], g.pythonZone())
 	case v.Kind == madeKind && v.Text == pythonSlice && len(v.Items) == 3:
 		v.Items = slices.Clone(v.Items)
 		v.Items[g.IntN(3)] = pick(g.dice, []value{{Kind: nullKind}, {Kind: intKind, Text: strconv.Itoa(g.IntN(5) - 2)}})

@@ -19,6 +19,23 @@ func (g *generator) prepare(i int) {
 	})
 }
 
+// grafted has an edited method called somewhere in a program that got anywhere new. Its object may be in a state
+// there that no call of that method has met. It may give nil.
+func (g *generator) grafted(p program) program {
+	g.begin(p)
+	object := pick(g.dice, g.objects())
+	if object.Kind != refKind {
+		return nil
+	}
+	owner := g.typeOf(object)
+	e := g.method(owner, func(e *entry) int { return oneIf(e.Op == callOp && g.catalogue.unit.edits.functions[e.function]) })
+	if e == nil || !g.isWorthCalling(e) {
+		return nil
+	}
+	g.insertAt(object.Step+1+g.IntN(len(p)-object.Step), func() { g.call(e, &object, nil, 1) })
+	return g.observed()
+}
+
 // detour has two methods called with one key before step i, as when that is taken out and put back. An
 // object then holds the same as before, in an order that no other calls give it.
 func (g *generator) detour(i int) bool {
@@ -162,7 +179,7 @@ func (g *generator) counterpart(ref value, moved map[int]value) (_ value, found 
 }
 
 // rename changes a word wherever the program has it, so that a name and its uses still meet. Or it
-// makes two words one.
+// makes two words one, or one a part of the other.
 func (g *generator) rename() {
 	var names []string
 	for _, v := range g.scalars {
@@ -172,6 +189,9 @@ func (g *generator) rename() {
 	}
 	name := pick(g.dice, names)
 	other := either(g.chance(40), pick(g.dice, names), g.mutatedText(name, nil))
+	if g.chance(either(g.leanings.toParts, 60, 10)) {
+		other = either(g.chance(70), pick(g.dice, names)+"s", "x"+pick(g.dice, names))
+	}
 	g.program = g.program.rewritten(func(v value) value {
 		if (v.Kind == textKind || v.Kind == bytesKind) && name != "" && len(other) < 100 && len(v.Text) < longestText && strings.Contains(v.Text, name) {
 			v.Text = identifier().ReplaceAllStringFunc(v.Text, func(word string) string { return either(word == name, other, word) })

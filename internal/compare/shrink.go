@@ -107,7 +107,7 @@ func simplerValues(v value, whole *shape) (simpler []value) {
 		simpler = append(simpler, plain)
 	}
 	switch {
-	case s != nil && s.closed && v.isScalar():
+	case s != nil && s.closed && v.isScalar() || v.isPayload:
 	case v.Kind == intKind:
 		n := parseInteger(v.Text)
 		for less := new(big.Int).Set(n); less.Sign() != 0; less.Quo(less, big.NewInt(2)) {

@@ -145,7 +145,7 @@ var pastWidths = []string{"300", "70000", "5000000000", "5000000000", pastUint64
 
 func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
-	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), g.withFieldRepeated(s)}
+	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), g.withFieldRepeated(s), often(s, ""), often(s, "\n")}
 	runs := digitRun().FindAllStringIndex(s, 50)
 	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
 		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]
@@ -169,6 +169,12 @@ func (g *generator) textsNear(s string) []string {
 		}
 	}
 	return near
+}
+
+// often has a text come more times than code may have a count for, unless it is long.
+func often(s, between string) string {
+	const times = 12
+	return either(times*len(s) > longestText, s, strings.Join(slices.Repeat([]string{s}, times), between))
 }
 
 func (g *generator) containersNear(v value, s *shape, isNamed bool, depth int) (all []value) {

@@ -148,7 +148,7 @@ func (g *generator) substitute(i int) {
 	isUsed := g.program.contains(refTo(i))
 	siblings := slices.DeleteFunc(slices.Clone(g.catalogue.entries), func(e *entry) bool {
 		fits := slices.ContainsFunc(slices.Concat(e.Results, e.Kinds), func(made string) bool { return made != "" && g.catalogue.resultOf(s, made) == 0 })
-		return e == s.entry || e.Owner != s.entry.Owner || len(e.Parameters) == 0 || isUsed && (!fits || g.language != source.Go) || !isUsed && e.weight == 0
+		return e == s.entry || e.Owner != s.entry.Owner || len(e.Parameters) == 0 || isUsed && (!fits || g.language != source.Go && !slices.Contains(s.makes, e.Owner)) || !isUsed && e.weight == 0
 	})
 	e := pick(g.dice, siblings)
 	if e == nil || !g.isWorthCalling(e) {

@@ -65,13 +65,19 @@ func (g *generator) token() string {
 	case n < 63:
 		return ""
 	case n < 66 && g.language == source.Go:
-		return string(rune(rawByte + pick(g.dice, []int{0x80, 0xa0, 0xc3, 0xff})))
+		return g.withRawByte("")
 	case n < 73:
 		return string(rune(' ' + g.IntN(95)))
 	case n < 75:
 		return string(g.runeOfAnyCategory())
 	}
 	return pick(g.dice, pick(g.dice, families).tokens)
+}
+
+// withRawByte puts one that is no UTF-8 between two words.
+func (g *generator) withRawByte(s string) string {
+	all := words(s)
+	return strings.Join(slices.Insert(all, g.IntN(len(all)+1), string(rune(rawByte+pick(g.dice, []int{0x80, 0xa0, 0xc3, 0xff})))), "")
 }
 
 var categories = []*unicode.RangeTable{unicode.Lu, unicode.Ll, unicode.Lt, unicode.Lm, unicode.Lo, unicode.Mn, unicode.Mc, unicode.Me, unicode.Nd, unicode.Nl, unicode.No,
@@ -126,6 +132,8 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		s = g.withDateChanged(s)
 	case len(s) > 2 && g.chance(5):
 		s = g.withFieldRepeated(s)
+	case g.chance(6) && bracketed().MatchString(s):
+		s = g.withGroupInItself(s)
 	case len(g.leanings.encodings) > 0 && g.chance(10):
 		s = g.withEncodedEnd(s)
 	case len(g.telling) > 0 && g.chance(10):
@@ -156,6 +164,16 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		s = pick(g.dice, []func() string{g.token, g.token, g.composed, g.freshText})()
 	}
 	return text.Truncate(s, longestText)
+}
+
+var bracketed = text.Regexp(`\([^()]*\)|\[[^][]*\]|\{[^{}]*\}`)
+
+// withGroupInItself puts a part in brackets in the place of one of its own words. Tests seldom nest as deep as a grammar lets them.
+func (g *generator) withGroupInItself(s string) string {
+	at := pick(g.dice, bracketed().FindAllStringIndex(s, 20))
+	all := words(s[at[0]:at[1]])
+	all[weighted(g.dice, all, func(word string) int { return oneIf(strings.ContainsFunc(word, isWordRune)) })] = s[at[0]:at[1]]
+	return s[:at[0]] + strings.Join(all, "") + s[at[1]:]
 }
 
 // withPieceOfAnother makes s begin or be as a part of another text of the program, which the code may match it against.

@@ -166,8 +166,11 @@ func (c *comparison) linkDependencies(tree *os.Root) {
 }
 
 // toolchain gives the parts of an installation that a program in its bin needs.
-func toolchain(prefix string) []string {
-	return []string{filepath.Join(prefix, "bin"), filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64"), filepath.Join(prefix, "ssl"), filepath.Join(prefix, "pyvenv.cfg")}
+func toolchain(prefix string) (parts []string) {
+	for _, part := range []string{"bin", "lib", "lib64", "ssl", "share/zoneinfo", "pyvenv.cfg"} {
+		parts = append(parts, filepath.Join(prefix, part))
+	}
+	return parts
 }
 
 // tool runs a program of the toolchain, which runs none of the project's code.

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"continuous-refactoring/internal/text"
 )
@@ -105,6 +106,18 @@ func (v value) isRecast() bool {
 // JSON holds no broken text, so a rune for private use stands in: rawByte plus a byte that is no UTF-8.
 const rawByte = 0xf700
 
+func isRawByte(r rune) bool { return r&^0x7f == rawByte+0x80 }
+
+// allRaw spells each byte outside ASCII as such a rune.
+func allRaw(s string) (raw string) {
+	for _, r := range s {
+		for _, b := range []byte(either(isRawByte(r), string([]byte{byte(r)}), string(r))) {
+			raw += string(rune(b) + either[rune](b < utf8.RuneSelf, 0, rawByte))
+		}
+	}
+	return raw
+}
+
 // value is an argument, as a driver builds it.
 type value struct {
 	Kind kind   `json:"kind"`
@@ -124,6 +137,10 @@ type value struct {
 
 	// boxed says that it is passed in Go's `any`, so that a witness must name its type.
 	boxed bool
+	// isPayload says that it stands where the tests have another type, which the code may only carry.
+	isPayload bool
+	// isHeight marks the third number of a point, which the tests give only two.
+	isHeight bool
 }
 
 func textValue(s string) value { return value{Kind: textKind, Text: s} }

@@ -155,6 +155,9 @@ func (g *generator) anything(depth int) value {
 	if depth < 2 {
 		options = append(options, &shape{Kind: listKind, elem: anything}, &shape{Kind: mapKind, key: &shape{Kind: textKind}, elem: anything})
 	}
+	if depth < 2 && g.language == source.Python && g.leanings.toLongLists { // A sort fails on keys of two types.
+		options = append(options, &shape{Kind: mapKind, key: union(&shape{Kind: textKind}, &shape{Kind: intKind}), elem: anything})
+	}
 	if depth < 2 && g.language == source.Python {
 		options = append(options, &shape{Kind: listKind, Type: "tuple", elem: anything})
 	}
@@ -168,7 +171,7 @@ func (g *generator) anything(depth int) value {
 	} else if g.leanings.toPromises && g.chance(15) {
 		return g.promise(depth)
 	} else if g.leanings.toBuiltIns && g.chance(15) {
-		return g.fresh(pick(g.dice, testedTypes(g.language, pick(g.dice, []string{"date", "date", "regexp", "map", "set"}))), depth+1)
+		return g.fresh(pick(g.dice, testedTypes(g.language, pick(g.dice, []string{"date", "date", "regexp", "map", "set", "buffer"}))), depth+1)
 	}
 	v := g.fresh(pick(g.dice, options), depth+1)
 	switch {
@@ -231,7 +234,9 @@ func (g *generator) mutated(v value, whole *shape, depth int) value {
 	case floatKind:
 		v.Text = g.mutatedFloat(v.Text, s)
 	case textKind, bytesKind:
-		v.Text = g.mutatedText(v.Text, s)
+		if v.Text = g.mutatedText(v.Text, s); v.Kind == bytesKind && g.language != source.Go && g.chance(15) {
+			v.Text = g.withRawByte(v.Text)
+		}
 	default:
 		return g.mutatedContainer(v, s, depth)
 	}

@@ -24,6 +24,10 @@ func (g *generator) varied(p program) program {
 		case choice >= 70 && g.setVariables(i):
 		case g.leanings.toInterleaving && g.chance(25) && g.interleave(i):
 		case g.leanings.toLongLists && g.chance(15) && g.detour(i):
+		case g.leanings.toParts && g.chance(10):
+			g.rename()
+		case g.leanings.toHeights && g.chance(3):
+			g.addHeights()
 		case g.program[i].compares() && g.chance(30):
 			g.twin(i)
 		case choice < 6 && g.adjust(i):

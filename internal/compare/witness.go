@@ -322,7 +322,9 @@ func (w writer) scalar(v value) string {
 	case v.Kind == textKind:
 		return w.quoted(v.Text)
 	case v.Kind == bytesKind && v.Type == plainBytes:
-		return "new Uint8Array(Buffer.from(" + w.quoted(v.Text) + "))"
+		return "new Uint8Array(" + w.scalar(value{Kind: bytesKind, Text: v.Text}) + ")"
+	case v.Kind == bytesKind && w.language != source.Go && strings.ContainsFunc(v.Text, isRawByte):
+		return fmt.Sprintf(either(w.language == source.Python, "b%s", `Buffer.from(%s, "latin1")`), w.quoted(allRaw(v.Text)))
 	case v.Kind == bytesKind:
 		return fmt.Sprintf([]string{"[]byte(%s)", "%s.encode()", "Buffer.from(%s)"}[column], w.quoted(v.Text))
 	case v.Kind == floatKind && strings.ContainsAny(v.Text, "Nn"): // Python may spell these as nan and inf.

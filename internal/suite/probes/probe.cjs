@@ -378,7 +378,9 @@ function encode(thing, depth, budget = { left: 5000 }) {
   if (['URL', 'URLSearchParams', 'Error', 'TypeError'].includes(name)) return { kind: 'made', text: name, items: each([thing.message ?? `${thing}`]) }
   if (name !== 'Object') return { kind: 'object', type: name, text: Object.getPrototypeOf(prototype)?.constructor?.name }
   const fields = Object.entries(Object.getOwnPropertyDescriptors(thing)).filter(([, field]) => field.enumerable)
-  if (fields.length > 40 || fields.some(([, field]) => field.get)) return { kind: 'unknown' }
+  // A prototype that is written as a literal has no constructor to name its class.
+  const hasMethods = prototype && Object.values(Object.getOwnPropertyDescriptors(prototype)).some((field) => field.enumerable && typeof field.value === 'function')
+  if (hasMethods || fields.length > 40 || fields.some(([, field]) => field.get)) return { kind: 'unknown' }
   return { kind: 'map', keys: each(fields.map(([key]) => key)), items: each(fields.map(([, field]) => field.value)) }
 }
 

@@ -23,6 +23,7 @@ OPERATOR_NAMES = (
 OPERATORS = {f"__{name}__" for name in OPERATOR_NAMES.split()}
 # The functions of the module copy, and the methods by which a class has a say in them.
 COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
+CHANGERS = ("__setitem__", "__delitem__", "pop", "popitem", "clear", "remove")
 
 
 class Describer:
@@ -83,6 +84,7 @@ class Describer:
             self.add_copiers(cls)
         if inspect.isfunction(getattr(cls, "__exit__", None)):
             self.add_ending(self.name_of(cls), self.probe(getattr(cls, "__exit__", None)))
+        self.add_inherited(cls)
         for name in dir(cls):
             member = inspect.getattr_static(cls, name, None)
             facts = {"private": name[0] == "_" and name not in OPERATORS, "borrowed": cls.__name__[0] == "_"}
@@ -99,6 +101,15 @@ class Describer:
                 callable(member) and hasattr(member, "__wrapped__") and not isinstance(member, staticmethod)
             ):
                 self.add("call", name, self.name_of(cls), member, facts)
+
+    def add_inherited(self, cls: type) -> None:
+        """A list or a dict that leaves all changes to its base is meant to be changed as one."""
+        if not issubclass(cls, (list, dict)) or any(inspect.isfunction(getattr(cls, name, None)) for name in CHANGERS):
+            return
+        facts = {"owner": self.name_of(cls), "borrowed": True}
+        self.entries += [{"op": "call", "name": name, **facts} for name in ("pop" if issubclass(cls, list) else "popitem", "clear")]
+        if issubclass(cls, list):
+            self.entries += [{"op": "item", "name": i, **facts} for i in ("0", "-1")]
 
     def add_copiers(self, cls: type) -> None:
         for name, methods in COPIERS.items():
