@@ -127,6 +127,8 @@ func pythonStatements(tokens []token) (split []*statement) {
 			s.names = []string{line[1].text}
 		case line[0].kind == word && line[1].is("=", ":") && !line[0].is("else", "try", "except", "finally"):
 			s.names = []string{line[0].text}
+		default:
+			s.names = unpackedNames(line)
 		}
 		if s.tokens[0].text == "0" {
 			inScript = len(s.tokens) > 2 && s.tokens[2].is("__name__")
@@ -135,6 +137,18 @@ func pythonStatements(tokens []token) (split []*statement) {
 		split = append(split, s)
 	}
 	return split
+}
+
+// unpackedNames gives those of `a, b = …`, or nil.
+func unpackedNames(line []token) (names []string) {
+	for _, t := range line[:max(slices.IndexFunc(line, func(t token) bool { return t.is("=") }), 0)] {
+		if t.kind != word && !t.is(",") {
+			return nil
+		} else if t.kind == word {
+			names = append(names, t.text)
+		}
+	}
+	return names
 }
 
 // pythonImports gives a statement for each name, so that one may go alone.

@@ -69,6 +69,7 @@ func TestWhatAChangeNeedsToHaveRun(t *testing.T) {
 		{"a.js", "var a = 1\nvar b = g(a, 2)\nfunction f() { return b }\n", "\nvar b", ", b", "any use of a (a.js:1)"},
 		{"a.js", "var a = require('a')\nvar b = require('b')\nb()\n", "\nvar b", ", b", "a.js (code outside functions)"},
 		{"a.py", "from copy import copy\ndef f(d): return d.copy()\n", "from copy import copy", "", ""},
+		{"a.py", "A = 1\nB = 2\ndef f(): return A + B\n", "A = 1\nB = 2", "A, B = 1, 2", "any use of A (a.py:1)"},
 		{"a.js", "function sort() {}\nfunction f(all) { return all.sort() }\n", "function sort() {}", "", ""},
 		{"a.js", "function sort() {}\nfunction f(all) { return sort(all.sort()) }\n", "function sort() {}", "", "a.js (it still refers to sort, which is gone)"},
 		{"a.ts", "const a = new Map<K, b>()\nconst b = 1\nf(b)\n", "const b = 1", "", "a.ts (it still refers to b, which is gone)"},
