@@ -40,6 +40,7 @@ func (s *search) investigate(p program, before, now string) (unsteady int) {
 			} else if last != nil {
 				last.noisy += 3
 			}
+			s.weighOdds(p)
 			return agreed
 		} else if time.Since(started) > stepLimit/2 { // The new code may only be a little slower.
 			return -1

@@ -60,10 +60,16 @@ func (v value) hasHeight() bool { return len(v.Items) == 3 && v.Items[2].isHeigh
 func isNumber(v value) bool { return v.Kind == intKind || v.Kind == floatKind }
 
 // isPoint reports whether the tests have passed many maps, each with a number under each of the same few keys.
-func (s *shape) isPoint() bool { return len(s.Samples) >= fewestOfRecord && s.isOfNumbers() }
+func (s *shape) isPoint() bool {
+	return len(s.Fields) > 1 && len(s.Samples) >= fewestOfRecord && !slices.ContainsFunc(s.Samples, func(v value) bool { return len(v.Keys) != len(s.Fields) || !v.isFewNumbers() })
+}
 
-func (s *shape) isOfNumbers() bool {
-	return len(s.Fields) > 1 && len(s.Samples) > 0 && !slices.ContainsFunc(s.Samples, func(v value) bool { return len(v.Keys) != len(s.Fields) || !v.isFewNumbers() })
+// alwaysHasNumber reports whether the tests' maps have several keys, and each a number under this one.
+func (s *shape) alwaysHasNumber(name string) bool {
+	return len(s.Fields) > 1 && len(s.Samples) > 0 && !slices.ContainsFunc(s.Samples, func(v value) bool {
+		i := slices.IndexFunc(v.Keys, func(key value) bool { return key.Text == name })
+		return i < 0 || !isNumber(v.Items[i])
+	})
 }
 
 func isNoText(v value) bool { return v.Kind != textKind }

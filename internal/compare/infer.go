@@ -339,7 +339,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 				if !isOptions && isPayload().MatchString(f.Name) && f.shape.variety() > 1 && !used.has(looksInside) {
 					f.shape.allow(&shape{Kind: anyKind})
 				}
-				f.required = f.required || !isOptions && option.isOfNumbers() && used.takesForGranted()
+				f.required = f.required || !isOptions && option.alwaysHasNumber(f.Name) && used.takesForGranted()
 				if in.allowHandled(f.shape, used); in.language == source.JavaScript && (isOptions || option.mayLack(f.Name)) {
 					f.shape.allow(&shape{Kind: undefinedKind})
 				}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,8 +32,8 @@ var markers = map[source.Language]value{source.Python: stock[source.Python]["UUI
 func (g *generator) withOddPayload(p program) program {
 	g.begin(p)
 	var leaves []value
-	g.program.withData(g.language, func(v value) value {
-		leaves = append(leaves, v)
+	g.program.withData(g.language, func(name string, v value) value {
+		leaves = append(leaves, slices.Repeat([]value{v}, either(g.leanings.names(name), 10, 1))...)
 		return v
 	})
 	leaf, odd := pick(g.dice, leaves), pick(g.dice, oddPayloads[g.language])
@@ -40,28 +41,26 @@ func (g *generator) withOddPayload(p program) program {
 		return nil
 	}
 	odd.isPayload = true
-	g.program = g.program.withData(g.language, func(v value) value { return either(v.Kind == leaf.Kind && v.Text == leaf.Text, odd, v) })
+	g.program = g.program.withData(g.language, func(_ string, v value) value { return either(v.Kind == leaf.Kind && v.Text == leaf.Text, odd, v) })
 	return g.observed()
 }
 
-// withData applies change to the texts and numbers for which no type is declared.
-func (p program) withData(language source.Language, change func(value) value) program {
-	var inside func(v value) value
-	all := func(values []value) []value {
-		values = slices.Clone(values)
-		for i := range values {
-			values[i] = inside(values[i])
+// withData applies change to the texts and numbers for which no type is declared, each with the name of its key or parameter.
+func (p program) withData(language source.Language, change func(name string, v value) value) program {
+	var inside func(name string, v value) value
+	inside = func(name string, v value) value {
+		if v.Kind == textKind || isNumber(v) {
+			return change(name, v)
+		} else if v.Kind != listKind && v.Kind != mapKind && v.Kind != recordKind && !v.answersWithItems() {
+			return v
 		}
-		return values
-	}
-	inside = func(v value) value {
-		switch {
-		case v.Kind == textKind || isNumber(v):
-			return change(v)
-		case v.Kind == mapKind && language == source.Python:
-			v.Keys, v.Items = all(v.Keys), all(v.Items)
-		case v.Kind == listKind || v.Kind == mapKind || v.Kind == recordKind || v.Kind == funcKind && v.answersWithItems():
-			v.Items = all(v.Items)
+		v.Keys, v.Items = slices.Clone(v.Keys), slices.Clone(v.Items)
+		for i := range v.Items {
+			if v.Kind == listKind || v.Kind == funcKind {
+				v.Items[i] = inside(name, v.Items[i])
+			} else if v.Items[i] = inside(v.Keys[i].Text, v.Items[i]); language == source.Python {
+				v.Keys[i] = inside("", v.Keys[i])
+			}
 		}
 		return v
 	}
@@ -69,7 +68,7 @@ func (p program) withData(language source.Language, change func(value) value) pr
 	for _, s := range p {
 		for i, a := range s.Args {
 			if (s.entry != nil || s.Op == letOp) && s.Op != leaveOp && !a.parameter.isTyped() {
-				s.Args[i].Value = inside(a.Value)
+				s.Args[i].Value = inside(cmp.Or(a.Keyword, a.parameter.Name), a.Value)
 			}
 		}
 	}
@@ -77,7 +76,7 @@ func (p program) withData(language source.Language, change func(value) value) pr
 }
 
 func (v value) answersWithItems() bool {
-	return slices.Contains([]string{fromTable, slowly, continues, continuesLater}, v.Text)
+	return v.Kind == funcKind && slices.Contains([]string{fromTable, slowly, continues, continuesLater}, v.Text)
 }
 
 func isOddPayload(v value) bool { return v.isPayload }

@@ -52,6 +52,8 @@ type search struct {
 	largest int
 	// overlooked counts the fields that were found to be noise, and suspicions the steps that were suspected of not ending.
 	overlooked, suspicions int
+	// weighings counts the random programs whose results were counted.
+	weighings int
 	// noise counts, by field, the steps on which it did not agree with itself.
 	noise map[string]int
 	// spoilt has the checksums of the programs whose difference came to nothing. pardons counts how often they

@@ -145,7 +145,7 @@ var pastWidths = []string{"300", "70000", "5000000000", "5000000000", pastUint64
 
 func (g *generator) textsNear(s string) []string {
 	const mostPlaces = 6
-	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), g.withFieldRepeated(s), often(s, ""), often(s, "\n")}
+	near := []string{"", s + "\n", " " + s, s + " ", strings.ToUpper(s), strings.ToLower(s), g.pokedText(s), g.pokedText(s), fullWidth(s), g.withFieldRepeated(s), often(s, ""), often(s, "\n")}
 	runs := digitRun().FindAllStringIndex(s, 50)
 	for _, i := range g.Perm(len(runs))[:min(len(runs), mostPlaces)] {
 		before, n, after := s[:runs[i][0]], s[runs[i][0]:runs[i][1]], s[runs[i][1]:]

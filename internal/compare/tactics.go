@@ -21,7 +21,7 @@ func (g *generator) twin(i int) {
 		if s.On != nil && (len(args) == 1 || g.chance(50)) {
 			model = *s.On
 		}
-		if !g.isOfSameType(model, a.Value) {
+		if isAnyTypes := s.On != nil && model.Kind == refKind && (s.Name == "__eq__" || s.Name == "__ne__"); !isAnyTypes && !g.isOfSameType(model, a.Value) {
 			return nil, false
 		} else if model.Kind != refKind {
 			// Two texts can only meet on an odd character if both have it.
@@ -99,10 +99,13 @@ func (g *generator) nudged(v value) value {
 	return v
 }
 
+// foldsAlike gives letters that some ways of ignoring case take for the same, and some do not.
+var foldsAlike = strings.NewReplacer("ss", "ß", "s", "ſ", "fi", "ﬁ")
+
 // nudgedText takes one that is not empty.
 func (g *generator) nudgedText(s string) string {
 	if g.chance(40) {
-		return pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s)})
+		return pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s), foldsAlike.Replace(s)})
 	} else if other, found := g.withSibling(s); found && g.chance(50) {
 		return other
 	}

@@ -145,7 +145,7 @@ func (g *generator) mutatedText(s string, of *shape) string {
 	case n < 30:
 		s = g.withWordChanged(s)
 	case n < 34:
-		s = pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s)})
+		s = pick(g.dice, []string{strings.ToUpper(s), strings.ToLower(s), strings.ToUpper(s), strings.ToLower(s), fullWidth(s)})
 	case n < 50:
 		s = g.withSpanChanged(s)
 	case n < 66:
@@ -164,6 +164,11 @@ func (g *generator) mutatedText(s string, of *shape) string {
 		s = pick(g.dice, []func() string{g.token, g.token, g.composed, g.freshText})()
 	}
 	return text.Truncate(s, longestText)
+}
+
+// fullWidth writes letters and digits as East Asian keyboards do. Code that normalises takes them for the same.
+func fullWidth(s string) string {
+	return strings.Map(func(r rune) rune { return either(r < unicode.MaxASCII && isWordRune(r), r+'Ａ'-'A', r) }, s)
 }
 
 var bracketed = text.Regexp(`\([^()]*\)|\[[^][]*\]|\{[^{}]*\}`)

@@ -19,11 +19,16 @@ func witness(language source.Language, p program, old, now string) string {
 	if p[0].Test != nil {
 		return inWords(w.rerun(p[0], old, now))
 	}
+	return inWords(w.program(p, old+now), old, now)
+}
+
+// program takes the accounts of it, which may name its results.
+func (w writer) program(p program, accounts string) string {
 	var statements []string
 	for i, s := range p {
 		statement := w.step(s)
-		if results := w.results(p, i); results != "" && (p.contains(refTo(i)) || strings.Contains(old+now, results+" is now")) {
-			statement = fmt.Sprintf(map[source.Language]string{source.Go: "%s := %s", source.Python: "%s = %s", source.JavaScript: "const %s = %s"}[language], results, statement)
+		if results := w.results(p, i); results != "" && (p.contains(refTo(i)) || strings.Contains(accounts, results+" is now")) {
+			statement = fmt.Sprintf(map[source.Language]string{source.Go: "%s := %s", source.Python: "%s = %s", source.JavaScript: "const %s = %s"}[w.language], results, statement)
 		}
 		if statements = append(statements, statement); s.Pauses {
 			statements[len(statements)-1] += " <of which one item is taken>"
@@ -36,7 +41,7 @@ func witness(language source.Language, p program, old, now string) string {
 			statements[len(statements)-1] += fmt.Sprintf(either(s.Counts, " <%d times, counting down: %d is added to its numbers and texts at first>", " <%[1]d times>"), s.Times, s.Times-1)
 		}
 	}
-	return inWords(strings.Join(statements, "; "), old, now)
+	return strings.Join(statements, "; ")
 }
 
 func inWords(code, old, now string) string {
