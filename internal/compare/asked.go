@@ -47,6 +47,11 @@ func (e *edits) inPlaceOfText() (all []*shape) {
 	return all
 }
 
+// namesEachType reports whether the old code has a case for each type that it is meant for, and none for the rest.
+func (e *edits) namesEachType() bool {
+	return strings.Contains(e.before, "switch (typeof ") && !strings.Contains(e.before, "default:")
+}
+
 // askedAbout gives the types that the changed functions of Python or JavaScript test any value for.
 func (e *edits) askedAbout(language source.Language) []*shape {
 	if language == source.Go {

@@ -20,11 +20,27 @@ func (s *search) isFarFetched(p program, old, now string) bool {
 	} else if s.spoilsBothSides(p, [2]string{old, now}) {
 		return true
 	} else if s.language != source.Go {
-		return p.isGuess() || p.contains(isOddPayload) && (crashes().MatchString(now) || !s.carriesPayload(p)) || s.hasLargestCount(p) || s.hasOddSize(p) || isGarbled(p, old, now) || failsHalfDone(old, now) || reordersOptions(p, old, now) ||
-			s.slipsThrough(p, now) || s.comparesByEcho(p) || startsSooner(p, now) || isError(now) && (p.contains(value.hasHeight) || failsToCompute().MatchString(old)) || s.outgrowsOldFloats(p, old, now) || crashes().MatchString(now) && (isRejected(p, old) || s.breaksOldCodeElsewhere(p))
+		return s.hasOddInput(p) || s.oldCodeMisbehaves(p, old, now) || reordersOptions(p, old, now) || s.failsOnUnmeantInput(p, old, now)
 	}
 	panics := func(saw string) bool { return strings.HasPrefix(saw, "panic: ") }
 	return s.hasLargestCount(p) || s.breaksAnOrder(p) || panics(now) && (panics(old) || p.isMalformed() || s.passesUnexpectedNil(p))
+}
+
+func (s *search) hasOddInput(p program) bool {
+	return p.isGuess() || p.contains(isOddPayload) && !s.carriesPayload(p) || s.hasLargestCount(p) || s.hasOddSize(p) || s.comparesByEcho(p)
+}
+
+// oldCodeMisbehaves reports whether the old side's account is of an accident, which no caller would rely on.
+func (s *search) oldCodeMisbehaves(p program, old, now string) bool {
+	hasNul := func(v value) bool { return v.Kind == textKind && strings.Contains(v.Text, "\x00") }
+	return isGarbled(p, old, now) || failsHalfDone(old, now) || s.outgrowsOldFloats(p, old, now) ||
+		failsToCompute().MatchString(old) && isError(now) || refusesValue().MatchString(old) && p.contains(hasNul)
+}
+
+// failsOnUnmeantInput reports whether the new side objects to what the old one only happened to take.
+func (s *search) failsOnUnmeantInput(p program, old, now string) bool {
+	return s.slipsThrough(p, now) || startsSooner(p, now) || isError(now) && p.contains(value.hasHeight) ||
+		crashes().MatchString(now) && (p.contains(isOddPayload) || isRejected(p, old) || s.breaksOldCodeElsewhere(p))
 }
 
 func (s *search) isFarFetchedRerun(p program, old, now string) bool {
@@ -44,7 +60,7 @@ func (s *search) isFarFetchedRerun(p program, old, now string) bool {
 		// Nothing tells which of its constants are sizes or years.
 		isOdd = isOdd || isNegative(a.Value) && !isNegative(own) || isNoYear(a.Value) && !isNoYear(own)
 	}
-	return isOdd || isGarbled(p, old, now) || s.outgrowsOldFloats(p, old, now) || crashes && (isError(old) || hasOtherType)
+	return isOdd || s.oldCodeMisbehaves(p, old, now) || crashes && (isError(old) || hasOtherType)
 }
 
 var knowsOfLargest, knowsOfNegatives = text.Regexp(`(?i)SAFE_?INTEGER|\b53\b|BigInt`), text.Regexp(`[<>]=? *[01]\b|\babs\(|max\(0`)
@@ -61,7 +77,7 @@ func (s *search) hasLargestCount(p program) bool {
 	})
 }
 
-var namesSize, namesPlace = text.Regexp(`(?i)(size|length|width|height|capacity|offset)$`), text.Regexp(`^(index|pos|position|cursor)$`)
+var namesSize, namesPlace = text.Regexp(`(?i)(size|length|width|height|capacity|offset|level|depth)$`), text.Regexp(`^(index|pos|position|cursor)$`)
 
 // hasOddSize reports whether a program passes one that is negative or immense, though no test does and the
 // old code never asks whether it is negative.
@@ -112,7 +128,12 @@ func isGarbled(p program, old, now string) bool {
 	})
 }
 
-var failsToCompute, tenDigits = text.Regexp(`^raises (ZeroDivision|Overflow)Error($|,)`), text.Regexp(`\d{10}`)
+var (
+	// These two match errors of Python's own. It has the second for a NUL in a path.
+	failsToCompute = text.Regexp(`^raises (ZeroDivision|Overflow)Error($|,)`)
+	refusesValue   = text.Regexp(`^raises ValueError($|,)`)
+	tenDigits      = text.Regexp(`\d{10}`)
+)
 
 // outgrowsOldFloats reports whether only digits differ, on a number that is too long for the floats of Python's
 // which the edit does away with.

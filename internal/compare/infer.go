@@ -358,6 +358,7 @@ func (in inference) widenInside(p *parameter, s *shape, u usage, depth int) {
 		switch isGeneric := isList(option) && isIterable().MatchString(p.Name) && (depth > 0 || !p.Rest); {
 		case p.Rest && depth == 0 && in.language == source.Python && isIterable().MatchString(p.Name):
 			allowCollections(p, option.elem, "")
+		case in.edits.namesEachType():
 		case option.elem.variety() > 1 || isGeneric && option.elem.optionFor(value{Kind: listKind}) == nil:
 			option.elem.allow(&shape{Kind: anyKind})
 		}

@@ -227,7 +227,7 @@ func (l *leanings) readPython(u *unit) {
 func (l *leanings) readScript(u *unit) {
 	l.toBuiltIns = asksForObject().MatchString(u.edits.code)
 	l.toPlainBytes = takesPlainBytes().MatchString(u.edits.before)
-	l.toReceivers = setsReceiver().MatchString(u.edits.code)
+	l.toReceivers = setsReceiver().MatchString(u.edits.code) || u.edits.detachesMember()
 	l.toHoles = walksArrays().MatchString(u.edits.uneven)
 	l.toPromises = awaits().MatchString(u.edits.before)
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)

@@ -145,7 +145,7 @@ func isPlainScript(f *source.File) bool {
 
 var isSample = text.Regexp(`(^|/)(examples?|bench\w*|docs?|dist|vendor|scripts)/|(^|/)(bench(mark)?s?|example)\.[cm]?[jt]s$`)
 
-var privateName = text.Regexp(`\b(?:private|protected) +(?:readonly +|static +|async +)*(\w+)`)
+var privateName = text.Regexp(`\b(?:private|protected) +(?:(?:readonly|static|async|abstract|override|get|set) +)*(\w+)`)
 
 // Renamed fields and types are left out of what is seen, and so are private ones.
 func (s *Scope) findOneSidedWords() {

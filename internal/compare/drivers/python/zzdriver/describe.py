@@ -140,7 +140,10 @@ class Describer:
             flags = {"optional": optional, "rest": rest, "keywords": keywords, "named": named}
             types = {"annotation": annotation, "documented": documented_type(function, p.name)}
             parameters.append({"name": p.name, "default": constant(p.default), **types, **flags})
-            signature += ("?" if optional else "!") + ("" if name in OPERATORS or rest or keywords else p.name) + str(int(p.kind)) + ","
+            # The language passes an operand by its place, whatever else the method would take.
+            is_operand = name in OPERATORS and name != "__call__" and not rest and not keywords
+            how = "" if is_operand else ("" if name == "__call__" or rest or keywords else p.name) + str(int(p.kind))
+            signature += ("?" if optional else "!") + how + ","
         if op == "new":
             function = function.__init__ if inspect.isfunction(function.__init__) else function.__new__
         entry = {"op": op, "name": name, "owner": owner, "parameters": parameters, "signature": signature, "probe": self.probe(function)}
