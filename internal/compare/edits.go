@@ -175,13 +175,6 @@ func (e *edits) caught() (classes []string) {
 	return slices.DeleteFunc(classes, func(class string) bool { return strings.HasSuffix(class, "Iteration") || class == "GeneratorExit" })
 }
 
-// detachesMember reports whether the new lines take a function from `this`, which the old ones called on it.
-func (e *edits) detachesMember() bool {
-	return slices.ContainsFunc(takesMember().FindAllStringSubmatch(e.sides[newSide], -1), func(m []string) bool {
-		return strings.Contains(e.sides[oldSide], m[1]+"(")
-	})
-}
-
 // drops reports whether the new lines have something less often than the old.
 func (e *edits) drops(what *regexp.Regexp) bool {
 	return len(what.FindAllString(e.sides[oldSide], -1)) > len(what.FindAllString(e.sides[newSide], -1))
@@ -203,7 +196,7 @@ var (
 	knowsOfZones      = text.Regexp(`\b(tzinfo|utcoffset|astimezone|dst)\b`)
 	findsItem         = text.Regexp(`\b(indexOf|lastIndexOf|includes|index|remove|Set|Map)\(`)
 	asksForPart       = text.Regexp(`(?i)\b((starts|ends)with|Has(Pre|Suf)fix|includes|indexOf|contains|find|[lr]strip)\(`)
-	knowsOfPoints     = text.Regexp(`(?i)\b(coord\w*|geo_?json|polygon|polyline|lat|vertices)\b`)
+	knowsOfMaps       = text.Regexp(`(?i)\b(geo_?json|polylines?|lat|latitude)\b`)
 	expectsNil        = text.Regexp(`(?:func \((\w+) \*(\w+)\).*\{|case \*(\w+):)(?:\s*//.*)*\s*if (\w+) == nil`)
 	anyWord           = text.Regexp(`\bany\b`)
 	onlySearches      = text.Regexp(`\b(if|return|and|or) \w+ (not )?in [a-z]`)
@@ -228,7 +221,6 @@ var (
 	awaits            = text.Regexp(`\bawait\b|\.then\b|Promise`)
 	takesThenables    = text.Regexp(`\bawait\b|\.then\b[^(]|instanceof Promise|is(Promise|Thenable)|Promise\.(resolve|all|race)\([^)]`)
 	setsReceiver      = text.Regexp(`\.(apply|call|bind)\((this|self|that|ctx|context)\b|\.call\([a-mo-tv-z]\w*,|\{ ?[\w, ]+\} = (this|self|stream)\b`)
-	takesMember       = text.Regexp(`(this\.\w+)[^\w(.]`)
 	negatesComparison = text.Regexp(`(!|\bnot )\([^\n{]*\w [<>]=? [\w-]|\bnot [\w.]+ [<>]`)
 	checksRange       = text.Regexp(`\w <=? [\w.]+ <=? \w`)
 	readsFloats       = text.Regexp(`\b(float|parseFloat|ParseFloat|Number)\(`)

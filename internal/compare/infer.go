@@ -217,7 +217,7 @@ var (
 
 func (in inference) widen(p *parameter, u usage) {
 	s := p.shape
-	isTyped := p.isTyped() && (in.entry.function == nil || !strings.HasSuffix(in.entry.function.File.Path, "js"))
+	isTyped := !namesNoType(p.Annotation) && (in.entry.function == nil || !strings.HasSuffix(in.entry.function.File.Path, "js"))
 	if !isTyped {
 		if standsIn().MatchString(p.Name) || isPayload().MatchString(p.Name) && (len(s.options) > 1 || !u.has(looksInside)) || s.variety() > 2 || u.has(typeGuard) {
 			s.allow(&shape{Kind: anyKind})
@@ -266,9 +266,9 @@ func (in inference) widen(p *parameter, u usage) {
 	}
 }
 
-// isTyped reports whether an annotation says more than that anything will do.
-func (p *parameter) isTyped() bool {
-	return p.Annotation != "" && !isOpenType().MatchString(p.Annotation) && !typeVar().MatchString(p.Annotation)
+// namesNoType reports whether an annotation says no more than that anything will do.
+func namesNoType(annotation string) bool {
+	return annotation == "" || isOpenType().MatchString(annotation) || typeVar().MatchString(annotation)
 }
 
 func isSize(p *parameter) bool { return namesSize().MatchString(p.Name) }

@@ -165,7 +165,7 @@ func (u *unit) leanings() (l leanings) {
 	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
 	l.toDoubles = l.toDoubles || u.language != source.Go && findsItem().MatchString(u.edits.sides[newSide]) && strings.Contains(u.edits.before, "splice(")
 	l.toParts = asksForPart().MatchString(u.edits.uneven)
-	l.toHeights = u.language != source.Go && slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return knowsOfPoints().MatchString(f.Content) })
+	l.toHeights = u.language != source.Go && slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return knowsOfMaps().MatchString(f.Content) })
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })
 	l.toLongLists = sorts().MatchString(u.edits.code)
 	l.toOrders = asksToCompare().MatchString(u.edits.code)
@@ -227,7 +227,7 @@ func (l *leanings) readPython(u *unit) {
 func (l *leanings) readScript(u *unit) {
 	l.toBuiltIns = asksForObject().MatchString(u.edits.code)
 	l.toPlainBytes = takesPlainBytes().MatchString(u.edits.before)
-	l.toReceivers = setsReceiver().MatchString(u.edits.code) || u.edits.detachesMember()
+	l.toReceivers = setsReceiver().MatchString(u.edits.code)
 	l.toHoles = walksArrays().MatchString(u.edits.uneven)
 	l.toPromises = awaits().MatchString(u.edits.before)
 	l.toThenables = l.toPromises && takesThenables().MatchString(u.edits.before)

@@ -31,7 +31,7 @@ func (s *search) weighOdds(p program) {
 	first := oddsOf(p, s.drivers, 2*runs)
 	outcomes := slices.Sorted(maps.Keys(first[oldSide]))
 	outcomes = slices.DeleteFunc(append(outcomes, slices.Sorted(maps.Keys(first[newSide]))...), func(saw string) bool { return !first.isLopsided(saw, 2*runs) })
-	if len(outcomes) == 0 || first[oldSide][""] > 0 {
+	if len(outcomes) == 0 || first[oldSide][""]+first[newSide][""] > 0 {
 		return
 	}
 	// Among many results one is lopsided by luck, and a set has one order in a process.
@@ -45,7 +45,7 @@ func (s *search) weighOdds(p program) {
 		}
 	}
 	code := writer{s.language}.program(p, saw)
-	*either(s.isFarFetched(p, saw, saw), &s.guess, &s.witness) =
+	*either(s.isFarFetched(p, first.commonest(oldSide), first.commonest(newSide)), &s.guess, &s.witness) =
 		text.Line(fmt.Sprintf("`%s` gave `%s` in %d of %d runs, and now in %d", text.Ellipsize(code, 600), text.Ellipsize(saw, 160), counts[oldSide], processes*runs, counts[newSide]))
 }
 
@@ -73,6 +73,10 @@ func oddsOf(p program, drivers [2]*driver, runs int) odds {
 		}
 	})
 	return either(isSlow[oldSide] || isSlow[newSide], odds{}, o)
+}
+
+func (o odds) commonest(side int) string {
+	return slices.MaxFunc(slices.Sorted(maps.Keys(o[side])), func(a, b string) int { return o[side][a] - o[side][b] })
 }
 
 // isLopsided reports whether one side gave an account in a twentieth of its runs, and the other an eighth as often at most.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"continuous-refactoring/internal/source"
+	"continuous-refactoring/internal/text"
 )
 
 // This file finds the places of Python and JavaScript whose values the code only carries from one end to the
@@ -32,7 +33,7 @@ var markers = map[source.Language]value{source.Python: stock[source.Python]["UUI
 func (g *generator) withOddPayload(p program) program {
 	g.begin(p)
 	var leaves []value
-	g.program.withData(g.language, func(name string, v value) value {
+	g.withData(func(name string, v value) value {
 		leaves = append(leaves, slices.Repeat([]value{v}, either(g.leanings.names(name), 10, 1))...)
 		return v
 	})
@@ -41,12 +42,13 @@ func (g *generator) withOddPayload(p program) program {
 		return nil
 	}
 	odd.isPayload = true
-	g.program = g.program.withData(g.language, func(_ string, v value) value { return either(v.Kind == leaf.Kind && v.Text == leaf.Text, odd, v) })
+	g.program = g.withData(func(_ string, v value) value { return either(v.Kind == leaf.Kind && v.Text == leaf.Text, odd, v) })
 	return g.observed()
 }
 
-// withData applies change to the texts and numbers for which no type is declared, each with the name of its key or parameter.
-func (p program) withData(language source.Language, change func(name string, v value) value) program {
+// withData gives the program with change applied to the texts and numbers for which no type is declared.
+// Each comes with the name of its key or parameter.
+func (g *generator) withData(change func(name string, v value) value) program {
 	var inside func(name string, v value) value
 	inside = func(name string, v value) value {
 		if v.Kind == textKind || isNumber(v) {
@@ -58,21 +60,32 @@ func (p program) withData(language source.Language, change func(name string, v v
 		for i := range v.Items {
 			if v.Kind == listKind || v.Kind == funcKind {
 				v.Items[i] = inside(name, v.Items[i])
-			} else if v.Items[i] = inside(v.Keys[i].Text, v.Items[i]); language == source.Python {
-				v.Keys[i] = inside("", v.Keys[i])
+			} else if key := v.Keys[i].Text; !g.hasOwnMeaning(key) {
+				if v.Items[i] = inside(key, v.Items[i]); g.language == source.Python {
+					v.Keys[i] = inside("", v.Keys[i])
+				}
+			} else if !v.Items[i].isScalar() {
+				v.Items[i] = inside(key, v.Items[i])
 			}
 		}
 		return v
 	}
-	p = p.clone()
+	p := g.program.clone()
 	for _, s := range p {
 		for i, a := range s.Args {
-			if (s.entry != nil || s.Op == letOp) && s.Op != leaveOp && !a.parameter.isTyped() {
+			if (s.entry != nil || s.Op == letOp) && s.Op != leaveOp && namesNoType(a.parameter.Annotation) && namesNoType(a.parameter.Documented) {
 				s.Args[i].Value = inside(cmp.Or(a.Keyword, a.parameter.Name), a.Value)
 			}
 		}
 	}
 	return p
+}
+
+var namesAnything = text.Regexp(`^(data|result|payload)$`)
+
+// hasOwnMeaning reports whether the edited lines know a key, as one for an address. Its name then tells its type.
+func (g *generator) hasOwnMeaning(key string) bool {
+	return g.leanings.names(key) && !isPayload().MatchString(key) && !standsIn().MatchString(key) && !namesAnything().MatchString(key)
 }
 
 func (v value) answersWithItems() bool {

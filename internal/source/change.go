@@ -238,9 +238,9 @@ func (f *File) removedParts(is inventory, now []*File, changed []Part, project P
 		successor = now[i]
 	}
 	lost := func(name string, users []*File) {
-		// Beside `function sort`, the same file's `list.sort` was something else, and so may another's be.
-		isAlsoMember := f.declaresAlone(name) && successor.Mentions(name) && !successor.mentionsAlone(name)
-		refers := func(user *File) bool { return user.mentionsAlone(name) || !isAlsoMember && user.Mentions(name) }
+		// `list.sort` is something else than a `function sort` that never left its file.
+		isKept := f.keepsToItself(name)
+		refers := func(user *File) bool { return user.mentionsAlone(name) || !isKept && user.Mentions(name) }
 		if i := slices.IndexFunc(users, refers); i >= 0 {
 			parts = append(parts, Part{Path: users[i].Path, What: "it still refers to " + name + ", which is gone"})
 		}

@@ -219,14 +219,23 @@ func (f *File) mentionsAlone(name string) bool {
 	return false
 }
 
-// declaresAlone reports whether JavaScript has a variable or a function of that name, and does not export it on the spot.
-func (f *File) declaresAlone(name string) bool {
-	for i, t := range f.tokens {
-		if f.Language == JavaScript && i > 0 && t.is(name) && f.tokens[i-1].first && f.tokens[i-1].is("function", "const", "let", "var") {
-			return true
+// keepsToItself reports whether a module of JavaScript's declares a name, and never hands on what that stands for.
+func (f *File) keepsToItself(name string) (isDeclared bool) {
+	// What a plain script declares is a member of the global object.
+	if f.Language != JavaScript || !f.Mentions("exports") && !f.Mentions("export") {
+		return false
+	}
+	for i := 1; i < len(f.tokens); i++ {
+		isUsedHere := i+1 < len(f.tokens) && f.tokens[i+1].is("(", "]")
+		if before := f.tokens[i-1]; !f.tokens[i].is(name) || before.is(".", "?.") {
+			continue
+		} else if before.first && before.is("function", "const", "let", "var") {
+			isDeclared = true
+		} else if !isUsedHere || before.is("function") {
+			return false
 		}
 	}
-	return false
+	return isDeclared
 }
 
 func wordsOf(language Language, tokens []token) (words []string) {

@@ -141,11 +141,11 @@ func pythonStatements(tokens []token) (split []*statement) {
 
 // unpackedNames gives those of `a, b = …`, or nil.
 func unpackedNames(line []token) (names []string) {
-	for _, t := range line[:max(slices.IndexFunc(line, func(t token) bool { return t.is("=") }), 0)] {
-		if t.kind != word && !t.is(",") {
-			return nil
-		} else if t.kind == word {
+	for i, t := range line[:max(slices.IndexFunc(line, func(t token) bool { return t.is("=") }), 0)] {
+		if i%2 == 0 && t.kind == word {
 			names = append(names, t.text)
+		} else if !t.is(",") {
+			return nil
 		}
 	}
 	return names

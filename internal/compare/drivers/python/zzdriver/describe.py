@@ -23,7 +23,7 @@ OPERATOR_NAMES = (
 OPERATORS = {f"__{name}__" for name in OPERATOR_NAMES.split()}
 # The functions of the module copy, and the methods by which a class has a say in them.
 COPIERS = {name: (f"__{name}__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__") for name in ("copy", "deepcopy")}
-CHANGERS = ("__setitem__", "__delitem__", "pop", "popitem", "clear", "remove")
+CHANGERS = ("__setitem__", "__delitem__", "pop", "clear", "remove")
 
 
 class Describer:
@@ -103,13 +103,10 @@ class Describer:
                 self.add("call", name, self.name_of(cls), member, facts)
 
     def add_inherited(self, cls: type) -> None:
-        """A list or a dict that leaves all changes to its base is meant to be changed as one."""
-        if not issubclass(cls, (list, dict)) or any(inspect.isfunction(getattr(cls, name, None)) for name in CHANGERS):
-            return
-        facts = {"owner": self.name_of(cls), "borrowed": True}
-        self.entries += [{"op": "call", "name": name, **facts} for name in ("pop" if issubclass(cls, list) else "popitem", "clear")]
-        if issubclass(cls, list):
-            self.entries += [{"op": "item", "name": i, **facts} for i in ("0", "-1")]
+        """A list that leaves it to its base to take items out is meant to be changed as one."""
+        if issubclass(cls, list) and not any(inspect.isfunction(getattr(cls, name, None)) for name in CHANGERS):
+            steps = [("call", "pop"), ("call", "clear"), ("item", "0"), ("item", "-1")]
+            self.entries += [{"op": op, "name": name, "owner": self.name_of(cls), "borrowed": True} for op, name in steps]
 
     def add_copiers(self, cls: type) -> None:
         for name, methods in COPIERS.items():
