@@ -194,7 +194,6 @@ var (
 	goesByMethods     = text.Regexp(`\b(AttributeError|hasattr)\b`)
 	asksForDate       = text.Regexp(`isinstance\(.*\bdate\b`)
 	knowsOfZones      = text.Regexp(`\b(tzinfo|utcoffset|astimezone|dst)\b`)
-	findsItem         = text.Regexp(`\b(indexOf|lastIndexOf|includes|index|remove|Set|Map)\(`)
 	asksForPart       = text.Regexp(`(?i)\b((starts|ends)with|Has(Pre|Suf)fix|includes|indexOf|contains|find|[lr]strip)\(`)
 	knowsOfMaps       = text.Regexp(`(?i)\b(geo_?json|polylines?|lat|latitude)\b`)
 	expectsNil        = text.Regexp(`(?:func \((\w+) \*(\w+)\).*\{|case \*(\w+):)(?:\s*//.*)*\s*if (\w+) == nil`)

@@ -163,7 +163,6 @@ func (u *unit) leanings() (l leanings) {
 	}
 	l.toCycles = u.language != source.Go && knowsOfCycles().MatchString(u.edits.before)
 	l.toDoubles = l.toCycles || copiesDeeply().MatchString(u.edits.sides[oldSide]) && copiesDeeply().MatchString(u.edits.sides[newSide])
-	l.toDoubles = l.toDoubles || u.language != source.Go && findsItem().MatchString(u.edits.sides[newSide]) && strings.Contains(u.edits.before, "splice(")
 	l.toParts = asksForPart().MatchString(u.edits.uneven)
 	l.toHeights = u.language != source.Go && slices.ContainsFunc(u.scope.change.Old, func(f *source.File) bool { return knowsOfMaps().MatchString(f.Content) })
 	l.toJSON = strings.Contains(strings.ToLower(u.edits.before), "json") || slices.ContainsFunc(u.scope.files, func(f *source.File) bool { return strings.Contains(path.Base(f.Path), "json") })

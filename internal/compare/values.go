@@ -155,9 +155,6 @@ func (g *generator) anything(depth int) value {
 	if depth < 2 {
 		options = append(options, &shape{Kind: listKind, elem: anything}, &shape{Kind: mapKind, key: &shape{Kind: textKind}, elem: anything})
 	}
-	if depth < 2 && g.language == source.Python && g.leanings.toLongLists { // A sort fails on keys of two types.
-		options = append(options, &shape{Kind: mapKind, key: union(&shape{Kind: textKind}, &shape{Kind: intKind}), elem: anything})
-	}
 	if depth < 2 && g.language == source.Python {
 		options = append(options, &shape{Kind: listKind, Type: "tuple", elem: anything})
 	}
