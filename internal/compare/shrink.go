@@ -69,6 +69,12 @@ func simplerPrograms(p program) iter.Seq[program] {
 					return
 				}
 			}
+			if s.Op == scrambleOp {
+				shallow := p.clone()
+				if shallow[i].Op = alterOp; !yield(shallow) {
+					return
+				}
+			}
 			for less := s.Times; less > 0; less /= 2 {
 				sooner := p.clone()
 				if sooner[i].Times -= less; !yield(sooner) {
