@@ -75,6 +75,11 @@ func (s *search) next() program {
 	if pass := oneIf(len(s.sweeps[0]) == 0 || s.chance(25)); len(s.sweeps[pass]) > 0 && s.chance(either(pass == 0, 30, 12)) {
 		return s.swept(pass)
 	}
+	return s.fromCorpus()
+}
+
+// fromCorpus mostly varies a program that has run.
+func (s *search) fromCorpus() program {
 	const mostCuts = 12
 	// Objects that differ inside on most programs are only laid out otherwise.
 	if w := &s.corpus.apart; w.runs > 0 && s.chance(either(w.runs < s.calls/50, 30, 8)) {
@@ -107,6 +112,11 @@ func (s *search) next() program {
 		s.donor = s.corpus.choose(s.dice)
 		return s.varied(p)
 	}
+	return s.aroundAnyEntry()
+}
+
+// aroundAnyEntry writes a program from nothing. It may give nil.
+func (s *search) aroundAnyEntry() program {
 	// An entry that seems far may still reach the change, through an interface or a table.
 	weight := func(e *entry) int {
 		if e.Borrowed && e.weight == 0 || e.Op == setOp && e.weight == 0 || e.Op == getOp && e.Owner == "" {
